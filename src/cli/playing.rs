@@ -1,0 +1,118 @@
+//! The prompt and `run`: setting up a session for each.
+
+use super::{Game, Stop, load, look_of};
+use crate::diagnostic::counted;
+use crate::files::{Shelf, failure};
+use crate::render::{self, Look, clean};
+use crate::session::{Session, missing_note};
+use crate::{Error, Recap, Report, Request, repl};
+use rand::TryRng;
+use std::io::{self, BufRead, Write};
+use std::path::{Path, PathBuf};
+
+/// What the demo's prompt suggests.
+const FIRST_COMMANDS: [&str; 3] = ["as Aldric", "cast Shield on Brenna bonus=2", "show"];
+
+fn open(game: Game, campaign: Option<&Path>) -> Result<(Session, Option<Recap>), Stop> {
+    let shelf = Shelf::new(game.paths);
+    let library = load(&shelf)?;
+    let seed = game
+        .seed
+        .map_or_else(|| rand::rngs::SysRng.try_next_u64().map_err(|error| io::Error::other(error.to_string())), Ok)?;
+    let (session, recap) = Session::open(shelf, library, seed, campaign)?;
+    let is_ignored = game.seed.is_some_and(|seed| seed != session.table.seed());
+    let notes = recap
+        .iter()
+        .filter_map(|recap| missing_note(&recap.missing))
+        .chain(is_ignored.then(|| "This campaign goes on with its own dice, so --seed is not used.".into()));
+    notes
+        .into_iter()
+        .try_for_each(|note| write!(io::stderr(), "{}", render::text(&Report::saying(note), Look::Plain)))?;
+    Ok((session, recap))
+}
+
+fn data_folder() -> Option<PathBuf> {
+    dirs::data_dir().map(|folder| folder.join("spellwright")).filter(|folder| std::fs::create_dir_all(folder).is_ok())
+}
+
+/// Beside the library, or in the user's data folder for the demo.
+fn usual_campaign(paths: &[PathBuf]) -> Option<PathBuf> {
+    match paths.first() {
+        Some(folder) if folder.is_dir() => Some(folder.join("table.campaign")),
+        Some(file) => Some(file.with_extension("campaign")),
+        None => data_folder().map(|folder| folder.join("demo.campaign")),
+    }
+}
+
+pub(super) fn prompt(game: Game, scratch: bool) -> Result<bool, Stop> {
+    let (is_demo, look) = (game.paths.is_empty(), look_of(&io::stdout()));
+    let campaign = game.campaign.clone().or_else(|| usual_campaign(&game.paths)).filter(|_| !scratch);
+    let (session, recap) = open(game, campaign.as_deref())?;
+    let mut greeting =
+        format!("Spellwright {}. `help` lists the commands, and Tab completes them.\n", env!("CARGO_PKG_VERSION"));
+    greeting += &match &session.campaign {
+        Some(campaign) => format!("Saving to {}\n", clean(&campaign.path.display().to_string())),
+        None => "This game is not saved.\n".into(),
+    };
+    match recap.filter(|recap| recap.turns > 0) {
+        Some(recap) => {
+            greeting += &format!(
+                "\nResuming after {}; `undo to 0` starts over.\n{}",
+                counted(recap.turns, "command"),
+                render::text(&recap.recent, look)
+            )
+        }
+        None if is_demo => {
+            greeting += &format!(
+                "\nThis is the demo table. Try:\n{}",
+                FIRST_COMMANDS.map(|command| format!("  {command}\n")).concat()
+            )
+        }
+        None => greeting += "\n`show` shows the table, and `as NAME` chooses who acts.\n",
+    }
+    writeln!(io::stdout(), "{greeting}")?;
+    repl::run(session, look, data_folder().map(|folder| folder.join("history")).as_deref())?;
+    Ok(true)
+}
+
+/// Goes on after a command that fails. A refusal that the next command expects is no failure.
+pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool, Stop> {
+    let campaign = game.campaign.clone();
+    let (mut session, _) = open(game, campaign.as_deref())?;
+    let lines: Box<dyn Iterator<Item = io::Result<String>>> = match commands.is_empty() {
+        true => Box::new(io::stdin().lock().lines()),
+        false => Box::new(
+            commands.into_iter().flat_map(|command| command.lines().map(|line| Ok(line.into())).collect::<Vec<_>>()),
+        ),
+    };
+    let (mut failures, mut was_refused) = (0, false);
+    for line in lines {
+        let line = line.map_err(|error| failure(Path::new("the commands"), "read", error))?;
+        let command = line.trim_start_matches('\u{FEFF}').trim();
+        if command.is_empty() || command.starts_with("//") {
+            continue;
+        }
+        let answer = session.command(command);
+        let is_expected = was_refused
+            && answer.is_ok()
+            && command.to_lowercase().split_whitespace().take(2).eq(["expect", "refused"]);
+        failures += i64::from(answer.is_err()) - i64::from(is_expected);
+        was_refused = answer.as_ref().is_err_and(|error| error.kind.is_refusal());
+        tell(command, &answer, &session, json)?;
+        if matches!(answer, Ok(Report::Request(Request::Quit))) {
+            break;
+        }
+    }
+    Ok(failures == 0)
+}
+
+fn tell(command: &str, answer: &Result<Report, Error>, session: &Session, json: bool) -> io::Result<()> {
+    let (mut out, mut errors) = (io::stdout().lock(), io::stderr());
+    errors.write_all(render::diagnostics(&session.load_errors, look_of(&errors)).as_bytes())?;
+    match answer {
+        _ if json => writeln!(out, "{}", render::json(command, answer)),
+        Ok(report) => out.write_all(render::text(report, look_of(&out)).as_bytes()),
+        Err(error) => errors.write_all(render::error(error, look_of(&errors)).as_bytes()),
+    }?;
+    out.flush()
+}

@@ -1,0 +1,119 @@
+//! Trees in, a program out. Names and types are resolved here, once.
+
+mod actions;
+mod arrange;
+mod behaviour;
+mod builtins;
+mod checker;
+pub(crate) mod command;
+mod cycles;
+mod declare;
+mod domains;
+mod gather;
+mod infer;
+mod kinds;
+mod names;
+mod operators;
+mod places;
+mod sheets;
+mod steps;
+mod tables;
+
+use crate::diagnostic::Problem;
+use crate::ir::{self, Formula, Names, Origin, Program, ReasonId, SystemId};
+use crate::source::Sources;
+use crate::syntax::ast;
+use crate::value::Word;
+use checker::{Checker, Context, Scratch};
+
+/// A library's declarations, sorted by system.
+pub(crate) struct Input<'a> {
+    pub sources: Sources<'a>,
+    pub systems: Vec<SystemInput<'a>>,
+    pub groups: Names<&'a ast::Block>,
+    pub sheets: Vec<(SystemId, &'a ast::Sheet)>,
+}
+
+pub(crate) struct SystemInput<'a> {
+    pub block: &'a ast::Block,
+    /// Every house rule of the system, sorted by name so that no order of loading or typing matters.
+    pub variants: Vec<&'a ast::Block>,
+    pub on: Vec<Word>,
+}
+
+struct Compiler<'a> {
+    sources: Sources<'a>,
+    program: Program,
+    problems: Vec<Problem>,
+    /// What each system and its house rules declare, before any of it is merged.
+    gathered: Vec<gather::Gathered<'a>>,
+    /// One for each rule.
+    definitions: Vec<declare::Definition<'a>>,
+    /// Whether each rule's type is known yet.
+    ready: Vec<bool>,
+    /// The members of each kind and action, once groups and house rules are folded in.
+    members: Vec<(ir::Owner, Vec<gather::Item<'a>>)>,
+    clashes: Vec<declare::Clash>,
+    statements: usize,
+}
+
+/// The program is whole only if there are no problems.
+pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
+    let mut compiler = Compiler {
+        sources: input.sources,
+        program: Program::default(),
+        problems: Vec::new(),
+        gathered: Vec::new(),
+        definitions: Vec::new(),
+        ready: Vec::new(),
+        members: Vec::new(),
+        clashes: Vec::new(),
+        statements: 0,
+    };
+    // In the order that `ReasonId` expects.
+    compiler.reason(String::new(), None);
+    compiler.reason("a spell ended".into(), None);
+    for system in &input.systems {
+        compiler.declare_system(system, &input.groups);
+    }
+    let sheets = compiler.name_sheets(&input.sheets);
+    compiler.infer_rules();
+    compiler.lower_behaviour();
+    compiler.report_clashes();
+    let graph = compiler.check_cycles();
+    compiler.fill_sheets(sheets, &graph);
+    let mut problems = compiler.problems;
+    // A group's mistake is found again in each action that includes it.
+    let mut seen = rustc_hash::FxHashSet::default();
+    problems.retain(|problem| {
+        seen.insert((problem.code, problem.marks.first().map(|mark| mark.0).ok_or(problem.message.clone())))
+    });
+    (compiler.program, problems)
+}
+
+impl Compiler<'_> {
+    /// Runs `check` with a checker over the program as it stands.
+    fn checking<T>(&mut self, context: &Context, scratch: &mut Scratch, check: impl FnOnce(&mut Checker) -> T) -> T {
+        scratch.next_local = self.program.local_count;
+        let checked = check(&mut Checker::new(&self.program, self.sources, context, scratch, Some(&self.ready)));
+        self.program.local_count = scratch.next_local;
+        self.problems.append(&mut scratch.problems);
+        checked
+    }
+
+    fn formula(&mut self, expr: ir::Expr) -> Formula {
+        self.program.formula_count += 1;
+        Formula { id: self.program.formula_count - 1, expr }
+    }
+
+    /// Checks an expression that needs no locals.
+    fn lower(&mut self, context: &Context, check: impl FnOnce(&mut Checker) -> ir::Expr) -> Formula {
+        let expr = self.checking(context, &mut Scratch::default(), check);
+        self.formula(expr)
+    }
+
+    fn reason(&mut self, label: String, origin: Origin) -> ReasonId {
+        self.program.reasons.push(ir::Reason { label, origin });
+        ReasonId(self.program.reasons.len() as u32 - 1)
+    }
+}

@@ -1,0 +1,53 @@
+//! The seeded source of faces. A seed must give the same game in every release.
+
+use super::Die;
+use rand::rngs::ChaCha8Rng;
+use rand::{Rng, SeedableRng};
+
+pub(crate) struct Generator {
+    seed: u64,
+    /// Words drawn so far. Undo and saved campaigns rewind to it.
+    drawn: u64,
+    stream: ChaCha8Rng,
+}
+
+impl Generator {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, drawn: 0, stream: ChaCha8Rng::seed_from_u64(seed) }
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn position(&self) -> u64 {
+        self.drawn
+    }
+
+    pub fn seek(&mut self, position: u64) {
+        if position != self.drawn {
+            self.drawn = position;
+            self.stream.set_word_pos(position.into());
+        }
+    }
+
+    /// Lemire's rejection sampler, spelled out because rand's ranges may change between releases.
+    #[inline]
+    pub fn face(&mut self, die: Die) -> i64 {
+        let (low, high) = die.faces();
+        let sides = (high - low + 1) as u32;
+        loop {
+            self.drawn += 1;
+            let scaled = u64::from(self.stream.next_u32()) * u64::from(sides);
+            if scaled as u32 >= sides || scaled as u32 >= sides.wrapping_neg() % sides {
+                return low + (scaled >> 32) as i64;
+            }
+        }
+    }
+}
+
+impl Default for Generator {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}

@@ -1,0 +1,51 @@
+//! The enumerating source of dice: run the same code again and again, and it takes every path once.
+
+use super::{Spread, Term};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(crate) struct Paths {
+    /// The total chosen at each roll of the current path.
+    chosen: Vec<(Arc<Spread>, usize)>,
+    rolled: usize,
+    spreads: FxHashMap<Term, Arc<Spread>>,
+}
+
+impl Paths {
+    /// `None` if the term has too many totals to list.
+    pub fn total(&mut self, term: &Term) -> Option<i64> {
+        if self.rolled == self.chosen.len() {
+            let spread = match self.spreads.get(term) {
+                Some(known) => known.clone(),
+                None => {
+                    let spread = Arc::new(Spread::of(term)?);
+                    self.spreads.insert(term.clone(), spread.clone());
+                    spread
+                }
+            };
+            self.chosen.push((spread, 0));
+        }
+        let (spread, index) = &self.chosen[self.rolled];
+        self.rolled += 1;
+        Some(spread.totals[*index].0)
+    }
+
+    /// The weight of each roll on the path just run, and what that weight is out of.
+    pub fn weights(&self) -> impl Iterator<Item = (&dashu_int::UBig, &dashu_int::UBig)> {
+        self.chosen.iter().map(|(spread, index)| (&spread.totals[*index].1, &spread.all))
+    }
+
+    /// Moves to the next path. After the last, returns false and starts over.
+    pub fn advance(&mut self) -> bool {
+        self.rolled = 0;
+        while let Some((spread, index)) = self.chosen.last_mut() {
+            *index += 1;
+            if *index < spread.totals.len() {
+                return true;
+            }
+            self.chosen.pop();
+        }
+        false
+    }
+}

@@ -1,0 +1,192 @@
+//! An action from start to finish: its options, its checks, its steps.
+
+use super::{Fault, FaultKind, Outcome, Run};
+use crate::diagnostic::Problem;
+use crate::ir::{ActionId, Domain, RuleId, Sort, Subject, slot};
+use crate::value::{RecordId, SheetId, Value, Word};
+
+/// An action with everything that was typed for it, resolved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Call {
+    pub action: ActionId,
+    pub caster: RecordId,
+    pub spell: Option<SheetId>,
+    pub subject: Option<RecordId>,
+    /// `none` or a list.
+    pub targets: Value,
+    pub options: Vec<(RuleId, Value)>,
+    pub choices: Vec<(Word, Value)>,
+    /// The clock set it off.
+    pub unasked: bool,
+}
+
+impl Run<'_> {
+    #[inline]
+    pub fn perform(&mut self, call: &Call) -> Outcome<()> {
+        self.begin(call)?;
+        self.run(&self.program()[call.action].steps)?;
+        self.conclude()
+    }
+
+    /// Sets the frame, with no checks. The action's rules can then be read.
+    #[inline]
+    pub fn open(&mut self, call: &Call) {
+        let (program, machine) = (self.program(), &mut *self.machine);
+        let frame = &mut machine.frame;
+        (frame.action, frame.caster, frame.spell, frame.subject) =
+            (Some(call.action), call.caster, call.spell, call.subject);
+        (frame.running, frame.unasked, frame.opened) = (None, call.unasked, machine.state.journal.len());
+        frame.targets.clone_from(&call.targets);
+        frame.choices.clone_from(&call.choices);
+        frame.cells.clear();
+        frame.cells.resize_with(program[call.action].cells, || None);
+        frame.typed.clear();
+        for (option, value) in &call.options {
+            frame.typed.push(*option);
+            frame.cells[program[*option].slot] = Some(value.clone());
+        }
+        if let Some(entry) = call.subject {
+            frame.spell = machine.state.value(entry, slot::SPELL).sheet();
+            if program[call.action].targets.is_none() {
+                frame.targets = machine.state.value(entry, slot::SUBJECTS).clone();
+            }
+            self.machine.frame.running = self.is_spell_entry(entry).then_some(entry);
+        }
+    }
+
+    /// All that comes before the dice: the action is refused, or it may go ahead.
+    #[inline]
+    pub fn begin(&mut self, call: &Call) -> Outcome<()> {
+        let action = &self.program()[call.action];
+        self.open(call);
+        if let Some(spell) = call.spell {
+            self.complete_choices(spell, call.action)?;
+        }
+        match self.check_options(call) {
+            // A limit that cannot be worked out usually rests on something that a check refuses in plain words.
+            Err(fault) if fault.kind == FaultKind::Broken => self.run(&action.checks).and(Err(fault)),
+            checked => checked.and_then(|()| self.run(&action.checks)),
+        }
+    }
+
+    /// All that comes after the last step.
+    #[inline]
+    pub fn conclude(&mut self) -> Outcome<()> {
+        let frame = &self.machine.frame;
+        let casts = frame.spell.is_none_or(|spell| self.program()[spell].action == frame.action);
+        if casts {
+            self.fire("always", None)?;
+        } else {
+            // A spell's own `always` belongs to its cast, not to each later action on it.
+            let spell = self.machine.frame.spell.take();
+            let fired = self.fire("always", None);
+            self.machine.frame.spell = spell;
+            fired?;
+        }
+        if let Some(entry) = self.machine.frame.running.filter(|&entry| Some(entry) != self.machine.frame.subject) {
+            self.complete_memory(entry)?;
+            self.keep_or_forget(entry);
+        }
+        Ok(())
+    }
+
+    fn complete_choices(&mut self, spell: SheetId, action: ActionId) -> Outcome<()> {
+        let sheet = &self.program()[spell];
+        for choice in sheet.choices.iter().filter(|_| sheet.action == Some(action)) {
+            let typed =
+                self.machine.frame.choices.iter().find(|typed| typed.0 == choice.name).map(|typed| typed.1.clone());
+            let value = match (typed, &choice.default) {
+                (Some(typed), _) => typed,
+                (None, Some(default)) => {
+                    let value = self.value(default)?;
+                    self.machine.frame.choices.push((choice.name, value.clone()));
+                    value
+                }
+                (None, None) => {
+                    return Err(self.missing(&sheet.name, choice.name, &choice.domain, choice.hint.as_deref()));
+                }
+            };
+            self.admit(choice.name, &choice.domain, &value)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_options(&mut self, call: &Call) -> Outcome<()> {
+        let program = self.program();
+        for (option, value) in &call.options {
+            self.admit(program[*option].name, &program[*option].domain, value)?;
+        }
+        for &option in &program[call.action].required {
+            self.cell(option)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn admit(&mut self, name: Word, domain: &Domain, value: &Value) -> Outcome<()> {
+        match self.objection(domain, value)? {
+            None => Ok(()),
+            Some(allowed) => {
+                let problem =
+                    Problem::new("out_of_range", format!("{name} is {}, and must be {allowed}", self.written(value)));
+                Err(Fault::refused(Problem { help: self.example(name, domain, value.amount()), ..problem }))
+            }
+        }
+    }
+
+    /// Something allowed to type instead, as near as may be to `wanted`.
+    #[cold]
+    fn example(&mut self, name: Word, domain: &Domain, wanted: Option<crate::value::Number>) -> Option<String> {
+        let [low, high] = self.limits(domain).ok()?;
+        let measure = domain.ty.shape.measure().unwrap_or(crate::value::Measure::Plain);
+        let nearest = high.filter(|&high| wanted.is_some_and(|wanted| wanted > high)).or(low).or(high);
+        let listed = domain.only.first().cloned().or(domain.ty.words.first().copied().map(Value::Word));
+        let example = nearest
+            .map(|amount| Value::Amount(amount, measure))
+            .or(listed)
+            .map_or("...".into(), |value| value.to_string());
+        Some(format!("write it like `{name}={example}`"))
+    }
+
+    #[cold]
+    fn missing(&mut self, asker: &str, name: Word, domain: &Domain, hint: Option<&str>) -> Box<Fault> {
+        let [low, high] = self.limits(domain).unwrap_or_default();
+        let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
+        let problem = Problem::new(
+            "missing_option",
+            format!("{asker} needs `{name}`: {}{hint}", domain.allowed(low, high, self.program())),
+        );
+        Fault::new(FaultKind::Missing(name), Problem { help: self.example(name, domain, None), ..problem })
+    }
+
+    /// An option that was not typed: what the spell or entry has for it, or else its default.
+    pub(super) fn default_of(&mut self, option: RuleId, inherited: Option<RuleId>) -> Outcome<Value> {
+        let (program, frame) = (self.program(), &self.machine.frame);
+        let (rule, action) = (&program[option], &program[frame.action.unwrap_or_default()]);
+        let source = match (action.subject, inherited) {
+            (Subject::Entry(..), Some(_)) => frame.subject.map(Value::Record),
+            (_, Some(field)) => {
+                frame.spell.filter(|&spell| program[spell].setting(program[field].slot).is_some()).map(Value::Sheet)
+            }
+            _ => None,
+        };
+        match (source.zip(inherited), &rule.body) {
+            (Some((source, field)), _) => {
+                let value = self.get(&source, field)?;
+                self.admit(rule.name, &rule.domain, &value).map(|()| value)
+            }
+            (None, Some(default)) => self.value(default),
+            (None, None) => Err(self.missing(&format!("`{}`", action.name), rule.name, &rule.domain, None)),
+        }
+    }
+
+    /// The options and choices that were typed, for a receipt's first line.
+    pub fn typed_options(&self, call: &Call) -> Vec<(Word, Value)> {
+        let options = call.options.iter().map(|(option, value)| (&self.program()[*option], value));
+        let options = options.filter(|(rule, _)| {
+            matches!(rule.sort, Sort::Option(_)) && call.choices.iter().all(|choice| choice.0 != rule.name)
+        });
+        call.choices.iter().cloned().chain(options.map(|(rule, value)| (rule.name, value.clone()))).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! The built-in functions.
+
+use super::{Fault, Outcome, Run};
+use crate::ir::{Builtin, slot};
+use crate::limits;
+use crate::source::Span;
+use crate::value::{Arithmetic, Measure, Number, RecordId, Trouble, Value, Word};
+
+impl Run<'_> {
+    pub fn builtin(&mut self, builtin: Builtin, first: &Value, second: &Value, span: Span) -> Outcome<Value> {
+        let number =
+            |value: &Value| value.amount().ok_or_else(|| Fault::trouble(span, Trouble::NotANumber(value.clone())));
+        let fits = |result: Option<Number>| result.ok_or_else(|| Fault::overflow(span));
+        let items = first.items();
+        let amounts = || items.iter().filter(|item| item.amount().is_some());
+        self.spend(items.len() / 4)?;
+        Ok(match builtin {
+            Builtin::Floor => Value::whole(number(first)?.floor()),
+            Builtin::Ceil => Value::whole(number(first)?.ceil()),
+            Builtin::Round => {
+                Value::whole(fits(Number::ratio(1, 2).and_then(|half| number(first).ok()?.plus(half)))?.floor())
+            }
+            Builtin::Abs if number(first)? < Number::ZERO => {
+                self.apply(Arithmetic::Multiply, &Value::whole(-1), first, span)?
+            }
+            Builtin::Abs => first.clone(),
+            Builtin::IsWhole => Value::YesNo(first.as_whole().is_some()),
+            Builtin::Count => Value::whole(items.len() as i64),
+            Builtin::Sum => {
+                amounts().try_fold(second.clone(), |sum, item| self.apply(Arithmetic::Add, &sum, item, span))?
+            }
+            Builtin::Highest => amounts().max_by_key(|item| item.amount()).cloned().unwrap_or_default(),
+            Builtin::Lowest => amounts().min_by_key(|item| item.amount()).cloned().unwrap_or_default(),
+            Builtin::First => items.first().cloned().unwrap_or_default(),
+            Builtin::Take => Value::list(items.iter().take(number(second)?.floor().max(0) as usize).cloned()),
+            Builtin::Sorted => {
+                let mut sorted = items.to_vec();
+                sorted.sort_by_key(Value::amount);
+                Value::list(sorted)
+            }
+            Builtin::Range => {
+                let (from, to) = (number(first)?.ceil(), number(second)?.floor());
+                if to.saturating_sub(from) >= limits::LIST_ITEMS as i64 {
+                    return Err(Fault::trouble(span, Trouble::LongList));
+                }
+                self.spend(to.saturating_sub(from).max(0) as usize)?;
+                Value::list((from..=to).map(Value::whole))
+            }
+            Builtin::Nth => {
+                let index = number(second)?.as_whole().and_then(|place| usize::try_from(place).ok()?.checked_sub(1));
+                index.and_then(|index| items.get(index)).cloned().unwrap_or_default()
+            }
+            Builtin::Part => self.part(first, second),
+            Builtin::Distance => {
+                let mut square = Number::ZERO;
+                for axis in 0..2 {
+                    let [a, b] = [first, second].map(|place| number(place.items().get(axis).unwrap_or(&Value::None)));
+                    square = fits(a?.minus(b?).and_then(|side| side.times(side)?.plus(square)))?;
+                }
+                Value::Amount(Number::whole(square.ceil_root()), Measure::Length)
+            }
+            Builtin::Name if *first == Value::None => Value::None,
+            Builtin::Name => Value::Text(self.name_of(first).into()),
+            Builtin::Owner => match first {
+                Value::Record(record) => Value::Record(self.state()[*record].owner),
+                _ => first.sheet().and_then(|sheet| self.program()[sheet].owner).map_or(Value::None, Value::Sheet),
+            },
+            Builtin::Summons => {
+                self.spend(self.state().characters.len())?;
+                Value::list(first.record().into_iter().flat_map(|owner| self.summons(owner)).map(Value::Record))
+            }
+        })
+    }
+
+    /// The creatures that a character or a running spell has brought.
+    pub fn summons(&self, owner: RecordId) -> impl Iterator<Item = RecordId> {
+        let owns = move |creature, slot| self.state().value(creature, slot).record() == Some(owner);
+        self.present().filter(move |&creature| owns(creature, slot::SUMMONER) || owns(creature, slot::SUMMONED_BY))
+    }
+
+    pub fn key_of(&self, value: &Value) -> Option<Word> {
+        match value {
+            Value::Record(record) => Some(self.state()[*record].key),
+            Value::Sheet(sheet) => Some(self.program()[*sheet].key),
+            Value::Text(text) => Some(Word::new(text)),
+            Value::Word(word) => Some(Word::new(&word.spoken())),
+            _ => None,
+        }
+    }
+
+    pub fn part(&self, parts: &Value, name: &Value) -> Value {
+        let key = self.key_of(name);
+        parts.items().iter().find(|part| self.key_of(part) == key).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,60 @@
+//! Why a run stopped.
+
+use crate::diagnostic::Problem;
+use crate::source::Span;
+use crate::value::{Trouble, Word};
+
+/// Boxed, so that a result that holds a number travels in registers.
+pub(crate) type Outcome<T> = Result<T, Box<Fault>>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub kind: FaultKind,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FaultKind {
+    /// Understood and turned down: by a rule, a range, impossible dice or a failed hook.
+    Refused,
+    /// Refused for want of this option or choice.
+    Missing(Word),
+    /// It needs a roll that has not been made.
+    Unknown,
+    /// A mistake in the rules that only running them could find.
+    Broken,
+    /// Out of work, or interrupted. Nothing may catch this.
+    Halted,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(kind: FaultKind, problem: Problem) -> Box<Self> {
+        Box::new(Self { kind, problem })
+    }
+
+    pub fn refused(problem: Problem) -> Box<Self> {
+        Self::new(FaultKind::Refused, problem)
+    }
+
+    #[cold]
+    pub fn broken(span: Span, message: impl Into<String>) -> Box<Self> {
+        Self::new(FaultKind::Broken, Problem::new("rule_failed", message).at(span))
+    }
+
+    #[cold]
+    pub fn trouble(span: Span, trouble: Trouble) -> Box<Self> {
+        match trouble {
+            Trouble::Overflow | Trouble::LongList => Self::refused(Problem::new("limit", trouble.to_string()).at(span)),
+            _ => Self::broken(span, trouble.to_string()),
+        }
+    }
+
+    pub fn overflow(span: Span) -> Box<Self> {
+        Self::trouble(span, Trouble::Overflow)
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.kind, FaultKind::Refused | FaultKind::Missing(_))
+    }
+}

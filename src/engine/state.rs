@@ -1,0 +1,163 @@
+//! Everything that play can change, and the journal that can take any change back.
+
+use crate::ir::{KindId, ReasonId, slot};
+use crate::value::{Number, RecordId, SheetId, Value, Word};
+use std::sync::Arc;
+
+/// The table's own record. It has no kind.
+pub(crate) const WORLD: RecordId = RecordId(0);
+
+/// The slots of [`WORLD`].
+pub(crate) mod world {
+    pub const CLOCK: usize = 0;
+    pub const ACTOR: usize = 1;
+    /// For each system, the names of its house rules that are on.
+    pub const RULES: usize = 2;
+    pub const LAST_NUMBER: usize = 3;
+    pub const SLOTS: usize = 4;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Record {
+    pub kind: KindId,
+    pub name: Arc<str>,
+    pub key: Word,
+    /// [`WORLD`] for a character or a scene.
+    pub owner: RecordId,
+    /// What it was made from.
+    pub sheet: Option<SheetId>,
+    /// `None` follows the field's default.
+    pub fields: Box<[Option<Value>]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub record: RecordId,
+    pub slot: u32,
+    pub reason: ReasonId,
+    /// In the journal, the value before the change; once undone, the value after it.
+    pub other: Option<Value>,
+}
+
+/// A point that the state can be taken back to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Mark {
+    pub changes: usize,
+    pub records: usize,
+}
+
+/// What was taken back, in a form that can be put forward again.
+pub(crate) struct Undone {
+    changes: Vec<Change>,
+    records: Vec<Record>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    pub records: Vec<Record>,
+    /// Every character there has been, in order. Those who left are no longer present.
+    pub characters: Vec<RecordId>,
+    pub journal: Vec<Change>,
+}
+
+impl std::ops::Index<RecordId> for State {
+    type Output = Record;
+    #[inline]
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn get(&self, record: RecordId, slot: usize) -> Option<&Value> {
+        self[record].fields[slot].as_ref()
+    }
+
+    /// The value when the journal was `length` long.
+    #[inline]
+    pub fn get_as_of(&self, record: RecordId, slot: usize, length: usize) -> Option<&Value> {
+        let later = self.journal.get(length..).unwrap_or_default();
+        match later.iter().find(|change| change.record == record && change.slot as usize == slot) {
+            Some(change) => change.other.as_ref(),
+            None => self.get(record, slot),
+        }
+    }
+
+    pub fn value(&self, record: RecordId, slot: usize) -> &Value {
+        self.get(record, slot).unwrap_or(&Value::None)
+    }
+
+    #[inline]
+    pub fn set(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
+        let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], value);
+        self.journal.push(Change { record, slot: slot as u32, reason, other });
+    }
+
+    /// A new record's own fields need no journal: taking the change back drops the record.
+    pub fn push(&mut self, record: Record) -> RecordId {
+        let id = RecordId(self.records.len() as u32);
+        if record.owner == WORLD && record.sheet.is_some() {
+            self.characters.push(id);
+        }
+        self.records.push(record);
+        id
+    }
+
+    pub fn clock(&self) -> Number {
+        self.value(WORLD, world::CLOCK).amount().unwrap_or(Number::ZERO)
+    }
+
+    pub fn is_present(&self, record: RecordId) -> bool {
+        self.value(record, slot::PRESENT).is_yes()
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = RecordId> + '_ {
+        self.characters.iter().copied().filter(|&character| self.is_present(character))
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { changes: self.journal.len(), records: self.records.len() }
+    }
+
+    fn swap(&mut self, change: &mut Change) {
+        std::mem::swap(&mut self.records[change.record.0 as usize].fields[change.slot as usize], &mut change.other);
+    }
+
+    fn drop_characters_from(&mut self, records: usize) {
+        while self.characters.pop_if(|character| character.0 as usize >= records).is_some() {}
+    }
+
+    pub fn roll_back(&mut self, mark: Mark) {
+        while self.journal.len() > mark.changes
+            && let Some(mut change) = self.journal.pop()
+        {
+            self.swap(&mut change);
+        }
+        self.drop_characters_from(mark.records);
+        self.records.truncate(mark.records);
+    }
+
+    pub fn undo(&mut self, mark: Mark) -> Undone {
+        let mut changes = self.journal.split_off(mark.changes);
+        changes.iter_mut().rev().for_each(|change| self.swap(change));
+        self.drop_characters_from(mark.records);
+        Undone { changes, records: self.records.split_off(mark.records) }
+    }
+
+    pub fn redo(&mut self, mut undone: Undone) {
+        for record in undone.records {
+            self.push(record);
+        }
+        undone.changes.iter_mut().for_each(|change| self.swap(change));
+        self.journal.append(&mut undone.changes);
+    }
+
+    /// Keeps only the first change to each place since `mark`, which is all that undoing needs.
+    pub fn compact(&mut self, mark: Mark) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let changes = self.journal.split_off(mark.changes);
+        self.journal.extend(changes.into_iter().filter(|change| seen.insert((change.record, change.slot))));
+    }
+}

@@ -1,0 +1,267 @@
+//! Expressions with every name resolved.
+
+use super::{KindId, Origin, RuleId, Shape};
+use crate::dice;
+use crate::source::Span;
+use crate::value::{Arithmetic, Comparison, Number, Quantifier, Value, Word};
+
+/// An expression that stands alone. The engine links each one once, under its number.
+#[derive(Debug)]
+pub(crate) struct Formula {
+    pub id: u32,
+    pub expr: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Local(pub u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub span: Span,
+    pub shape: Shape,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Constant(Value),
+    Local(Local),
+    Contextual(Contextual),
+    /// A value of the action being run.
+    Cell(RuleId),
+    /// A value of the cast, found by name: a spell outlives the action that cast it.
+    Recall(Word),
+    /// Whether an option was typed.
+    Typed(RuleId),
+    /// A field or rule of a record or sheet.
+    Get(Box<Expr>, RuleId),
+    /// Whether a sheet has a value written for a field.
+    Written(Box<Expr>, RuleId),
+    /// Works out the second with `target` standing for the first.
+    Aimed(Box<Expr>, Box<Expr>),
+    /// A function, on a record or else in the action.
+    Call(Option<Box<Expr>>, RuleId, Vec<Expr>),
+    Builtin(Builtin, Vec<Expr>),
+    List(Vec<Expr>),
+    /// The pieces of a text with holes.
+    Template(Vec<Expr>),
+    /// So many dice like the term's.
+    Dice(Box<Expr>, Box<dice::Term>),
+    Roll(Box<Expr>),
+    Not(Box<Expr>),
+    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    In(Box<Expr>, Box<Expr>),
+    Otherwise(Box<Expr>, Box<Expr>),
+    /// The result of the first condition that holds, or else the last.
+    Guards(Vec<(Expr, Expr)>, Option<Box<Expr>>),
+    Table(Box<Table>),
+    Ladder(Box<Ladder>),
+    Each(Box<Each>),
+    Sum(Vec<Term>),
+    /// A value, and what a receipt calls it.
+    Labelled(Box<Expr>, Box<Expr>),
+    /// `chance(...)` or `mean(...)`, which the table answers before the engine sees it.
+    Question(Question, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Question {
+    Chance,
+    Mean,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contextual {
+    /// The record or sheet whose rule is being read.
+    This,
+    Caster,
+    Spell,
+    /// The entry that the action is about.
+    Subject,
+    /// The characters named after `on`.
+    Targets,
+    /// In a spell: those whom it reaches.
+    Reached,
+    /// In a spell: the one whom it is being worked out for.
+    Aim,
+    Unasked,
+    Clock,
+    Resting,
+    Characters(KindId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Builtin {
+    Floor,
+    Ceil,
+    Round,
+    Abs,
+    IsWhole,
+    Count,
+    Sum,
+    Highest,
+    Lowest,
+    First,
+    Take,
+    Sorted,
+    Range,
+    Nth,
+    /// The part with a name.
+    Part,
+    Distance,
+    Name,
+    Owner,
+    Summons,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Pattern {
+    Is(Value),
+    Range(Option<Number>, Option<Number>),
+}
+
+impl Pattern {
+    pub fn matches(&self, key: &Value) -> bool {
+        match self {
+            Self::Is(value) => value.same(key),
+            Self::Range(low, high) => {
+                key.amount().is_some_and(|key| low.is_none_or(|low| key >= low) && high.is_none_or(|high| key <= high))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub key: Expr,
+    pub rows: Vec<(Vec<Pattern>, Expr)>,
+    pub otherwise: Option<Expr>,
+}
+
+/// Rungs in ascending order. A key between two rungs pays the dearer.
+#[derive(Clone, Debug)]
+pub(crate) struct Ladder {
+    pub key: Expr,
+    pub rungs: Vec<Rung>,
+    /// The last rung also covers everything past it.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rung {
+    pub key: Value,
+    pub price: Number,
+}
+
+impl Ladder {
+    /// The rung whose price `key` pays.
+    pub fn rung(&self, key: &Value) -> Option<usize> {
+        if let Some(exact) = self.rungs.iter().position(|rung| rung.key.same(key)) {
+            return Some(exact);
+        }
+        // Dice are priced at their most, and an open end as longer than any figure.
+        let size = match key {
+            Value::Amount(amount, _) => *amount,
+            Value::Dice(dice) => dice.highest()?,
+            Value::Until(_) => Number::whole(i64::MAX),
+            _ => return None,
+        };
+        let last_figure = self.rungs.iter().rposition(|rung| rung.key.amount().is_some())?;
+        let above = self
+            .rungs
+            .iter()
+            .position(|rung| rung.key.amount().is_some_and(|rung| rung >= size))
+            .unwrap_or(last_figure + 1);
+        match (above.checked_sub(1), self.rungs.get(above)) {
+            (Some(below), Some(rung)) if rung.key.amount() != Some(size) && self.rungs[below].price > rung.price => {
+                Some(below)
+            }
+            (_, Some(_)) => Some(above),
+            (below, None) => below.filter(|_| self.is_open),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Each {
+    pub quantifier: Quantifier,
+    pub generators: Vec<(Local, Expr)>,
+    pub filter: Option<Expr>,
+    pub body: Expr,
+}
+
+/// A line of a sum. `Min` and `Max` are caps, and come last.
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub operator: Arithmetic,
+    pub amount: Expr,
+    pub generator: Option<(Local, Expr)>,
+    pub condition: Option<Expr>,
+    pub origin: Origin,
+}
+
+impl Expr {
+    pub fn constant(&self) -> Option<&Value> {
+        match &self.kind {
+            ExprKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
+            Get(one, _) | Written(one, _) | Dice(one, _) | Roll(one) | Not(one) | Question(_, one) => vec![one],
+            Aimed(a, b)
+            | Arithmetic(_, a, b)
+            | Compare(_, a, b)
+            | And(a, b)
+            | Or(a, b)
+            | In(a, b)
+            | Otherwise(a, b)
+            | Labelled(a, b) => {
+                vec![a, b]
+            }
+            Call(this, _, items) => this.as_deref().into_iter().chain(items).collect(),
+            Builtin(_, items) | List(items) | Template(items) => items.iter().collect(),
+            Guards(arms, last) => {
+                arms.iter().flat_map(|(condition, result)| [condition, result]).chain(last.as_deref()).collect()
+            }
+            Table(table) => {
+                [&table.key].into_iter().chain(table.rows.iter().map(|row| &row.1)).chain(&table.otherwise).collect()
+            }
+            Ladder(ladder) => vec![&ladder.key],
+            Each(each) => {
+                each.generators.iter().map(|generator| &generator.1).chain(&each.filter).chain([&each.body]).collect()
+            }
+            Sum(terms) => terms
+                .iter()
+                .flat_map(|term| {
+                    term.generator.iter().map(|generator| &generator.1).chain(&term.condition).chain([&term.amount])
+                })
+                .collect(),
+        }
+    }
+
+    /// This expression and all that are inside it, each with its depth.
+    pub fn walk(&self) -> impl Iterator<Item = (&Expr, usize)> {
+        let mut waiting = vec![(self, 1)];
+        std::iter::from_fn(move || {
+            let (expr, depth) = waiting.pop()?;
+            waiting.extend(expr.children().into_iter().rev().map(|child| (child, depth + 1)));
+            Some((expr, depth))
+        })
+    }
+
+    /// The rule that this very node reads.
+    pub fn rule(&self) -> Option<RuleId> {
+        match self.kind {
+            ExprKind::Cell(rule) | ExprKind::Get(_, rule) | ExprKind::Call(_, rule, _) => Some(rule),
+            _ => None,
+        }
+    }
+}

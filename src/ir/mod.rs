@@ -1,0 +1,378 @@
+//! The typed, slot-resolved program: a library under one choice of house rules.
+
+mod code;
+mod expr;
+mod types;
+
+pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
+pub(crate) use expr::{
+    Builtin, Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term,
+};
+pub(crate) use types::{Domain, Shape, Type};
+
+use crate::source::Span;
+use crate::value::{RecordId, SheetId, Value, Word};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use std::sync::Arc;
+
+pub(crate) type Names<T> = IndexMap<Word, T, FxBuildHasher>;
+
+macro_rules! indexed {
+    ($($id:ident => $list:ident: $item:ty),*) => {$(
+        impl std::ops::Index<$id> for Program {
+            type Output = $item;
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0 as usize]
+            }
+        }
+        impl std::ops::IndexMut<$id> for Program {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+macro_rules! ids {
+    ($($id:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $id(pub u32);
+    )*};
+}
+
+ids!(SystemId, VariantId, KindId, RuleId, ActionId, HookId, ReasonId);
+indexed!(
+    SystemId => systems: System, VariantId => variants: Variant, KindId => kinds: Kind, RuleId => rules: Rule,
+    ActionId => actions: Action, SheetId => sheets: Sheet, HookId => hooks: Hook, ReasonId => reasons: Reason
+);
+
+impl ReasonId {
+    /// For what a spell takes back as it ends. The reason before it is the GM's own, which needs no words.
+    pub const ENDED: Self = Self(1);
+}
+
+/// The house rule that something comes from; `None` is the system itself.
+pub(crate) type Origin = Option<VariantId>;
+
+/// Systems, kinds, slots and sheets are numbered alike under every choice of house rules,
+/// so one state serves them all.
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub systems: Vec<System>,
+    pub variants: Vec<Variant>,
+    pub kinds: Vec<Kind>,
+    pub rules: Vec<Rule>,
+    pub actions: Vec<Action>,
+    pub sheets: Vec<Sheet>,
+    pub hooks: Vec<Hook>,
+    pub reasons: Vec<Reason>,
+    /// Characters and creatures.
+    pub people: Names<SheetId>,
+    pub formula_count: u32,
+    /// Nothing recurses, so each local has one slot for the whole program.
+    pub local_count: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct System {
+    pub name: Word,
+    pub doc: String,
+    pub scene: KindId,
+    pub character: KindId,
+    pub spell: KindId,
+    pub running: KindId,
+    /// Parts and records, by name.
+    pub kinds: Names<KindId>,
+    /// Several actions share a name when each takes a different sort of spell.
+    pub actions: Names<Vec<ActionId>>,
+    /// Actions of house rules that are off.
+    pub dormant: Names<VariantId>,
+    pub variants: Names<VariantId>,
+    pub spells: Names<SheetId>,
+    pub events: Vec<Word>,
+    /// The words of each declared type.
+    pub word_sets: Vec<Vec<Word>>,
+}
+
+impl SystemId {
+    /// The first record is the table's own; one scene for each system follows.
+    pub fn scene(self) -> RecordId {
+        RecordId(self.0 + 1)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Variant {
+    pub name: Word,
+    pub doc: String,
+    pub on: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Scene,
+    Character,
+    Spell,
+    Part {
+        of_spell: bool,
+    },
+    /// Made by `start`: a running spell, or a `record` of the system's own.
+    Entry,
+}
+
+/// The slots that the engine itself keeps. A system's fields follow them.
+pub(crate) mod slot {
+    pub const PRESENT: usize = 0;
+
+    pub const POSITION: usize = 1;
+    pub const RUNNING: usize = 2;
+    pub const PERMANENT: usize = 3;
+    pub const SUMMONER: usize = 4;
+    pub const SUMMONED_BY: usize = 5;
+
+    /// Of an entry, and of a part named after a spell.
+    pub const SPELL: usize = 1;
+    pub const SUBJECTS: usize = 2;
+    pub const LENGTH: usize = 3;
+    pub const DUE: usize = 4;
+    pub const BEGAN: usize = 5;
+    pub const NUMBER: usize = 6;
+    pub const MEMORY: usize = 7;
+    pub const LOANS: usize = 8;
+}
+
+/// A sort of record or sheet.
+#[derive(Debug)]
+pub(crate) struct Kind {
+    pub name: Word,
+    pub doc: String,
+    pub system: SystemId,
+    pub role: Role,
+    /// The kind that holds this one, and the field that holds it.
+    pub holder: Option<(KindId, RuleId)>,
+    pub scope: Scope,
+    pub slots: Vec<RuleId>,
+    /// Its records are sheets, which play cannot change.
+    pub is_static: bool,
+    pub shown: Vec<Shown>,
+    /// A text, and when `show` gives it.
+    pub statuses: Vec<(Formula, Formula)>,
+    pub regains: Vec<Regain>,
+    pub periodics: Vec<Periodic>,
+    pub when_ended: Vec<Routine>,
+    /// The action that keeps an entry going, and when it is tried.
+    pub renewal: Option<(ActionId, Formula)>,
+}
+
+/// Each house rule may have a helper of the same name, so a name has several candidates.
+pub(crate) type Scope = Names<Vec<RuleId>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Kind(KindId),
+    Action(ActionId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Sort {
+    /// Stored. Its body is its default, which it follows until written.
+    Field,
+    /// Stored. Its body is copied into it when the record is made.
+    Starting,
+    /// Stored, and written only by the engine.
+    Kept,
+    /// A list of parts or entries.
+    Holds(KindId),
+    Derived,
+    Function(Vec<(Local, Type)>),
+    /// Typed with the action. The rule, if any, is the field of its spell or entry that it falls back on.
+    Option(Option<RuleId>),
+    /// Set by a `let` in a step.
+    Rolled,
+}
+
+/// Anything that has a name and a value.
+#[derive(Debug)]
+pub(crate) struct Rule {
+    pub name: Word,
+    pub doc: String,
+    pub span: Span,
+    pub owner: Owner,
+    pub sort: Sort,
+    /// In the record, or among the action's cells.
+    pub slot: usize,
+    pub domain: Domain,
+    pub body: Option<Formula>,
+    /// Who first gave the name.
+    pub definer: Origin,
+    /// Who wrote the body.
+    pub origin: Origin,
+    /// For a sum with caps, the same sum without them.
+    pub uncapped: Option<RuleId>,
+    /// Writing it may move another field's limits.
+    pub moves_limits: bool,
+}
+
+impl Rule {
+    pub fn is_writable(&self) -> bool {
+        matches!(self.sort, Sort::Field | Sort::Starting)
+    }
+
+    /// The engine's own bookkeeping has a space in its name, which no file can type.
+    pub fn is_hidden(&self) -> bool {
+        self.name.as_str().contains(' ')
+    }
+}
+
+/// A line of a receipt, or of `show`.
+#[derive(Debug)]
+pub(crate) struct Shown {
+    pub rule: RuleId,
+    pub note: Option<Formula>,
+    pub only_in_quotes: bool,
+    pub condition: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Regain {
+    pub field: RuleId,
+    /// The slot that keeps the fraction of a point already earned.
+    pub progress: usize,
+    pub every: Formula,
+    pub ceiling: Option<Formula>,
+    pub condition: Option<Formula>,
+    /// Run after each point.
+    pub then: Routine,
+    pub reason: ReasonId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Periodic {
+    pub every: Formula,
+    pub condition: Option<Formula>,
+    pub routine: Routine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Nothing,
+    Spell { without: Option<RuleId> },
+    Entry(Word, KindId),
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub name: Word,
+    pub doc: String,
+    pub system: SystemId,
+    pub origin: Origin,
+    pub subject: Subject,
+    /// What the rules call the characters named after `on`.
+    pub targets: Option<Word>,
+    pub scope: Scope,
+    pub cells: usize,
+    pub options: Vec<RuleId>,
+    /// The options that have no default.
+    pub required: Vec<RuleId>,
+    /// Options of house rules that are off.
+    pub dormant: Names<VariantId>,
+    pub checks: Routine,
+    pub steps: Routine,
+    pub handlers: Vec<Handler>,
+    pub shown: Vec<Shown>,
+    pub says: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sheet {
+    pub name: Arc<str>,
+    pub key: Word,
+    pub span: Span,
+    pub kind: KindId,
+    /// For a part, the spell or character that has it.
+    pub owner: Option<SheetId>,
+    /// A character, and not a creature that waits to be added.
+    pub at_table: bool,
+    pub settings: Vec<Setting>,
+    pub choices: Vec<Choice>,
+    pub handlers: Vec<Handler>,
+    /// The cast's values that its handlers read, which a running spell therefore keeps.
+    pub remembered: Vec<Word>,
+    /// The action that casts it.
+    pub action: Option<ActionId>,
+    pub requires: Option<Span>,
+}
+
+impl Sheet {
+    #[inline]
+    pub fn setting(&self, slot: usize) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.slot == slot)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Setting {
+    pub slot: usize,
+    pub span: Span,
+    pub written: Written,
+}
+
+#[derive(Debug)]
+pub(crate) enum Written {
+    Constant(Value),
+    Formula(Formula),
+}
+
+#[derive(Debug)]
+pub(crate) struct Choice {
+    pub name: Word,
+    pub span: Span,
+    pub domain: Domain,
+    pub default: Option<Formula>,
+    /// With `ask`, what the GM should know.
+    pub hint: Option<Arc<str>>,
+}
+
+impl Program {
+    /// What `name` means to code written by `reader`: its own, the system's, then a house rule's that is on.
+    pub fn find(&self, scope: &Scope, name: Word, reader: Origin) -> Option<RuleId> {
+        let rank = |id: &RuleId| match self[*id].definer {
+            definer if definer == reader => 0,
+            None => 1,
+            Some(variant) if self[variant].on => 2,
+            Some(_) => 3,
+        };
+        scope.get(&name)?.iter().copied().min_by_key(rank)
+    }
+
+    pub fn field(&self, kind: KindId, name: Word) -> Option<RuleId> {
+        self.find(&self[kind].scope, name, None)
+    }
+
+    pub fn value(&self, action: ActionId, name: Word) -> Option<RuleId> {
+        self.find(&self[action].scope, name, None)
+    }
+
+    /// The names that a user may type, in the order of their declaration.
+    pub fn visible<'a>(&'a self, scope: &'a Scope) -> impl Iterator<Item = RuleId> + 'a {
+        scope.keys().filter_map(|&name| self.find(scope, name, None)).filter(|&rule| !self[rule].is_hidden())
+    }
+
+    pub fn is_on(&self, origin: Origin) -> bool {
+        origin.is_none_or(|variant| self[variant].on)
+    }
+
+    pub fn house_rule(&self, origin: Origin) -> Option<String> {
+        origin.map(|variant| self[variant].name.to_string())
+    }
+
+    pub fn system_ids(&self) -> impl Iterator<Item = SystemId> + use<> {
+        (0..self.systems.len() as u32).map(SystemId)
+    }
+
+    pub fn system_named(&self, name: Word) -> Option<SystemId> {
+        self.system_ids().find(|&system| self[system].name == name)
+    }
+}

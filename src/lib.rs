@@ -1,0 +1,52 @@
+//! A language for tabletop spells and magic systems.
+//!
+//! Load a [`Library`] from text, sit a [`Table`] down at it, and give it commands.
+//! The table touches no file, terminal or clock, so it can live inside a game or a chat bot.
+//!
+//! ```
+//! use spellwright::{Datum, Library, Source, Table};
+//!
+//! let text = r#"
+//!     use gurps
+//!     spell "Light" { cost: 1; duration: 1 min }
+//!     character "Ada" { magery: 1; knows "Light": 14 }
+//! "#;
+//! let library = Library::load(vec![Source::new("ada.spell", text)]).expect("the file is sound");
+//! let mut table = Table::new(&library, 7);
+//! table.command("cast Light rolled 9")?;
+//! assert_eq!(table.value("Ada.fatigue")?, Datum::Whole(9));
+//! # Ok::<(), spellwright::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+#[cfg(feature = "terminal")]
+mod campaign;
+#[cfg(feature = "terminal")]
+#[doc(hidden)]
+pub mod cli;
+mod compile;
+mod diagnostic;
+mod dice;
+mod engine;
+#[cfg(feature = "terminal")]
+mod files;
+mod ir;
+mod library;
+pub mod limits;
+pub mod render;
+#[cfg(feature = "terminal")]
+mod repl;
+mod script;
+#[cfg(feature = "terminal")]
+mod session;
+mod source;
+mod syntax;
+mod tabletop;
+mod value;
+
+pub use diagnostic::{Diagnostic, Location};
+pub use dice::Shown;
+pub use library::{Library, ScriptReader};
+pub use source::Source;
+pub use tabletop::*;

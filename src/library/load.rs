@@ -1,0 +1,91 @@
+//! Parses the given sources, then whatever shipped files and scripts they ask for.
+
+use super::{ScriptReader, shipped};
+use crate::diagnostic::Problem;
+use crate::limits;
+use crate::source::{Source, SourceId, Span};
+use crate::syntax::ast::Declaration;
+use crate::syntax::parse_file;
+use rustc_hash::FxHashSet;
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub sources: Vec<Source>,
+    pub files: Vec<Vec<Declaration>>,
+    /// How many of the sources were given, and not shipped or asked for.
+    pub own: usize,
+    pub scripts: Vec<SourceId>,
+    pub problems: Vec<Problem>,
+    pub skipped: Vec<Span>,
+}
+
+pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
+    let mut loaded = Loaded { own: sources.len(), ..Loaded::default() };
+    sources.into_iter().chain(shipped::groups()).for_each(|source| loaded.add(source));
+    let own_systems = loaded.files.iter().flatten().filter_map(|declaration| {
+        if let Declaration::System(block) = declaration { Some(block.name.word) } else { None }
+    });
+    let mut systems: FxHashSet<_> = own_systems.collect();
+    let mut file = 0;
+    while file < loaded.files.len() {
+        let (mut wanted, mut scripts) = (Vec::new(), Vec::new());
+        for declaration in &loaded.files[file] {
+            match declaration {
+                Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. }
+                    if systems.insert(rules.system.word) =>
+                {
+                    wanted.extend(shipped::system(rules.system.word.as_str()));
+                }
+                Declaration::Include(name) => match shipped::book(&name.text) {
+                    Some(book) => wanted.push(book),
+                    None => {
+                        let problem =
+                            Problem::new("unknown_book", format!("no spellbook called \"{}\" is shipped", name.text))
+                                .at(name.span);
+                        loaded.problems.push(problem.suggest(&name.text, shipped::book_names()));
+                    }
+                },
+                Declaration::Script(name) => match read_script(&loaded.sources[file], &name.text) {
+                    Ok(script) => scripts.push(script),
+                    Err(why) => loaded
+                        .problems
+                        .push(Problem::new("script", format!("\"{}\" cannot be used: {why}", name.text)).at(name.span)),
+                },
+                _ => {}
+            }
+        }
+        for script in scripts {
+            if !loaded.sources.iter().any(|source| source.name() == script.name()) {
+                loaded.scripts.push(SourceId(loaded.sources.len() as u32));
+                loaded.sources.push(script);
+                loaded.files.push(Vec::new());
+            }
+        }
+        for source in wanted {
+            if !loaded.sources.iter().any(|known| known.text() == source.text()) {
+                loaded.add(source);
+            }
+        }
+        file += 1;
+    }
+    loaded
+}
+
+impl Loaded {
+    fn add(&mut self, source: Source) {
+        let (id, length) = (SourceId(self.sources.len() as u32), source.text().len());
+        if length > limits::SOURCE_BYTES {
+            self.problems.push(Problem::new(
+                "limit",
+                format!("{} is over the limit of {} MB for one file", source.name(), limits::SOURCE_BYTES >> 20),
+            ));
+            self.files.push(Vec::new());
+        } else {
+            let parsed = parse_file(source.text(), Span::new(id, 0, length));
+            self.files.push(parsed.declarations);
+            self.problems.extend(parsed.problems);
+            self.skipped.extend(parsed.skipped);
+        }
+        self.sources.push(source);
+    }
+}

@@ -1,0 +1,236 @@
+//! Sources in; a checked program and diagnostics out.
+
+mod load;
+mod shipped;
+mod sort;
+
+pub(crate) use shipped::demo_source;
+
+use crate::compile::{self, Input, SystemInput};
+use crate::diagnostic::{Diagnostic, Problem, counted, series};
+use crate::engine::{Engine, Machine, Run, State};
+use crate::ir::SystemId;
+use crate::script::Hooks;
+use crate::source::{Source, SourceId, Sources, Span};
+use crate::syntax::ast::{Declaration, Test};
+use crate::value::Word;
+use rustc_hash::FxHashMap;
+use sort::Sorted;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// For each system, its house rules that are on, sorted.
+pub(crate) type Rules = Vec<Vec<Word>>;
+
+/// Finds the text of `script "NAME"` for the source that names it, or says why not.
+pub type ScriptReader<'a> = &'a dyn Fn(&Source, &str) -> Result<Source, String>;
+
+/// Checked spells, characters and systems. Cloning is cheap, and clones may be used on any thread.
+#[derive(Clone)]
+pub struct Library(Arc<Contents>);
+
+struct Contents {
+    sources: Arc<[Source]>,
+    /// The declarations of each source.
+    files: Vec<Vec<Declaration>>,
+    scripts: Vec<SourceId>,
+    sorted: Sorted,
+    /// One for each choice of house rules that has been asked for.
+    rulebooks: Mutex<FxHashMap<Rules, Arc<Rulebook>>>,
+}
+
+/// The library under one choice of house rules.
+pub(crate) struct Rulebook {
+    pub engine: Arc<Engine>,
+    /// The table before play.
+    pub start: State,
+}
+
+/// A test in a file, and the house rules that the file asks for.
+pub(crate) struct FileTest<'a> {
+    pub test: &'a Test,
+    pub rules: Rules,
+}
+
+impl Library {
+    /// Checks `sources` as one library. The error holds every independent mistake.
+    pub fn load(sources: Vec<Source>) -> Result<Self, Vec<Diagnostic>> {
+        Self::load_with_scripts(sources, &|_, _| Err("this library was loaded without its scripts".into()))
+    }
+
+    /// Like [`Library::load`], for a library whose files may say `script "helpers.rhai"`.
+    pub fn load_with_scripts(sources: Vec<Source>, read_script: ScriptReader) -> Result<Self, Vec<Diagnostic>> {
+        let loaded = load::load(sources, read_script);
+        let mut problems = loaded.problems;
+        let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
+        let rulebooks = Mutex::default();
+        let library = Self(Arc::new(Contents {
+            sources: loaded.sources.into(),
+            files: loaded.files,
+            scripts: loaded.scripts,
+            sorted,
+            rulebooks,
+        }));
+        // Each house rule of the user's, and each choice that a file makes, must work.
+        for (rules, asked_at) in library.0.sorted.to_check() {
+            let found = library.compile(&rules, problems.is_empty(), true).err().unwrap_or_default();
+            problems.extend(found.into_iter().map(|mut problem| {
+                problem
+                    .marks
+                    .splice(0..0, asked_at.filter(|_| problem.code == "clash").map(|span| (span, String::new())));
+                problem
+            }));
+        }
+        if problems.is_empty() {
+            return Ok(library);
+        }
+        Err(library.report(problems, &loaded.skipped))
+    }
+
+    /// How many spells and characters it has, and how many tests.
+    pub fn summary(&self) -> String {
+        let program = &self.default_rulebook().engine.program;
+        let counts = [
+            (program.systems.iter().map(|system| system.spells.len()).sum(), "spell"),
+            (program.people.len(), "character"),
+            (self.tests().count(), "test"),
+        ];
+        let systems = series(program.systems.iter().map(|system| system.name), "and");
+        format!(
+            "{}{}{systems}",
+            series(counts.map(|(count, noun)| counted(count, noun)), "and"),
+            if systems.is_empty() { "" } else { " in " }
+        )
+    }
+
+    /// The shipped spellbooks and a small party.
+    pub fn demo() -> Result<Self, Vec<Diagnostic>> {
+        Self::load(demo_source().into_iter().collect())
+    }
+
+    /// In order of place, once each, and without echoes of what could not be read.
+    fn report(&self, mut problems: Vec<Problem>, skipped: &[Span]) -> Vec<Diagnostic> {
+        let sources = self.sources();
+        let heads = skipped
+            .iter()
+            .filter_map(|&span| sources.text(span).lines().next())
+            .map(crate::value::fold)
+            .collect::<Vec<_>>();
+        let is_echo = |problem: &Problem| {
+            let name = problem
+                .marks
+                .first()
+                .map(|mark| crate::value::fold(sources.text(mark.0).trim_matches('"')))
+                .unwrap_or_default();
+            let stands_in = |head: &String| {
+                head.match_indices(&name).any(|(at, _)| {
+                    !head[..at].ends_with(char::is_alphanumeric)
+                        && !head[at + name.len()..].starts_with(char::is_alphanumeric)
+                })
+            };
+            problem.code.starts_with("unknown_")
+                && problem.code != "unknown_unit"
+                && heads.iter().take(200).any(stands_in)
+        };
+        problems.retain(|problem| !is_echo(problem));
+        problems.sort_by_key(|problem| problem.marks.first().map(|mark| mark.0));
+        problems.dedup_by(|a, b| a.code == b.code && a.marks.first() == b.marks.first() && !a.marks.is_empty());
+        problems.into_iter().map(|problem| problem.locate(sources)).collect()
+    }
+
+    pub(crate) fn sources(&self) -> Sources<'_> {
+        Sources { files: &self.0.sources, command: None }
+    }
+
+    /// The house rules that a new table starts with.
+    pub(crate) fn default_rules(&self) -> &Rules {
+        &self.0.sorted.default_rules
+    }
+
+    pub(crate) fn default_rulebook(&self) -> Arc<Rulebook> {
+        self.rulebook(self.default_rules()).unwrap_or_else(|_| unreachable!("loading checked the default rules"))
+    }
+
+    /// Whether a source was given, and is not shipped.
+    pub(crate) fn is_users(&self, source: SourceId) -> bool {
+        self.0.sorted.is_users(source)
+    }
+
+    /// House rules that some file needs, and that therefore stay on.
+    pub(crate) fn needed_rules(&self, system: SystemId) -> &[Word] {
+        &self.0.sorted.systems[system.0 as usize].needed
+    }
+
+    /// `chosen`, with what the files and those house rules themselves need.
+    pub(crate) fn complete_rules(&self, system: SystemId, chosen: &[Word]) -> Vec<Word> {
+        self.0.sorted.systems[system.0 as usize].complete(chosen)
+    }
+
+    /// Things that are not wrong, but that a user should hear of.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.0.sorted.warnings.iter().map(|warning| warning.clone().locate(self.sources())).collect()
+    }
+
+    pub(crate) fn rulebook(&self, rules: &Rules) -> Result<Arc<Rulebook>, Vec<Problem>> {
+        self.compile(rules, true, false)
+    }
+
+    /// `may_run` is false once errors are known: only a whole program can lay a table.
+    fn compile(&self, rules: &Rules, may_run: bool, check_hooks: bool) -> Result<Arc<Rulebook>, Vec<Problem>> {
+        let rulebooks = || self.0.rulebooks.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = rulebooks().get(rules) {
+            return Ok(known.clone());
+        }
+        let (program, mut problems) = compile::compile(&self.input(rules));
+        let hooks = Hooks::new(self.0.sources.clone(), self.0.scripts.clone(), &program);
+        if check_hooks {
+            problems.extend(hooks.check(&program, |script| self.0.sorted.is_users(script.source)));
+        }
+        if !problems.is_empty() || !may_run {
+            return Err(problems);
+        }
+        let (engine, mut machine) = (Engine::new(program, Arc::new(hooks)), Machine::default());
+        let problems = Run::new(&engine, &mut machine).lay_table();
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        let rulebook = Arc::new(Rulebook { engine, start: machine.state });
+        rulebooks().insert(rules.clone(), rulebook.clone());
+        Ok(rulebook)
+    }
+
+    fn input<'a>(&'a self, rules: &Rules) -> Input<'a> {
+        let (files, sorted) = (&self.0.files, &self.0.sorted);
+        let block = |place: &sort::Place| match &files[place.0][place.1] {
+            Declaration::System(block) | Declaration::Group(block) | Declaration::Variant { block, .. } => Some(block),
+            _ => None,
+        };
+        let system = |(system, on): (&sort::System, &Vec<Word>)| {
+            Some(SystemInput {
+                block: block(&system.place)?,
+                variants: system.variants.iter().filter_map(|variant| block(&variant.place)).collect(),
+                on: on.clone(),
+            })
+        };
+        let sheet = |(system, place): &(SystemId, sort::Place)| {
+            if let Declaration::Sheet(sheet) = &files[place.0][place.1] { Some((*system, sheet)) } else { None }
+        };
+        Input {
+            sources: self.sources(),
+            systems: sorted.systems.iter().zip(rules).filter_map(system).collect(),
+            groups: sorted.groups.iter().filter_map(|(&name, place)| Some((name, block(place)?))).collect(),
+            sheets: sorted.sheets.iter().filter_map(sheet).collect(),
+        }
+    }
+
+    /// The tests in the files that the library was given.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = FileTest<'_>> {
+        self.0.files.iter().enumerate().filter(|(file, _)| self.0.sorted.is_users(SourceId(*file as u32))).flat_map(
+            move |(file, declarations)| {
+                declarations.iter().filter_map(move |declaration| match declaration {
+                    Declaration::Test(test) => Some(FileTest { test, rules: self.0.sorted.rules_of(file) }),
+                    _ => None,
+                })
+            },
+        )
+    }
+}

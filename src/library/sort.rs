@@ -1,0 +1,249 @@
+//! Sorts declarations by system, and works out which house rules start out on.
+
+use super::{Rules, shipped};
+use crate::diagnostic::{Problem, series};
+use crate::ir::{Names, SystemId};
+use crate::source::{Source, SourceId, Span};
+use crate::syntax::ast::{Declaration, Name, RuleSet};
+use crate::value::Word;
+
+/// A file, and a declaration in it.
+pub(super) type Place = (usize, usize);
+
+pub(super) struct System {
+    name: Name,
+    pub place: Place,
+    pub variants: Vec<Variant>,
+    pub needed: Vec<Word>,
+}
+
+pub(super) struct Variant {
+    name: Name,
+    pub place: Place,
+    /// `variant a of gurps with b` needs `b`.
+    needs: Vec<Word>,
+}
+
+/// A file's `rules` line.
+struct Choice {
+    file: usize,
+    system: usize,
+    variants: Vec<Word>,
+    span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Sorted {
+    own: usize,
+    pub systems: Vec<System>,
+    pub groups: Names<Place>,
+    pub sheets: Vec<(SystemId, Place)>,
+    choices: Vec<Choice>,
+    pub default_rules: Rules,
+    pub warnings: Vec<Problem>,
+}
+
+impl System {
+    pub fn complete(&self, chosen: &[Word]) -> Vec<Word> {
+        let mut on: indexmap::IndexSet<Word> = self.needed.iter().chain(chosen).copied().collect();
+        let mut next = 0;
+        while let Some(&name) = on.get_index(next) {
+            on.extend(
+                self.variants.iter().filter(|variant| variant.name.word == name).flat_map(|variant| &variant.needs),
+            );
+            next += 1;
+        }
+        on.sort();
+        on.into_iter().collect()
+    }
+}
+
+pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, problems: &mut Vec<Problem>) -> Sorted {
+    let mut sorted = Sorted { own, ..Sorted::default() };
+    let all = || {
+        files.iter().enumerate().flat_map(|(file, list)| {
+            list.iter().enumerate().map(move |(index, declaration)| ((file, index), declaration))
+        })
+    };
+    // A user's own system, house rule or group takes the place of a shipped one of the same name.
+    let mut is_new = |place: Place, name: Name, earlier: Option<Name>| {
+        if let Some(earlier) = earlier.filter(|_| place.0 < own) {
+            let problem = Problem::new("duplicate", format!("`{}` is defined twice", name.word));
+            problems.push(problem.mark(name.span, "again here").mark(earlier.span, "first here"));
+        }
+        earlier.is_none()
+    };
+    let mut group_names = Names::default();
+    for (place, declaration) in all() {
+        match declaration {
+            Declaration::System(block)
+                if is_new(
+                    place,
+                    block.name,
+                    sorted.systems.iter().map(|system| system.name).find(|name| name.word == block.name.word),
+                ) =>
+            {
+                sorted.systems.push(System { name: block.name, place, variants: Vec::new(), needed: Vec::new() });
+            }
+            Declaration::Group(block) if is_new(place, block.name, group_names.get(&block.name.word).copied()) => {
+                group_names.insert(block.name.word, block.name);
+                sorted.groups.insert(block.name.word, place);
+            }
+            _ => {}
+        }
+    }
+    for (place, declaration) in all() {
+        if let Declaration::Variant { of, block } = declaration
+            && let Some(system) = sorted.systems.iter_mut().find(|system| system.name.word == of.system.word)
+            && is_new(
+                place,
+                block.name,
+                system.variants.iter().map(|variant| variant.name).find(|name| name.word == block.name.word),
+            )
+        {
+            system.variants.push(Variant {
+                name: block.name,
+                place,
+                needs: of.variants.iter().map(|name| name.word).collect(),
+            });
+        }
+    }
+    sorted.systems.iter_mut().for_each(|system| system.variants.sort_by_key(|variant| variant.name.word));
+    for (file, declarations) in files.iter().enumerate() {
+        sorted.sort_file(file, declarations, problems);
+    }
+    sorted.choose_defaults(sources);
+    sorted
+}
+
+impl Sorted {
+    pub fn is_users(&self, source: SourceId) -> bool {
+        (source.0 as usize) < self.own
+    }
+
+    fn resolve(&self, rules: &RuleSet, problems: &mut Vec<Problem>) -> Option<(usize, Vec<Word>)> {
+        let name = rules.system;
+        let Some(index) = self.systems.iter().position(|system| system.name.word == name.word) else {
+            let known = self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
+            problems.push(
+                Problem::new("unknown_system", format!("there is no system called `{}`", name.word))
+                    .at(name.span)
+                    .suggest(name.word.as_str(), known),
+            );
+            return None;
+        };
+        let known = || self.systems[index].variants.iter().map(|variant| variant.name.word);
+        let (found, unknown): (Vec<&Name>, Vec<_>) =
+            rules.variants.iter().partition(|variant| known().any(|known| known == variant.word));
+        problems.extend(unknown.into_iter().map(|variant| {
+            let problem =
+                Problem::new("unknown_name", format!("{} has no house rule called `{}`", name.word, variant.word));
+            problem.at(variant.span).suggest(variant.word.as_str(), known())
+        }));
+        Some((index, found.into_iter().map(|variant| variant.word).collect()))
+    }
+
+    /// Spells and characters belong to the system of the `use` above them, or else to the first that their file names.
+    fn sort_file(&mut self, file: usize, declarations: &[Declaration], problems: &mut Vec<Problem>) {
+        let named = |declaration: &Declaration| match declaration {
+            Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. } => {
+                Some(rules.system.word)
+            }
+            Declaration::System(block) => Some(block.name.word),
+            _ => None,
+        };
+        let mut current = declarations.iter().find_map(named);
+        let mut has_complained = false;
+        for (index, declaration) in declarations.iter().enumerate() {
+            match declaration {
+                Declaration::System(block) => current = Some(block.name.word),
+                Declaration::Variant { of, .. } => _ = self.resolve(of, problems),
+                Declaration::Use(rules) => {
+                    current = Some(rules.system.word);
+                    if let Some((system, needed)) = self.resolve(rules, problems) {
+                        self.systems[system].needed.extend(needed);
+                    }
+                }
+                Declaration::Rules(rules) => {
+                    let span = rules.variants.iter().fold(rules.system.span, |span, name| span.to(name.span));
+                    let resolved = self.resolve(rules, problems);
+                    self.choices.extend(resolved.map(|(system, variants)| Choice { file, system, variants, span }));
+                }
+                Declaration::Sheet(sheet) if current.is_none() && !std::mem::replace(&mut has_complained, true) => {
+                    let known =
+                        self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
+                    let lines: indexmap::IndexSet<_> = known.map(|name| format!("`use {name}`")).collect();
+                    let problem = Problem::new(
+                        "no_system",
+                        format!("this file does not say which system \"{}\" belongs to", sheet.name.text),
+                    );
+                    problems
+                        .push(problem.at(sheet.name.span).help(format!("start the file with {}", series(lines, "or"))));
+                }
+                Declaration::Sheet(_) => {
+                    let system = self.systems.iter().position(|system| Some(system.name.word) == current);
+                    self.sheets.extend(system.map(|system| (SystemId(system as u32), (file, index))));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn choose_defaults(&mut self, sources: &[Source]) {
+        for (index, system) in self.systems.iter().enumerate() {
+            let mut choices = self
+                .choices
+                .iter()
+                .filter(|choice| choice.system == index)
+                .map(|choice| (system.complete(&choice.variants), choice));
+            let first = choices.next();
+            let rival = first.as_ref().and_then(|first| Some((first.1, choices.find(|other| other.0 != first.0)?.1)));
+            if let Some((first, other)) = rival {
+                let [a, b] = [first, other].map(|choice| sources[choice.file].name());
+                let problem = Problem::new(
+                    "rules_disagree",
+                    format!("{a} and {b} choose different house rules, so a new table starts with neither"),
+                );
+                self.warnings.push(
+                    problem
+                        .at(first.span)
+                        .at(other.span)
+                        .help(format!("choose at the prompt: `rules {} with ...`", system.name.word)),
+                );
+            }
+            self.default_rules
+                .push(first.filter(|_| rival.is_none()).map_or_else(|| system.complete(&[]), |first| first.0));
+        }
+    }
+
+    fn with(&self, mut rules: Rules, system: usize, variants: &[Word]) -> Rules {
+        rules[system] = self.systems[system].complete(variants);
+        rules
+    }
+
+    fn plain_rules(&self) -> Rules {
+        self.systems.iter().map(|system| system.complete(&[])).collect()
+    }
+
+    /// The house rules for a file's tests: only those that the file itself asks for.
+    pub fn rules_of(&self, file: usize) -> Rules {
+        let own = self.choices.iter().filter(|choice| choice.file == file);
+        own.fold(self.plain_rules(), |rules, choice| self.with(rules, choice.system, &choice.variants))
+    }
+
+    /// The default, each `rules` line, and each of the user's house rules alone; with the line that asked, if one did.
+    pub fn to_check(&self) -> indexmap::IndexMap<Rules, Option<Span>> {
+        let mut all = indexmap::IndexMap::from([(self.default_rules.clone(), None)]);
+        all.extend(
+            self.choices.iter().map(|choice| {
+                (self.with(self.default_rules.clone(), choice.system, &choice.variants), Some(choice.span))
+            }),
+        );
+        for (index, system) in self.systems.iter().enumerate() {
+            for variant in system.variants.iter().filter(|variant| variant.place.0 < self.own) {
+                all.entry(self.with(self.default_rules.clone(), index, &[variant.name.word])).or_default();
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,5 @@
+//! The `spellwright` program.
+
+fn main() -> std::process::ExitCode {
+    spellwright::cli::main()
+}

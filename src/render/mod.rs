@@ -1,0 +1,133 @@
+//! Reports and diagnostics as text, JSON and Markdown. Whatever a spellbook says stays text in each of them.
+
+mod diagnostics;
+mod markdown;
+mod page;
+mod receipt;
+
+pub use diagnostics::{diagnostics, error, warnings};
+pub use markdown::markdown;
+
+use crate::tabletop::{Cause, Error, Report};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use std::borrow::Cow;
+use unicode_width::UnicodeWidthStr;
+
+/// Lines are wrapped to this many columns.
+const WIDTH: usize = 80;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GOOD: Style = AnsiColor::Green.on_default();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+/// Whether text may hold colour codes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Look {
+    /// No escape codes at all.
+    #[default]
+    Plain,
+    /// For a terminal.
+    Colour,
+}
+
+impl Look {
+    /// `text` must be clean already.
+    fn paint(self, style: Style, text: &str) -> String {
+        if self == Self::Plain || text.is_empty() { text.into() } else { format!("{style}{text}{style:#}") }
+    }
+}
+
+fn is_unsafe(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Text with nothing in it that a terminal would act on.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars()
+        .map(|letter| {
+            if !is_unsafe(letter) {
+                letter
+            } else if letter.is_whitespace() {
+                ' '
+            } else {
+                '\u{FFFD}'
+            }
+        })
+        .collect()
+}
+
+fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// Cleans `text` and wraps it to follow `lead`, which is `indent` columns wide.
+fn hang(out: &mut String, lead: &str, indent: usize, text: &str, look: Look, style: Style) {
+    let options = textwrap::Options::new(WIDTH.saturating_sub(indent).max(24))
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    let options =
+        options.word_separator(textwrap::WordSeparator::AsciiSpace).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    for (index, line) in textwrap::wrap(&clean(text), options).iter().enumerate() {
+        let lead = if index == 0 { lead.into() } else { " ".repeat(indent) };
+        *out += format!("{lead}{}", look.paint(style, &line.replace('\u{A0}', " "))).trim_end();
+        out.push('\n');
+    }
+}
+
+/// A report for a person to read. It is empty, or ends with a new line.
+pub fn text(report: &Report, look: Look) -> String {
+    let mut out = String::new();
+    match report {
+        Report::Nothing | Report::Request(_) => {}
+        Report::Receipt(receipt) => receipt::write(&mut out, receipt, look),
+        Report::Page(page) => page::write(&mut out, &page.sections, look),
+        Report::Why(cause) => write_cause(&mut out, cause, 0, look),
+    }
+    out
+}
+
+fn write_cause(out: &mut String, cause: &Cause, depth: usize, look: Look) {
+    let value = cause.value.as_ref().map_or("not known yet".into(), ToString::to_string);
+    let about: Vec<&str> = cause.source.iter().chain(&cause.house_rule).map(String::as_str).collect();
+    let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
+    let line = clean(&format!("{}{} = {value}{about}", "  ".repeat(depth), cause.name)).into_owned();
+    let place = cause
+        .place
+        .as_deref()
+        .map(|place| clean(place.rsplit(['/', '\\']).next().unwrap_or(place)))
+        .unwrap_or_default();
+    *out += format!("{}  {}", padded(&line, 52), look.paint(DIM, &place)).trim_end();
+    out.push('\n');
+    cause.inputs.iter().for_each(|input| write_cause(out, input, depth + 1, look));
+}
+
+/// A command's answer as one line of JSON, with no new line at its end.
+pub fn json(command: &str, answer: &Result<Report, Error>) -> String {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        command: &'a str,
+        ok: bool,
+        #[serde(flatten)]
+        report: Option<&'a Report>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<&'a Error>,
+    }
+    to_json(&Line { command, ok: answer.is_ok(), report: answer.as_ref().ok(), error: answer.as_ref().err() })
+}
+
+/// JSON escapes only some of what a terminal acts on; this escapes the rest.
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    if !json.contains(is_unsafe) {
+        return json;
+    }
+    json.chars()
+        .map(|letter| if is_unsafe(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() })
+        .collect()
+}

@@ -1,0 +1,63 @@
+//! Pages as text: columns that line up, a last column that wraps, and pools as bars.
+
+use super::{BAD, BOLD, GOOD, Look, clean, hang, padded};
+use crate::tabletop::{Cell, Section};
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+const BAR: i64 = 10;
+/// A cell wider than this does not widen its column.
+const COLUMN: usize = 30;
+
+pub(super) fn cell_text(cell: &Cell) -> String {
+    match cell {
+        Cell::Text(text) => clean(text).into(),
+        Cell::Gauge { value, most } => {
+            let filled = if *most > 0 {
+                ((i128::from(*value) * i128::from(BAR) + i128::from(*most) - 1) / i128::from(*most))
+                    .clamp(0, BAR.into()) as usize
+            } else {
+                0
+            };
+            format!("{}{} {value}/{most}", "█".repeat(filled), "░".repeat(BAR as usize - filled))
+        }
+    }
+}
+
+pub(super) fn write(out: &mut String, sections: &[Section], look: Look) {
+    for (index, section) in sections.iter().enumerate() {
+        if index > 0 {
+            out.push('\n');
+        }
+        if !section.title.is_empty() {
+            hang(out, "", 0, &section.title, look, BOLD);
+        }
+        let indent = if section.title.is_empty() { "" } else { "  " };
+        for paragraph in section.text.lines() {
+            hang(out, indent, indent.len(), paragraph, look, Style::new());
+        }
+        let mut widths: Vec<usize> = Vec::new();
+        for row in &section.rows {
+            widths.resize(widths.len().max(row.len()), 0);
+            for (width, cell) in widths.iter_mut().zip(&row[..row.len().saturating_sub(1)]) {
+                *width = Some(cell_text(cell).width()).filter(|&own| own <= COLUMN).unwrap_or(0).max(*width);
+            }
+        }
+        section.rows.iter().for_each(|row| write_row(out, row, &widths, look));
+    }
+}
+
+fn write_row(out: &mut String, row: &[Cell], widths: &[usize], look: Look) {
+    let style = |cell: &Cell| match *cell {
+        Cell::Gauge { value, most } => [GOOD, BAD][usize::from(value.saturating_mul(3) <= most)],
+        Cell::Text(_) => Style::new(),
+    };
+    let Some((last, before)) = row.split_last() else { return };
+    let (mut lead, mut indent) = (String::from("  "), 2);
+    for (cell, &width) in before.iter().zip(widths) {
+        let text = padded(&cell_text(cell), width);
+        indent += text.width() + 2;
+        lead += &format!("{}  ", look.paint(style(cell), &text));
+    }
+    hang(out, &lead, indent, &cell_text(last), look, style(last));
+}

@@ -1,0 +1,139 @@
+//! A receipt as text.
+
+use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
+use crate::tabletop::{Datum, Part, Receipt, ReceiptLine, Roll};
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+/// Past this many, faces, rolls, changes and events are counted and not listed.
+const LISTED: usize = 30;
+/// A value wider than this does not widen the column.
+const VALUE_WIDTH: usize = 6;
+
+fn from(house_rule: &Option<String>) -> String {
+    house_rule.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()
+}
+
+/// Keeps a phrase on one line.
+fn unbroken(text: &str) -> String {
+    if text.len() < 50 { text.replace(' ', "\u{A0}") } else { text.into() }
+}
+
+fn signed(amount: &Datum) -> String {
+    let text = amount.to_string();
+    if text.starts_with('-') || text == "0" { text } else { format!("+{text}") }
+}
+
+fn faces(roll: &Roll) -> String {
+    let face = |face: &i64| match face {
+        1 if roll.dice.contains('F') => "+".into(),
+        -1 => "-".into(),
+        _ => face.to_string(),
+    };
+    let listed = roll.faces.iter().take(LISTED).map(face).chain((roll.faces.len() > LISTED).then(|| "...".into()));
+    match listed.collect::<Vec<_>>().join(" ") {
+        faces if faces.is_empty() => format!("{}: {}", roll.dice, roll.total),
+        faces => format!("{} [{faces}]", roll.dice),
+    }
+}
+
+fn detail(line: &ReceiptLine, with_parts: bool) -> String {
+    let part = |(index, part): (usize, &Part)| {
+        unbroken(&format!(
+            "{} {}{}",
+            if index == 0 { part.amount.to_string() } else { signed(&part.amount) },
+            part.reason,
+            from(&part.house_rule)
+        ))
+    };
+    let parts = match &line.parts[..] {
+        _ if !with_parts => String::new(),
+        [] => from(&line.house_rule).trim().into(),
+        [only] => format!("{}{}", only.reason, from(&only.house_rule)),
+        parts => format!("= {}", parts.iter().enumerate().map(part).collect::<Vec<_>>().join(", ")),
+    };
+    let rolls = line.rolls.iter().take(LISTED).map(|roll| unbroken(&faces(roll))).collect::<Vec<_>>().join(", ");
+    [rolls, line.note.clone(), parts].into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("  ")
+}
+
+pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
+    if !receipt.headline.is_empty() {
+        hang(out, "", 0, &format!("{}{}", if receipt.is_quote { "Quote: " } else { "" }, receipt.headline), look, BOLD);
+    }
+    let loose = receipt.rolls.iter().take(LISTED).map(|roll| ReceiptLine {
+        name: if roll.reason.is_empty() { "roll".into() } else { roll.reason.clone() },
+        value: roll.total.clone(),
+        rolls: vec![roll.clone()],
+        house_rule: roll.house_rule.clone(),
+        ..ReceiptLine::default()
+    });
+    let lines: Vec<ReceiptLine> = receipt.lines.iter().cloned().chain(loose).collect();
+    let names = lines.iter().map(|line| line.name.width()).max().unwrap_or(0);
+    let values = lines
+        .iter()
+        .map(|line| line.value.to_string().width())
+        .filter(|&width| width <= VALUE_WIDTH)
+        .max()
+        .unwrap_or(0);
+    for line in &lines {
+        let (name, value) = (
+            padded(&clean(&line.name.replace('_', " ")), names),
+            format!("{:>values$}", clean(&line.value.to_string())),
+        );
+        let is_priced = line.parts.iter().any(|part| !part.rungs.is_empty());
+        let lead = format!("  {name}  {}  ", look.paint(BOLD, &value));
+        hang(out, &lead, names + value.width() + 6, &detail(line, !is_priced), look, Style::new());
+        if is_priced {
+            write_prices(out, &line.parts, look);
+        }
+    }
+    more(out, receipt.rolls.len(), "rolls");
+    let indent = if receipt.headline.is_empty() { "" } else { "  " };
+    for change in receipt.changes.iter().take(LISTED) {
+        let reason = [Some(&change.reason).filter(|reason| !reason.is_empty()), change.house_rule.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>();
+        let reason = if reason.is_empty() { String::new() } else { format!("  ({})", reason.join(", ")) };
+        hang(out, indent, 4, &format!("{} {} -> {}{reason}", change.title(), change.from, change.to), look, ACCENT);
+    }
+    more(out, receipt.changes.len(), "changes");
+    receipt.events.iter().take(LISTED).for_each(|event| hang(out, "  ", 4, event, look, Style::new()));
+    more(out, receipt.events.len(), "events");
+    if !receipt.unused_rolls.is_empty() {
+        hang(out, "  ", 4, &format!("Rolls left over: {}", receipt.unused_rolls.join(", ")), look, BOLD);
+    }
+    if !receipt.offers.is_empty() {
+        *out += "  Nearest fits:\n";
+        receipt.offers.iter().for_each(|offer| *out += &format!("    {}\n", look.paint(ACCENT, &clean(offer))));
+    }
+}
+
+fn more(out: &mut String, count: usize, things: &str) {
+    if count > LISTED {
+        *out += &format!("  ... and {} more {things}\n", count - LISTED);
+    }
+}
+
+/// One line for each price, with the rungs on either side.
+fn write_prices(out: &mut String, parts: &[Part], look: Look) {
+    let label = |part: &Part| clean(&format!("{}{}", part.reason, from(&part.house_rule))).into_owned();
+    let width = parts.iter().map(|part| label(part).width()).max().unwrap_or(0);
+    for part in parts {
+        let rungs = part
+            .rungs
+            .iter()
+            .map(|(rung, price)| format!("{rung} is {}", signed(price)))
+            .collect::<Vec<_>>()
+            .join(", ");
+        hang(
+            out,
+            &format!("    {:>3}  {}  ", clean(&signed(&part.amount)), padded(&label(part), width)),
+            width + 11,
+            &rungs,
+            look,
+            DIM,
+        );
+    }
+}

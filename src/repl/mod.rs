@@ -1,0 +1,91 @@
+//! The prompt.
+
+mod helper;
+
+use crate::render::{self, Look, clean};
+use crate::session::Session;
+use crate::{ErrorKind, Report, Request};
+use helper::Helper;
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor};
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+struct Repl<'a> {
+    editor: Editor<Helper<'a>, FileHistory>,
+    session: &'a RefCell<Session>,
+    look: Look,
+}
+
+/// Reads commands until the user leaves. `history` is where typed lines are kept between runs.
+pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::Result<()> {
+    let interrupt = session.interrupt.clone();
+    ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
+    let session = RefCell::new(session);
+    let config =
+        Config::builder().completion_type(CompletionType::List).max_history_size(5_000).map_err(io::Error::other)?;
+    let mut repl =
+        Repl { editor: Editor::with_config(config.build()).map_err(io::Error::other)?, session: &session, look };
+    repl.editor.set_helper(Some(Helper::new(&session, look)));
+    // History is a convenience: a missing or unwritable file must not stop a game.
+    _ = history.map(|path| repl.editor.load_history(path));
+    loop {
+        let prompt = format!("{}> ", clean(session.borrow().table.actor_name().unwrap_or_default()));
+        let block = match repl.editor.readline(&prompt) {
+            Ok(block) => block,
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => return Ok(()),
+            Err(error) => return Err(io::Error::other(error)),
+        };
+        // A pasted block arrives whole.
+        for line in block.lines().filter(|line| !line.trim().is_empty()) {
+            _ = repl.editor.add_history_entry(line);
+            _ = history.map(|path| repl.editor.append_history(path));
+            match repl.obey(line.into())? {
+                ControlFlow::Break(()) => return Ok(()),
+                ControlFlow::Continue(true) => {}
+                ControlFlow::Continue(false) => break,
+            }
+        }
+    }
+}
+
+impl Repl<'_> {
+    /// Runs a command, asking for any choice that it lacks. Says whether it went through.
+    fn obey(&mut self, mut command: String) -> io::Result<ControlFlow<(), bool>> {
+        loop {
+            let answer = self.session.borrow_mut().command(&command);
+            let error = match answer {
+                Ok(Report::Request(Request::Quit)) => return Ok(ControlFlow::Break(())),
+                Ok(Report::Nothing) if command.trim_start().starts_with("expect") => {
+                    return self.say("It holds.\n", true);
+                }
+                Ok(report) => return self.say(&render::text(&report, self.look), true),
+                Err(error) => error,
+            };
+            let ErrorKind::Missing(option) = &error.kind else {
+                let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
+                return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
+            };
+            writeln!(io::stdout(), "{}", clean(&error.diagnostic.message))?;
+            match self.editor.readline(&format!("{option}=")) {
+                Ok(value) if !value.trim().is_empty() => command = with_option(&command, option, &value),
+                _ => return Ok(ControlFlow::Continue(false)),
+            }
+        }
+    }
+
+    fn say(&self, text: &str, went_through: bool) -> io::Result<ControlFlow<(), bool>> {
+        io::stdout().write_all(text.as_bytes()).map(|()| ControlFlow::Continue(went_through))
+    }
+}
+
+/// Options come before `rolled`.
+fn with_option(command: &str, option: &str, value: &str) -> String {
+    let (before, after) = command.split_at(command.to_ascii_lowercase().rfind(" rolled ").unwrap_or(command.len()));
+    format!("{before} {option}={}{after}", value.trim())
+}

@@ -1,0 +1,87 @@
+//! Values as Rhai sees them, and back.
+
+use super::host::refusal;
+use crate::engine::{Outcome, Run};
+use crate::ir::{Role, Type};
+use crate::value::{Measure, Value, Word};
+use rhai::Dynamic;
+
+/// A character, part, scene, spell or running spell.
+#[derive(Clone)]
+pub(super) struct Thing(pub Value);
+
+/// Parts, which are found by name.
+#[derive(Clone)]
+pub(super) struct Parts(pub Value);
+
+/// A fraction, duration, distance or dice.
+#[derive(Clone)]
+pub(super) struct Amount(pub Value);
+
+/// The cast's values, even those whose names a hook uses for something else.
+#[derive(Clone)]
+pub(super) struct Cast;
+
+impl IntoIterator for Parts {
+    type Item = Thing;
+    type IntoIter = std::vec::IntoIter<Thing>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.items().iter().cloned().map(Thing).collect::<Vec<_>>().into_iter()
+    }
+}
+
+pub(super) fn to_rhai(value: Value) -> Dynamic {
+    match value {
+        Value::None => Dynamic::UNIT,
+        Value::YesNo(yes) => yes.into(),
+        Value::Amount(amount, Measure::Plain) if amount.as_whole().is_some() => amount.floor().into(),
+        Value::Word(word) => word.as_str().into(),
+        Value::Text(text) => (*text).into(),
+        Value::Record(_) | Value::Sheet(_) => Dynamic::from(Thing(value)),
+        Value::List(items) => Dynamic::from_array(items.iter().cloned().map(to_rhai).collect()),
+        Value::Amount(..) | Value::Dice(_) | Value::Until(_) => Dynamic::from(Amount(value)),
+    }
+}
+
+/// Text becomes a word or a spell where `expected` asks for one.
+pub(super) fn from_rhai(run: &Run, value: &Dynamic, expected: &Type) -> Outcome<Value> {
+    if let Ok(text) = value.as_immutable_string_ref() {
+        let spells = expected.kind.map(|kind| &run.program()[kind]).filter(|kind| kind.role == Role::Spell);
+        let word = expected.words.iter().find(|word| word.as_str().eq_ignore_ascii_case(&text));
+        let spell = spells.and_then(|kind| run.program()[kind.system].spells.get(&Word::new(&text)));
+        let is_none = *text == "none" && !expected.words.is_empty();
+        let named = word
+            .map(|&word| Value::Word(word))
+            .or(spell.map(|&spell| Value::Sheet(spell)))
+            .or(is_none.then_some(Value::None));
+        return Ok(named.unwrap_or_else(|| Value::Text(text.as_str().into())));
+    } else if let Ok(items) = value.as_array_ref() {
+        let item = expected.items();
+        return items.iter().map(|each| from_rhai(run, each, &item)).collect::<Outcome<_>>().map(Value::List);
+    } else if let Some(thing) = value.read_lock::<Thing>() {
+        let kind = thing
+            .0
+            .record()
+            .map(|record| run.state()[record].kind)
+            .or(thing.0.sheet().map(|sheet| run.program()[sheet].kind));
+        let is_wrong = expected.kind.is_some() && kind != expected.kind;
+        return if is_wrong {
+            Err(refusal(format!("{} is not {}", run.name_of(&thing.0), expected.describe(run.program()))))
+        } else {
+            Ok(thing.0.clone())
+        };
+    }
+    let wrapped = value
+        .read_lock::<Amount>()
+        .map(|amount| amount.0.clone())
+        .or_else(|| Some(value.read_lock::<Parts>()?.0.clone()));
+    let plain = value
+        .as_int()
+        .map(Value::whole)
+        .or(value.as_bool().map(Value::YesNo))
+        .or(value.as_unit().map(|()| Value::None));
+    wrapped.or(plain.ok()).ok_or_else(|| {
+        refusal("only numbers, text, true and false, things at the table and arrays of these can be kept")
+    })
+}

@@ -1,0 +1,358 @@
+//! What a hook can see and do at the table.
+
+use super::convert::{Amount, Cast, Parts, Thing, from_rhai, to_rhai};
+use super::host::{Host, Reply, refusal, with_host};
+use crate::compile::command::{CommandChecker, Context, Nobody, Place};
+use crate::diagnostic::Problem;
+use crate::dice::{Die, Keep, Term};
+use crate::engine::{Fault, Note, Outcome, Run};
+use crate::ir::{self, Builtin, Contextual, KindId, Program, Role, RuleId, Sort, SystemId, Type, slot};
+use crate::limits;
+use crate::source::{Source, SourceId, Sources, Span};
+use crate::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
+use rhai::{Array, Dynamic, Engine, INT, Map, Scope};
+
+pub(super) const FUNCTIONS: [&str; 12] = [
+    "roll",
+    "pick",
+    "pick_weighted",
+    "say",
+    "summon",
+    "dismiss",
+    "characters",
+    "within",
+    "distance",
+    "change",
+    "boost",
+    "end_spell",
+];
+
+/// The properties that the engine works out, beside a kind's own fields.
+pub(super) const PROPERTIES: [(&str, Builtin); 3] =
+    [("name", Builtin::Name), ("owner", Builtin::Owner), ("summons", Builtin::Summons)];
+
+fn system(host: &mut Host) -> SystemId {
+    let hook = host.hook;
+    host.run().program()[hook].system
+}
+
+/// Gives a value to the script, and counts it.
+fn give(work: impl FnOnce(&mut Host) -> Outcome<Value>) -> Reply<Dynamic> {
+    with_host(|host| {
+        let value = to_rhai(work(host)?);
+        host.charge_for(&value).map(|()| value)
+    })
+}
+
+/// The hook's variables, and its memory as it stood.
+pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
+    with_host(|host| {
+        let (scene, mut run, mut scope) = (system(host).scene(), host.run(), Scope::new());
+        run.spend(20)?;
+        let named = [
+            ("caster", Contextual::Caster),
+            ("target", Contextual::Aim),
+            ("targets", Contextual::Reached),
+            ("spell", Contextual::Spell),
+        ];
+        for (name, contextual) in named {
+            scope.push_dynamic(name, to_rhai(run.contextual(contextual)?));
+        }
+        let entry = run.machine.frame.running;
+        let pairs = entry.iter().flat_map(|&entry| run.state().value(entry, slot::MEMORY).items());
+        let own = pairs.filter_map(|pair| {
+            if let [Value::Text(key), value] = pair.items() {
+                Some(((**key).into(), to_rhai(value.clone())))
+            } else {
+                None
+            }
+        });
+        let memory: Map = own.collect();
+        scope.push("scene", Thing(Value::Record(scene))).push("cast", Cast).push("memory", memory.clone());
+        scope.push_dynamic("this_spell", to_rhai(entry.map_or(Value::None, Value::Record)));
+        Ok((scope, memory))
+    })
+}
+
+pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
+    let Some(memory) = scope.get_value::<Map>("memory").filter(|memory| !memory.is_empty() || !before.is_empty())
+    else {
+        return Ok(());
+    };
+    with_host(|host| {
+        host.charge_for(&memory.clone().into())?;
+        let mut run = host.run();
+        let pair = |(key, value): (&str, _)| {
+            Ok(Value::list([Value::Text(key.into()), from_rhai(&run, value, &Type::default())?]))
+        };
+        let pairs = memory.iter().map(|(key, value)| pair((key, value))).collect::<Outcome<Vec<_>>>()?;
+        run.spend(pairs.iter().map(|pair| 8 * pair.size()).sum())?;
+        run.machine.frame.running.into_iter().for_each(|entry| run.keep_script_memory(entry, &pairs));
+        Ok(())
+    })
+}
+
+/// A value of the cast is worked out only if the script reaches it.
+pub(super) fn cast_value(name: &str) -> Reply<Option<Dynamic>> {
+    let value = with_host(|host| {
+        let (hook, mut run) = (host.hook, host.run());
+        match run.program()[hook].values.iter().find(|value| **value == name) {
+            _ if name == "clock" => run.contextual(Contextual::Clock).map(Some),
+            found => found.map(|&value| run.recall(value)).transpose(),
+        }
+    })?;
+    value.map(|value| give(|_| Ok(value))).transpose()
+}
+
+fn kind_of(run: &Run, thing: &Value) -> KindId {
+    thing
+        .record()
+        .map(|record| run.state()[record].kind)
+        .or(thing.sheet().map(|sheet| run.program()[sheet].kind))
+        .unwrap_or_default()
+}
+
+pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<RuleId, Problem> {
+    let mut fields =
+        program.visible(&program[kind].scope).filter(|&field| !matches!(program[field].sort, Sort::Function(_)));
+    fields.find(|&field| program[field].name == name).ok_or_else(|| {
+        let known = program.visible(&program[kind].scope).map(|field| program[field].name);
+        Problem::new("unknown_field", format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
+    })
+}
+
+fn read(run: &mut Run, thing: &Value, name: &str) -> Outcome<Value> {
+    run.spend(4)?;
+    match (find_field(run.program(), kind_of(run, thing), name), PROPERTIES.iter().find(|property| property.0 == name))
+    {
+        (Ok(field), _) => run.get(thing, field),
+        (_, Some(&(_, builtin))) => run.builtin(builtin, thing, &Value::None, Span::NOWHERE).map(|value| match value {
+            Value::Record(crate::engine::WORLD) => Value::None,
+            value => value,
+        }),
+        (Err(problem), None) => Err(Fault::refused(problem)),
+    }
+}
+
+fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
+    let parts = with_host(|host| {
+        let mut run = host.run();
+        let field = find_field(run.program(), kind_of(&run, &thing.0), name).ok();
+        let is_parts = field.is_some_and(
+            |field| matches!(run.program()[field].sort, Sort::Holds(kind) if run.program()[kind].role != Role::Entry),
+        );
+        is_parts.then(|| read(&mut run, &thing.0, name)).transpose()
+    })?;
+    parts.map_or_else(|| give(|host| read(&mut host.run(), &thing.0, name)), |parts| Ok(Dynamic::from(Parts(parts))))
+}
+
+fn write(thing: &Thing, name: &str, operator: Option<Arithmetic>, value: &Dynamic, mode: AssignMode) -> Reply<()> {
+    with_host(|host| {
+        host.charge_for(value)?;
+        let mut run = host.run();
+        let (program, kind) = (run.program(), kind_of(&run, &thing.0));
+        let field = find_field(program, kind, name).ok();
+        let ty = field.map_or(Type::default(), |field| program[field].domain.ty.clone());
+        let value = from_rhai(&run, value, &ty)?;
+        let value = if ty.item.is_some() && !ty.has(ir::Shape::POINT) && !ty.admits(&value) {
+            Value::list([value])
+        } else {
+            value
+        };
+        // Rhai writes back whatever it read on the way down a chain such as `caster.stone["Opal"].charge`.
+        if mode == AssignMode::Exact && read(&mut run, &thing.0, name)? == value {
+            return Ok(());
+        }
+        match (thing.0.record(), field.filter(|&field| program[field].is_writable())) {
+            (Some(record), Some(field)) => run.assign(record, field, operator, value, mode, Span::NOWHERE),
+            _ => Err(refusal(format!("`{name}` of {} cannot be changed", run.name_of(&thing.0)))),
+        }
+    })
+}
+
+pub(super) fn dice(program: &Program, system: SystemId, text: &str) -> Result<(ir::Expr, usize), Problem> {
+    let source = Source::new("", text);
+    let sources = Sources { files: &[], command: Some(&source) };
+    let checker = CommandChecker { program, sources, context: Context::new(system, Place::Command), people: &Nobody };
+    let checked = crate::syntax::parse_values(text, Span::new(SourceId::COMMAND, 0, text.len()))
+        .and_then(|expr| checker.roll(&expr));
+    let in_words =
+        |problem: Problem| Problem::new("impossible_dice", format!("\"{text}\" cannot be rolled: {}", problem.message));
+    checked.map(|checked| (checked.value.expr, checked.locals)).map_err(in_words)
+}
+
+fn roll(text: &str) -> Reply<Dynamic> {
+    give(|host| {
+        host.charge(4096 + 1024 * text.len())?;
+        let (system, mut run) = (system(host), host.run());
+        let (expr, locals) = dice(run.program(), system, text).map_err(Fault::refused)?;
+        run.reserve_locals(locals);
+        run.evaluate(&expr)
+    })
+}
+
+/// Rolls one die as large as all the weights together.
+fn pick(rows: Vec<(INT, Dynamic)>) -> Reply<Dynamic> {
+    with_host(|host| {
+        let sides = rows.iter().try_fold(0, |sum: INT, row| sum.checked_add(row.0).filter(|_| row.0 >= 0));
+        let term = Term {
+            count: 1,
+            die: Die::Sides(sides.unwrap_or(0)),
+            keep: Keep::All,
+            explosions: 0,
+            counting: Vec::new(),
+        };
+        term.check().map_err(|_| {
+            refusal(format!("a pick needs weights of 0 or more that add up to between 1 and {}", limits::SIDES))
+        })?;
+        host.charge(512)?;
+        let mut left = host.run().roll_term(&term)?;
+        let picked = rows.into_iter().find(|row| {
+            left -= row.0;
+            left <= 0
+        });
+        Ok(picked.map(|row| row.1).unwrap_or_default())
+    })
+}
+
+fn weighted(rows: Array) -> Reply<Dynamic> {
+    let row = |row: Dynamic| match <[Dynamic; 2]>::try_from(row.into_array().ok()?).ok()? {
+        [weight, result] => Some((weight.as_int().ok()?, result)),
+    };
+    pick(with_host(|_| {
+        rows.into_iter()
+            .map(row)
+            .collect::<Option<_>>()
+            .ok_or_else(|| refusal("each row of the table is `[weight, result]`"))
+    })?)
+}
+
+pub(super) fn creature(program: &Program, system: SystemId, name: &str) -> Result<SheetId, Problem> {
+    let creatures = program.people.values().copied().filter(|&sheet| program[sheet].kind == program[system].character);
+    creatures.clone().find(|&sheet| program[sheet].key == Word::new(name)).ok_or_else(|| {
+        let problem = Problem::new("unknown_character", format!("there is no creature called \"{name}\""));
+        let declare = problem.clone().help(format!("declare it: `creature \"{name}\" {{ ... }}`"));
+        Some(problem.suggest(name, creatures.map(|sheet| &program[sheet].name)))
+            .filter(|problem| problem.help.is_some())
+            .unwrap_or(declare)
+    })
+}
+
+fn summon(name: &str) -> Reply<Dynamic> {
+    give(|host| {
+        host.summoned += 1;
+        if host.summoned > limits::HOOK_SUMMONS {
+            return Err(refusal(format!("it is over the limit of {} summons", limits::HOOK_SUMMONS)));
+        }
+        let (system, mut run) = (system(host), host.run());
+        let sheet = creature(run.program(), system, name).map_err(Fault::refused)?;
+        run.summon(sheet).map(Value::Record)
+    })
+}
+
+fn record_in(run: &Run, thing: &Thing, role: Role, noun: &str) -> Outcome<RecordId> {
+    let record = thing.0.record().filter(|&record| run.program()[run.state()[record].kind].role == role);
+    record.ok_or_else(|| refusal(format!("{} is not {noun}", run.name_of(&thing.0))))
+}
+
+fn place(run: &mut Run, place: &Dynamic) -> Outcome<Value> {
+    match from_rhai(run, place, &Type::default())? {
+        character @ Value::Record(_) => read(run, &character, "position"),
+        point if Type::point().admits(&point) => Ok(point),
+        other => Err(refusal(format!("{} is neither a character nor a place", run.written(&other)))),
+    }
+}
+
+fn characters(host: &mut Host) -> Outcome<Value> {
+    let (system, mut run) = (system(host), host.run());
+    run.contextual(Contextual::Characters(run.program()[system].character))
+}
+
+/// Everyone near a place or a character, nearest first, without that character.
+fn within(centre: Dynamic, reach: Dynamic) -> Reply<Dynamic> {
+    give(|host| {
+        let (everyone, mut run) = (characters(host)?, host.run());
+        let (Value::Amount(reach, Measure::Plain | Measure::Length), here) =
+            (from_rhai(&run, &reach, &Type::default())?, place(&mut run, &centre)?)
+        else {
+            return Err(refusal("`within` needs a distance, such as `yards(5)`"));
+        };
+        let (itself, mut near) = (from_rhai(&run, &centre, &Type::default())?, Vec::new());
+        for other in everyone.items().iter().filter(|other| **other != itself) {
+            let there = read(&mut run, other, "position")?;
+            near.extend(
+                run.builtin(Builtin::Distance, &here, &there, Span::NOWHERE)?
+                    .amount()
+                    .filter(|&away| away <= reach)
+                    .map(|away| (away, other)),
+            );
+        }
+        near.sort_by_key(|(away, _)| *away);
+        Ok(Value::list(near.into_iter().map(|(_, other)| other.clone())))
+    })
+}
+
+fn say(text: Dynamic) -> Reply<()> {
+    with_host(|host| {
+        let text = from_rhai(&host.run(), &text, &Type::default()).map(|value| host.run().spoken(&value))?;
+        // Lines are dear, so that a loop cannot bury the receipt.
+        host.charge(limits::HOOK_BYTES / 2048 + 64 * text.len())?;
+        let mut run = host.run();
+        let reason = run.reason();
+        run.note(|| Note::Said(text, reason));
+        Ok(())
+    })
+}
+
+pub(super) fn register(rhai: &mut Engine) {
+    rhai.register_type_with_name::<Thing>("thing")
+        .register_type_with_name::<Parts>("parts")
+        .register_type_with_name::<Cast>("cast");
+    rhai.register_indexer_get(get);
+    rhai.register_indexer_set(|thing: &mut Thing, name: &str, value: Dynamic| {
+        write(thing, name, None, &value, AssignMode::Exact)
+    });
+    rhai.register_indexer_get(|parts: &mut Parts, name: &str| {
+        give(|host| host.charge(16 * parts.0.size()).map(|()| host.run().part(&parts.0, &Value::Text(name.into()))))
+    });
+    rhai.register_indexer_get(|_: &mut Cast, name: &str| {
+        cast_value(name)?
+            .map_or_else(|| with_host(|_| Err(refusal(format!("the cast has no value called `{name}`")))), Ok)
+    });
+    rhai.register_iterator::<Parts>().register_fn("len", |parts: Parts| parts.0.items().len() as INT);
+    rhai.register_fn("==", |a: Thing, b: Thing| a.0 == b.0).register_fn("!=", |a: Thing, b: Thing| a.0 != b.0);
+    for name in ["to_string", "to_debug"] {
+        rhai.register_fn(name, |thing: Thing| with_host(|host| Ok(host.run().name_of(&thing.0))));
+    }
+    rhai.register_fn("roll", roll)
+        .register_fn("roll", |dice: Amount| give(|host| host.run().roll(dice.0, Span::NOWHERE)));
+    rhai.register_fn("pick", |items: Array| pick(items.into_iter().map(|item| (1, item)).collect()))
+        .register_fn("pick_weighted", weighted);
+    rhai.register_fn("say", say).register_fn("summon", summon).register_fn("within", within);
+    rhai.register_fn("characters", || give(characters));
+    rhai.register_fn("distance", |a: Dynamic, b: Dynamic| {
+        give(|host| {
+            let mut run = host.run();
+            let (a, b) = (place(&mut run, &a)?, place(&mut run, &b)?);
+            run.builtin(Builtin::Distance, &a, &b, Span::NOWHERE)
+        })
+    });
+    rhai.register_fn("dismiss", |thing: Thing| {
+        with_host(|host| {
+            record_in(&host.run(), &thing, Role::Character, "a character")
+                .and_then(|creature| host.run().dismiss(creature, true))
+        })
+    });
+    rhai.register_fn("end_spell", |thing: Thing| {
+        with_host(|host| {
+            record_in(&host.run(), &thing, Role::Entry, "a running spell")
+                .and_then(|entry| host.run().end(entry, true, None))
+        })
+    });
+    rhai.register_fn("change", |thing: Thing, name: &str, value: Dynamic| {
+        write(&thing, name, None, &value, AssignMode::UntilItEnds)
+    });
+    rhai.register_fn("boost", |thing: Thing, name: &str, value: Dynamic| {
+        write(&thing, name, Some(Arithmetic::Add), &value, AssignMode::UntilItEnds)
+    });
+}

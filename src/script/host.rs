@@ -1,0 +1,115 @@
+//! The table as a running hook reaches it. Rhai's functions must own what they touch, so the machine is lent to the thread.
+
+use crate::diagnostic::Problem;
+use crate::engine::{Engine, Fault, Machine, Outcome, Run};
+use crate::ir::HookId;
+use crate::limits;
+use rhai::{Dynamic, EvalAltResult, Position};
+use std::cell::Cell;
+use std::sync::Arc;
+
+pub(super) type Reply<T> = Result<T, Box<EvalAltResult>>;
+
+/// What a step of the engine's work counts as, against a hook's allowance of bytes.
+const BYTES_PER_STEP: usize = 32;
+
+pub(super) struct Host {
+    engine: Arc<Engine>,
+    machine: Machine,
+    pub hook: HookId,
+    pub summoned: usize,
+    bytes: usize,
+    /// The first failure. It stays, whatever the script does with the error.
+    fault: Option<Box<Fault>>,
+}
+
+thread_local! {
+    static HOST: Cell<Option<Box<Host>>> = const { Cell::new(None) };
+}
+
+impl Host {
+    pub fn lend<T>(
+        engine: Arc<Engine>,
+        hook: HookId,
+        machine: &mut Machine,
+        script: impl FnOnce() -> T,
+    ) -> (T, Option<Box<Fault>>) {
+        HOST.set(Some(Box::new(Self {
+            engine,
+            machine: std::mem::take(machine),
+            hook,
+            summoned: 0,
+            bytes: 0,
+            fault: None,
+        })));
+        let result = script();
+        let Some(host) = HOST.take() else { return (result, None) };
+        *machine = host.machine;
+        (result, host.fault)
+    }
+
+    pub fn run(&mut self) -> Run<'_> {
+        Run { engine: &self.engine, machine: &mut self.machine }
+    }
+
+    /// Counts all that a hook makes or copies, which bounds its time as well as its memory.
+    pub fn charge(&mut self, bytes: usize) -> Outcome<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes > limits::HOOK_BYTES {
+            return Err(refusal(format!(
+                "it is over the limit of {} MB of data made or copied",
+                limits::HOOK_BYTES >> 20
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn charge_for(&mut self, value: &Dynamic) -> Outcome<()> {
+        let too_deep = || refusal(format!("a value is nested past the limit of {} levels", limits::NESTING));
+        self.charge(weigh(value, 0).ok_or_else(too_deep)?)
+    }
+}
+
+/// The host is taken out while it works, so that a hook which ends a spell can lend it on to that spell's hook.
+pub(super) fn with_host<T>(work: impl FnOnce(&mut Host) -> Outcome<T>) -> Reply<T> {
+    let stopped = || Box::new(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE));
+    let mut host = HOST.take().ok_or_else(stopped)?;
+    let before = host.run().work_done();
+    let outcome = host.fault.take().map_or_else(|| work(&mut host), Err).and_then(|result| {
+        let steps = (host.run().work_done() - before) as usize;
+        host.charge(steps.saturating_mul(BYTES_PER_STEP)).map(|()| result)
+    });
+    let reply = outcome.map_err(|fault| {
+        host.fault = Some(fault);
+        Box::new(EvalAltResult::ErrorRuntime(Dynamic::UNIT, Position::NONE))
+    });
+    HOST.set(Some(host));
+    reply
+}
+
+/// Counts Rhai's own operations towards the command's work, and says whether to go on.
+pub(super) fn may_go_on(steps: usize) -> bool {
+    let Some(mut host) = HOST.take() else { return false };
+    host.fault = host.fault.take().or_else(|| host.run().spend(steps).err());
+    let may = host.fault.is_none();
+    HOST.set(Some(host));
+    may
+}
+
+pub(super) fn refusal(message: impl Into<String>) -> Box<Fault> {
+    Fault::refused(Problem::new("refused", message))
+}
+
+/// Bytes in a value, map keys included, which Rhai's own limits leave out. `None` if it is nested too deeply.
+fn weigh(value: &Dynamic, depth: usize) -> Option<usize> {
+    let inside = if depth > limits::NESTING {
+        return None;
+    } else if let Ok(array) = value.as_array_ref() {
+        array.iter().map(|item| weigh(item, depth + 1)).sum::<Option<usize>>()? + 32
+    } else if let Ok(map) = value.as_map_ref() {
+        map.iter().map(|(key, item)| Some(key.len() + 64 + weigh(item, depth + 1)?)).sum::<Option<usize>>()? + 512
+    } else {
+        value.as_immutable_string_ref().map_or(0, |text| text.len())
+    };
+    Some(size_of::<Dynamic>() + inside)
+}

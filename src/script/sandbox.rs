@@ -1,0 +1,83 @@
+//! The Rhai engine. It starts with nothing, and gets only functions that cannot reach outside or run away.
+
+use super::host::{may_go_on, with_host};
+use super::{amounts, collections, game};
+use crate::diagnostic::Problem;
+use crate::limits;
+use rhai::packages::{ArithmeticPackage, BasicIteratorPackage, BasicStringPackage, LogicPackage, Package};
+use rhai::{Dynamic, Engine, EvalAltResult};
+use std::sync::LazyLock;
+
+/// Ways to run code that `check` cannot see, to swallow an error, or to copy a value uncounted.
+pub(super) const DISABLED: [&str; 9] = ["eval", "Fn", "curry", "call", "try", "this", "print", "debug", "is_def_fn"];
+
+pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
+    let mut rhai = Engine::new_raw();
+    let packages = [
+        ArithmeticPackage::new().as_shared_module(),
+        LogicPackage::new().as_shared_module(),
+        BasicStringPackage::new().as_shared_module(),
+        BasicIteratorPackage::new().as_shared_module(),
+    ];
+    for package in packages {
+        rhai.register_global_module(package);
+    }
+    for symbol in DISABLED {
+        rhai.disable_symbol(symbol);
+    }
+    // Every limit is set, because Rhai's defaults differ between debug and release builds.
+    rhai.set_strict_variables(true)
+        .set_fail_on_invalid_map_property(true)
+        .set_allow_anonymous_fn(false)
+        .set_max_strings_interned(0)
+        .set_max_operations(limits::HOOK_OPERATIONS)
+        .set_max_call_levels(limits::HOOK_CALLS)
+        .set_max_expr_depths(limits::NESTING, limits::NESTING)
+        .set_max_string_size(limits::HOOK_TEXT)
+        .set_max_array_size(limits::HOOK_ITEMS)
+        .set_max_map_size(limits::HOOK_ITEMS)
+        .set_max_variables(256)
+        .set_max_functions(4096)
+        .on_progress(|operations| (operations % 16 == 0 && !may_go_on(16 * 8)).then_some(Dynamic::UNIT));
+    // Rhai marks `on_var` as deprecated only to say that it may change.
+    #[allow(deprecated)]
+    rhai.on_var(|name, _, context| match context.scope().get(name) {
+        Some(value) if value.is_int() => Ok(None),
+        Some(value) => with_host(|host| host.charge_for(value)).map(|()| None),
+        None => game::cast_value(name),
+    });
+    collections::register(&mut rhai);
+    amounts::register(&mut rhai);
+    game::register(&mut rhai);
+    rhai
+});
+
+pub(super) fn on_a_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    let needed = if cfg!(debug_assertions) { 32 << 20 } else { 4 << 20 };
+    stacker::maybe_grow(needed, 2 * needed, work)
+}
+
+/// A run-time error in a GM's words.
+pub(super) fn explain(error: &EvalAltResult, has_target: bool) -> Problem {
+    use EvalAltResult::*;
+    let text = error.to_string();
+    let text = text.split(" (line ").next().unwrap_or_default();
+    let message = match error {
+        ErrorTooManyOperations(_) => format!("it is over the limit of {} operations", limits::HOOK_OPERATIONS),
+        ErrorStackOverflow(_) => format!("its functions call one another past the limit of {}", limits::HOOK_CALLS),
+        ErrorDataTooLarge(..) => {
+            format!("a value is over the limit of {} items or {} bytes of text", limits::HOOK_ITEMS, limits::HOOK_TEXT)
+        }
+        ErrorRuntime(thrown, _) => thrown.to_string(),
+        ErrorFunctionNotFound(call, _) => format!(
+            "`{}` does not take these values",
+            call.replace("&str | ImmutableString | String", "text").replace("i64", "number").replace("()", "nothing")
+        ),
+        ErrorDotExpr(..) | ErrorIndexingType(..) if text.contains("()") => {
+            let problem = Problem::new("refused", "this reads or writes a field of nothing");
+            return if has_target { problem } else { problem.help("if the spell needs a target, name one with `on`") };
+        }
+        _ => text.replace("i64", "number"),
+    };
+    Problem::new("refused", message)
+}

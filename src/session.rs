@@ -1,0 +1,195 @@
+//! A table with its files: saves after every command, and does what commands ask of the disk.
+
+use crate::campaign::Campaign;
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Shelf, complaint, failure};
+use crate::render::{self, Look};
+use crate::{Error, ErrorKind, Library, Recap, Receipt, Report, Request, Source, Table};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) struct Session {
+    pub table: Table,
+    pub campaign: Option<Campaign>,
+    pub interrupt: Arc<AtomicBool>,
+    /// The mistakes that made the last `reload` fail.
+    pub load_errors: Vec<Diagnostic>,
+    shelf: Shelf,
+    library: Library,
+}
+
+fn mistake(diagnostic: Diagnostic) -> Error {
+    Error { kind: ErrorKind::Mistake, diagnostic: Box::new(diagnostic) }
+}
+
+pub(crate) fn missing_note(missing: &[String]) -> Option<String> {
+    let more = if missing.len() > 8 { format!(", and {} more", missing.len() - 8) } else { String::new() };
+    let listed = missing[..missing.len().min(8)].join(", ");
+    (!missing.is_empty()).then(|| {
+        format!("The library no longer has {listed}{more}. What play did to them is kept, and comes back when they do.")
+    })
+}
+
+impl Session {
+    pub fn open(
+        shelf: Shelf,
+        library: Library,
+        seed: u64,
+        campaign: Option<&Path>,
+    ) -> Result<(Self, Option<Recap>), Diagnostic> {
+        let (campaign, mut table, recap) = match campaign {
+            Some(path) => {
+                Campaign::open(path, &library, seed).map(|(campaign, table, recap)| (Some(campaign), table, recap))?
+            }
+            None => (None, Table::new(&library, seed), None),
+        };
+        let interrupt = Arc::<AtomicBool>::default();
+        table.stop_on(interrupt.clone());
+        Ok((Self { table, campaign, interrupt, load_errors: Vec::new(), shelf, library }, recap))
+    }
+
+    /// Answers only once what the command changed is on the disk.
+    pub fn command(&mut self, text: &str) -> Result<Report, Error> {
+        self.interrupt.store(false, Ordering::Relaxed);
+        self.load_errors.clear();
+        let report = self.table.command(text)?;
+        if let Some(campaign) = &mut self.campaign
+            && let Err(failed) = campaign.save(&mut self.table)
+        {
+            let saved = self.table.save()[..campaign.saved_bytes()].to_owned();
+            self.reopen(self.library.clone(), &saved).map_err(mistake)?;
+            return Err(mistake(Diagnostic {
+                help: Some("the command was taken back; make room on the disk, and type it again".into()),
+                ..failed
+            }));
+        }
+        match report {
+            Report::Request(Request::Reload) => self
+                .shelf
+                .load()
+                .map_err(|errors| self.rejected(errors))
+                .and_then(|library| self.take_in(library, "Reloaded".into())),
+            Report::Request(Request::Export { file, report }) => export(Path::new(&file), &report),
+            Report::Request(Request::WriteSpell { name, system, text, file, home }) => {
+                self.write_spell(&name, &system, &text, file.or(home))
+            }
+            report => Ok(report),
+        }
+        .map_err(mistake)
+    }
+
+    fn rejected(&mut self, errors: Vec<Diagnostic>) -> Diagnostic {
+        let message = format!(
+            "the files have {}, so the library stays as it was",
+            crate::diagnostic::counted(errors.len(), "error")
+        );
+        self.load_errors = errors;
+        complaint("reload", message, None)
+    }
+
+    fn reopen(&mut self, library: Library, saved: &str) -> Result<Recap, Diagnostic> {
+        let (table, recap) = Table::open(&library, saved)
+            .map_err(|error| complaint("campaign", format!("the game cannot be carried over: {error}"), None))?;
+        self.table = table.with_settings_of(&self.table);
+        self.library = library;
+        Ok(recap)
+    }
+
+    fn take_in(&mut self, library: Library, headline: String) -> Result<Report, Diagnostic> {
+        let saved = self.table.save().to_owned();
+        let recap = self.reopen(library, &saved)?;
+        let warnings = self.library.warnings().into_iter().map(|warning| warning.message);
+        let events =
+            std::iter::once(self.library.summary()).chain(missing_note(&recap.missing)).chain(warnings).collect();
+        Ok(Receipt { headline, events, ..Receipt::default() }.into())
+    }
+
+    /// Adds to the end of a file, and only if the library still checks with it there.
+    fn write_spell(
+        &mut self,
+        name: &str,
+        system: &str,
+        spell: &str,
+        file: Option<String>,
+    ) -> Result<Report, Diagnostic> {
+        let no_file = || {
+            complaint(
+                "no_file",
+                "this character is in none of your files".into(),
+                Some(&format!("say where: `write {name} to my_spells.spell`")),
+            )
+        };
+        let path = PathBuf::from(file.ok_or_else(no_file)?);
+        let before = match path
+            .exists()
+            .then(|| files::read_text(&path))
+            .transpose()
+            .map_err(|why| failure(&path, "read", why))?
+        {
+            Some((_, encoding)) if encoding != encoding_rs::UTF_8 => {
+                return Err(failure(&path, "add to", "it is not UTF-8; name another file with `to`"));
+            }
+            Some((text, _)) => text,
+            None => String::new(),
+        };
+        let last_use = before
+            .lines()
+            .filter_map(|line| line.trim_start().strip_prefix("use ")?.split_whitespace().next())
+            .next_back();
+        let heading = if last_use == Some(system) { String::new() } else { format!("use {system}\n\n") };
+        let gap = if before.is_empty() {
+            ""
+        } else if before.ends_with('\n') {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        let added = format!("{gap}{heading}{spell}").replace('\n', if before.contains("\r\n") { "\r\n" } else { "\n" });
+
+        let is_it = |source: &Source| {
+            Path::new(source.name())
+                .canonicalize()
+                .is_ok_and(|known| path.canonicalize().is_ok_and(|path| path == known))
+        };
+        let mut sources = self.shelf.sources().map_err(|errors| self.rejected(errors))?;
+        let (at, edited) =
+            (sources.iter().position(is_it), Source::new(path.display().to_string(), format!("{before}{added}")));
+        match at {
+            Some(at) => sources[at] = edited,
+            None => sources.push(edited),
+        }
+        let library = self.shelf.compile(sources).map_err(|errors| self.rejected(errors))?;
+        let mut bytes = if path.exists() {
+            std::fs::read(&path).map_err(|error| failure(&path, "read", error))?
+        } else {
+            Vec::new()
+        };
+        bytes.extend(added.bytes());
+        files::write(&path, &bytes)?;
+        let is_loaded = at.is_some()
+            || self
+                .shelf
+                .files()
+                .is_ok_and(|files| files.iter().any(|file| is_it(&Source::new(file.display().to_string(), ""))));
+        self.shelf.also.extend((!is_loaded).then(|| path.clone()));
+        let reminder = if is_loaded { "" } else { "; name that file when you next start" };
+        self.take_in(library, format!("{name} is written in {}{reminder}", path.display()))
+    }
+}
+
+fn export(path: &Path, report: &Report) -> Result<Report, Diagnostic> {
+    if path.exists() {
+        return Err(Diagnostic {
+            help: Some("choose another name, or remove that file first".into()),
+            ..failure(path, "write", "it exists already")
+        });
+    }
+    let text = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("md") => render::markdown(report),
+        Some("txt") => render::text(report, Look::Plain),
+        Some("json") => render::to_json(report),
+        _ => return Err(failure(path, "write", "its name must end in .md, .txt or .json")),
+    };
+    files::write(path, text.as_bytes()).map(|()| Report::saying(format!("Wrote {}", path.display())))
+}

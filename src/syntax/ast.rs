@@ -1,0 +1,372 @@
+//! The tree of a file as written: no name is resolved and no type known.
+
+use crate::dice::Term as DiceTerm;
+use crate::source::Span;
+use crate::value::{Arithmetic, AssignMode, Comparison, Quantifier, Value, Word};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name {
+    pub word: Word,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    pub text: Arc<str>,
+    /// Includes the quotes.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Declaration {
+    Use(RuleSet),
+    Rules(RuleSet),
+    Include(Text),
+    Script(Text),
+    System(Block),
+    Variant { of: RuleSet, block: Block },
+    Group(Block),
+    Sheet(Sheet),
+    Test(Test),
+}
+
+/// `gurps with skill_costs, power_pools`
+#[derive(Clone, Debug)]
+pub(crate) struct RuleSet {
+    pub system: Name,
+    pub variants: Vec<Name>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub name: Name,
+    pub doc: String,
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Test {
+    pub name: Text,
+    pub commands: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SheetKind {
+    Spell,
+    Character,
+    Creature,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sheet {
+    pub amends: bool,
+    pub kind: SheetKind,
+    pub name: Text,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Entry {
+    Setting(Name, Expr),
+    Ask(Name, Option<Text>),
+    Requires(Expr),
+    Choice(Box<Field>),
+    Part {
+        kind: Name,
+        name: Text,
+        first: Option<Expr>,
+        entries: Vec<Entry>,
+    },
+    Handler(Box<Handler>),
+    /// Did not parse. Its sheet is excused from having every field.
+    Broken,
+}
+
+/// A hook or a plain effect.
+#[derive(Debug)]
+pub(crate) struct Handler {
+    pub span: Span,
+    pub trigger: Trigger,
+    pub body: HandlerBody,
+}
+
+#[derive(Debug)]
+pub(crate) enum Trigger {
+    Events(Vec<Name>),
+    Every(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum HandlerBody {
+    Script(Span),
+    Statements(Vec<Statement>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edit {
+    Define,
+    Replace,
+    Adjust,
+}
+
+#[derive(Debug)]
+pub(crate) struct Member {
+    pub edit: Edit,
+    pub doc: String,
+    pub span: Span,
+    pub kind: MemberKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum MemberKind {
+    Rule(Rule),
+    Field(Field),
+    AddTo(Name, Vec<Term>),
+    Options {
+        condition: Expr,
+        reason: Option<Text>,
+        members: Vec<Member>,
+    },
+    Check {
+        name: Name,
+        condition: Expr,
+        refusal: Refusal,
+    },
+    Step {
+        name: Name,
+        placement: Option<Placement>,
+        condition: Option<Expr>,
+        body: Vec<Statement>,
+    },
+    Procedure {
+        name: Name,
+        parameters: Vec<Parameter>,
+        body: Vec<Statement>,
+    },
+    Action(Action),
+    /// `character { ... }` and its like, or `in cast { ... }`.
+    Inside(Name, Vec<Member>),
+    Part {
+        name: Name,
+        sort: PartSort,
+        members: Vec<Member>,
+    },
+    Together(Name, Vec<Member>),
+    Include(Vec<Name>),
+    Group(Block),
+    Type(Name, Domain),
+    Events(Vec<Name>),
+    Show {
+        names: Vec<Name>,
+        placement: Option<Placement>,
+        note: Option<Text>,
+        condition: Option<Expr>,
+        only_in_quotes: bool,
+    },
+    Says(Text),
+    Status(Text, Expr),
+    Regain {
+        field: Name,
+        every: Expr,
+        ceiling: Option<Expr>,
+        condition: Option<Expr>,
+        then: Vec<Statement>,
+    },
+    Periodic {
+        every: Expr,
+        condition: Option<Expr>,
+        body: Vec<Statement>,
+    },
+    WhenEnded(Vec<Statement>),
+    Renew(Name, Expr),
+    Handler(Handler),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PartSort {
+    Named,
+    OfSpell,
+    /// Made in play by `start`.
+    Started,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rule {
+    pub name: Name,
+    pub parameters: Option<Vec<Parameter>>,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub name: Name,
+    pub domain: Option<Domain>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub name: Name,
+    pub domain: Domain,
+    pub default: Option<Expr>,
+    /// `starts at` copies the default once; `=` follows it until the field is written.
+    pub starts: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub name: Name,
+    pub subject: Subject,
+    pub targets: Option<Name>,
+    pub like: Option<Name>,
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Subject {
+    Nothing,
+    Spell { without: Option<Name> },
+    Entry { name: Name, kind: Name },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    pub before: bool,
+    pub anchor: Name,
+}
+
+#[derive(Debug)]
+pub(crate) struct Refusal {
+    pub message: Text,
+    pub help: Option<Text>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Domain {
+    pub span: Span,
+    pub alternatives: Vec<Alternative>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Alternative {
+    Named(Name),
+    /// Follows the name of its type, or stands alone.
+    Range(Option<Expr>, Option<Expr>),
+    Literal(Expr),
+    ListOf(Domain),
+}
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum StatementKind {
+    Let(Vec<Name>, Expr),
+    Var(Name, Option<Domain>, Expr),
+    If(Expr, Vec<Statement>, Vec<Statement>),
+    For(Generator, Option<Expr>, Vec<Statement>),
+    Repeat { times: Expr, condition: Option<Expr>, body: Vec<Statement> },
+    Start { place: Expr, on: Option<Expr>, lasting: Option<Expr>, entries: Vec<Entry> },
+    AddPart(Expr, Vec<Entry>),
+    End(Expr),
+    Fire(Name, Option<Expr>),
+    Say(Text),
+    Refuse(Refusal),
+    Offer { action: Name, goal: Name },
+    Assign { place: Expr, operator: Option<Arithmetic>, value: Expr, mode: AssignMode },
+    Call(Name, Vec<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Literal(Value),
+    Text(Text),
+    Name(Word),
+    /// The count, if it is worked out, and the rest of the term.
+    Dice(Option<Box<Expr>>, Box<DiceTerm>),
+    List(Vec<Expr>),
+    Field(Box<Expr>, Name),
+    Index(Box<Expr>, Box<Expr>),
+    Call(Box<Expr>, Vec<Expr>),
+    Negative(Box<Expr>),
+    Not(Box<Expr>),
+    Rolled(Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    /// Conditions with their results; `None` is `else`.
+    Guards(Vec<(Option<Expr>, Expr)>),
+    Table(Box<Table>),
+    Each(Box<Each>),
+    Sum(Vec<Term>),
+    Labelled(Box<Expr>, Text),
+    /// Reported already.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Arithmetic(Arithmetic),
+    Comparison(Comparison),
+    And,
+    Or,
+    In,
+    NotIn,
+    Otherwise,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub is_ladder: bool,
+    pub key: Expr,
+    /// The second key and its heading, in a table with columns.
+    pub columns: Option<(Expr, Vec<Pattern>)>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub span: Span,
+    /// Empty for `else`.
+    pub patterns: Vec<Pattern>,
+    pub or_more: bool,
+    pub cells: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Pattern {
+    Is(Expr),
+    Range(Option<Expr>, Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Each {
+    pub quantifier: Quantifier,
+    pub generators: Vec<Generator>,
+    pub filter: Option<Expr>,
+    pub body: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Generator {
+    pub name: Name,
+    pub source: Expr,
+    /// With `n in 1..5`, the last number.
+    pub last: Option<Expr>,
+}
+
+/// A line of a sum.
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub operator: Arithmetic,
+    pub amount: Expr,
+    pub generator: Option<Generator>,
+    pub condition: Option<Expr>,
+}

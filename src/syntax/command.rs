@@ -1,0 +1,66 @@
+//! Commands as raw words. Names need no quotes, so only the library can say where one ends.
+
+use super::{Builder, Node, Rule, statements};
+use crate::diagnostic::Problem;
+use crate::dice::Shown;
+use crate::source::Span;
+use crate::value::Arithmetic;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum TokenKind {
+    Word,
+    Quoted,
+    Comma,
+    /// `=`, or `+=` and `-=` with their arithmetic.
+    Assign(Option<Arithmetic>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Token {
+    pub kind: TokenKind,
+    /// Without quotes.
+    pub text: Arc<str>,
+    pub span: Span,
+}
+
+impl Token {
+    pub fn is(&self, word: &str) -> bool {
+        self.kind == TokenKind::Word && self.text.eq_ignore_ascii_case(word)
+    }
+}
+
+pub(crate) fn tokens(text: &str, span: Span) -> Result<Vec<Token>, Problem> {
+    let token = |node: Node| {
+        let kind = match node.rule() {
+            Rule::text => return Some(Token { kind: TokenKind::Quoted, text: node.as_text().text, span: node.span() }),
+            Rule::raw_word => TokenKind::Word,
+            Rule::separator => TokenKind::Comma,
+            Rule::assigner => TokenKind::Assign(statements::operator(node.text())),
+            _ => return None,
+        };
+        Some(Token { kind, text: node.text().into(), span: node.span() })
+    };
+    Builder::alone(text, span, Rule::command, |_, root| root.children().filter_map(token).collect())
+}
+
+/// What follows `rolled`.
+pub(crate) fn rolls(text: &str, span: Span) -> Result<Vec<Shown>, Problem> {
+    let face = |node: Node| {
+        let sign = if node.text().starts_with(['-', '−', '–']) { -1 } else { 1 };
+        match node.text().trim_start_matches(|letter: char| !letter.is_ascii_digit()) {
+            "" => sign,
+            digits => sign * digits.parse().unwrap_or(i64::MAX),
+        }
+    };
+    let roll = |node: Node| match node.find(Rule::faces) {
+        Some(faces) => Shown::Faces(faces.all(Rule::face).map(face).collect()),
+        None => Shown::Total(face(node)),
+    };
+    Builder::alone(text, span, Rule::only_rolls, |_, root| root.all(Rule::roll).map(roll).collect())
+}
+
+/// The left side of `set`, where a character's name needs no quotes.
+pub(crate) fn place(text: &str, span: Span) -> Result<super::ast::Expr, Problem> {
+    Builder::alone(text, span, Rule::only_place, |builder, root| builder.expression(root.child(Rule::loose_place)))
+}

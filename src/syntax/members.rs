@@ -1,0 +1,220 @@
+//! The members of a system, house rule, group, record or action.
+
+use super::ast::{self, *};
+use super::{Builder, Node, Rule};
+use crate::value::Arithmetic;
+
+impl Builder<'_> {
+    /// The members in the braces of `parent`, if it has any.
+    pub(super) fn members(&mut self, parent: &Node) -> Vec<Member> {
+        let mut members = Vec::new();
+        for node in parent.find(Rule::members).iter().flat_map(Node::children) {
+            let (edit, kind) = match node.rule() {
+                Rule::member => self.edited(node.inner()),
+                Rule::broken => {
+                    self.report_broken(&node, Rule::only_member);
+                    continue;
+                }
+                _ => continue,
+            };
+            members.push(Member { edit, doc: self.doc(&node), span: node.span(), kind });
+        }
+        members
+    }
+
+    fn edited(&mut self, node: Node) -> (Edit, MemberKind) {
+        match (node.rule(), node.children().next_back()) {
+            (Rule::edit, Some(edited)) if node.has(Rule::k_replace) => (Edit::Replace, self.member(edited)),
+            (Rule::edit, Some(edited)) => (Edit::Adjust, self.member(edited)),
+            _ => (Edit::Define, self.member(node)),
+        }
+    }
+
+    fn member(&mut self, node: Node) -> MemberKind {
+        let node = &node;
+        let text = || node.child(Rule::text).as_text();
+        match node.rule() {
+            Rule::definition => MemberKind::Rule(self.rule(node)),
+            Rule::field => MemberKind::Field(self.field(node)),
+            Rule::add_to => self.add_to(node),
+            Rule::options => MemberKind::Options {
+                condition: self.required_condition(node),
+                reason: node.quoted(),
+                members: self.members(node),
+            },
+            Rule::check => MemberKind::Check {
+                name: node.name(),
+                condition: self.required_condition(node),
+                refusal: refusal(node),
+            },
+            Rule::step => MemberKind::Step {
+                name: node.name(),
+                placement: placement(node),
+                condition: self.condition(node),
+                body: self.statements_in(node),
+            },
+            Rule::procedure => MemberKind::Procedure {
+                name: node.name(),
+                parameters: self.parameters(node).unwrap_or_default(),
+                body: self.statements_in(node),
+            },
+            Rule::action => MemberKind::Action(self.action(node)),
+            Rule::section => MemberKind::Inside(node.inner().as_name(), self.members(node)),
+            Rule::inside => MemberKind::Inside(node.name(), self.members(node)),
+            Rule::part => {
+                let sort = match (node.has(Rule::k_record), node.has(Rule::k_of)) {
+                    (true, _) => PartSort::Started,
+                    (_, true) => PartSort::OfSpell,
+                    _ => PartSort::Named,
+                };
+                MemberKind::Part { name: node.name(), sort, members: self.members(node) }
+            }
+            Rule::together => MemberKind::Together(node.name(), self.members(node)),
+            Rule::include => MemberKind::Include(node.names()),
+            Rule::group => MemberKind::Group(self.block(node)),
+            Rule::type_alias => MemberKind::Type(node.name(), self.domain(node.child(Rule::domain))),
+            Rule::events => MemberKind::Events(node.names()),
+            Rule::show => MemberKind::Show {
+                names: node.names(),
+                placement: placement(node),
+                note: node.quoted(),
+                condition: self.condition(node),
+                only_in_quotes: node.has(Rule::k_quote),
+            },
+            Rule::says => MemberKind::Says(text()),
+            Rule::status => MemberKind::Status(text(), self.required_condition(node)),
+            Rule::regain => MemberKind::Regain {
+                field: node.name(),
+                every: self.expression_in(node),
+                ceiling: node.find(Rule::ceiling).map(|ceiling| self.expression_in(&ceiling)),
+                condition: self.condition(node),
+                then: self.statements_in(node),
+            },
+            Rule::periodic => MemberKind::Periodic {
+                every: self.expression_in(node),
+                condition: self.condition(node),
+                body: self.statements_in(node),
+            },
+            Rule::when_ended => MemberKind::WhenEnded(self.statements_in(node)),
+            Rule::renew => MemberKind::Renew(node.name(), self.required_condition(node)),
+            _ => MemberKind::Handler(self.handler(node)),
+        }
+    }
+
+    fn rule(&mut self, node: &Node) -> ast::Rule {
+        if let Some(table) = node.find(Rule::table) {
+            return ast::Rule { name: table.name(), parameters: None, body: self.table(&table) };
+        }
+        let body = match node.find(Rule::terms) {
+            Some(terms) => Expr { span: node.name().span, kind: ExprKind::Sum(self.terms(&terms)) },
+            None => self.labelled(node.child(Rule::labelled)),
+        };
+        ast::Rule { name: node.name(), parameters: self.parameters(node), body }
+    }
+
+    fn parameters(&mut self, parent: &Node) -> Option<Vec<Parameter>> {
+        let parameter = |node: Node| Parameter {
+            name: node.name(),
+            domain: node.find(Rule::domain).map(|domain| self.domain(domain)),
+        };
+        Some(parent.find(Rule::parameters)?.all(Rule::parameter).map(parameter).collect())
+    }
+
+    pub(super) fn field(&mut self, node: &Node) -> Field {
+        Field {
+            name: node.name(),
+            domain: self.domain(node.child(Rule::domain)),
+            default: node.find(Rule::values).map(|values| self.values(values)),
+            starts: node.has(Rule::starts_at),
+        }
+    }
+
+    pub(super) fn domain(&mut self, node: Node) -> Domain {
+        let mut alternatives = Vec::new();
+        let written =
+            if node.rule() == Rule::domain { node.all(Rule::alternative).collect() } else { vec![node.clone()] };
+        for piece in written.iter().flat_map(Node::children) {
+            alternatives.push(match piece.rule() {
+                Rule::name => Alternative::Named(piece.as_name()),
+                Rule::text => Alternative::Literal(Expr { span: piece.span(), kind: ExprKind::Text(piece.as_text()) }),
+                Rule::list_of => Alternative::ListOf(
+                    self.domain(piece.find(Rule::domain).unwrap_or_else(|| piece.child(Rule::alternative))),
+                ),
+                _ => match self.pattern(piece) {
+                    Pattern::Is(literal) => Alternative::Literal(literal),
+                    Pattern::Range(low, high) => Alternative::Range(low, high),
+                },
+            });
+        }
+        Domain { span: node.span(), alternatives }
+    }
+
+    fn add_to(&mut self, node: &Node) -> MemberKind {
+        let mut terms = self.terms(&node.find(Rule::terms).unwrap_or_else(|| node.clone()));
+        if let Some(shared) = self.condition(node) {
+            for term in &mut terms {
+                term.condition = Some(match term.condition.take() {
+                    Some(own) => Expr {
+                        span: own.span,
+                        kind: ExprKind::Binary(Operator::And, Box::new(shared.clone()), Box::new(own)),
+                    },
+                    None => shared.clone(),
+                });
+            }
+        }
+        MemberKind::AddTo(node.name(), terms)
+    }
+
+    fn terms(&mut self, parent: &Node) -> Vec<Term> {
+        let term = |node: Node| Term {
+            operator: match (node.has(Rule::k_most), node.has(Rule::k_least)) {
+                (true, _) => Arithmetic::Min,
+                (_, true) => Arithmetic::Max,
+                _ => Arithmetic::Add,
+            },
+            amount: self.labelled(node.child(Rule::labelled)),
+            generator: node.find(Rule::generator).map(|generator| self.generator(generator)),
+            condition: self.condition(&node),
+        };
+        parent.all(Rule::term).map(term).collect()
+    }
+
+    fn action(&mut self, node: &Node) -> Action {
+        let subject = match node.find(Rule::subject).map(|subject| (subject.has(Rule::k_spell), subject.names())) {
+            Some((true, names)) => Subject::Spell { without: names.first().copied() },
+            Some((false, names)) => Subject::Entry { name: names[0], kind: names[1] },
+            None => Subject::Nothing,
+        };
+        let name_in = |rule| node.find(rule).map(|clause| clause.name());
+        Action {
+            name: node.name(),
+            subject,
+            targets: name_in(Rule::targets),
+            like: name_in(Rule::model),
+            members: self.members(node),
+        }
+    }
+
+    fn condition(&mut self, parent: &Node) -> Option<Expr> {
+        parent.has(Rule::condition).then(|| self.required_condition(parent))
+    }
+
+    fn required_condition(&mut self, parent: &Node) -> Expr {
+        let clause = parent.child(Rule::condition);
+        let condition = self.expression_in(&clause);
+        if clause.has(Rule::k_unless) {
+            Expr { span: condition.span, kind: ExprKind::Not(Box::new(condition)) }
+        } else {
+            condition
+        }
+    }
+}
+
+fn placement(parent: &Node) -> Option<Placement> {
+    parent.find(Rule::placement).map(|node| Placement { before: node.has(Rule::k_before), anchor: node.name() })
+}
+
+pub(super) fn refusal(parent: &Node) -> Refusal {
+    let node = parent.child(Rule::refusal);
+    Refusal { message: node.child(Rule::text).as_text(), help: node.all(Rule::text).nth(1).map(|help| help.as_text()) }
+}

@@ -1,0 +1,115 @@
+//! Text in, trees out. The only module that knows pest.
+
+pub(crate) mod ast;
+pub(crate) mod command;
+mod declarations;
+mod errors;
+mod expressions;
+mod members;
+mod node;
+mod statements;
+
+use crate::diagnostic::Problem;
+use crate::limits;
+use crate::source::Span;
+use node::Node;
+use pest::Parser;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/spell.pest"]
+struct Grammar;
+
+/// Builds trees from one piece of text, and collects its mistakes.
+struct Builder<'a> {
+    text: &'a str,
+    /// Where `text` lies in its source.
+    whole: Span,
+    depth: usize,
+    terms: usize,
+    problems: Vec<Problem>,
+    skipped: Vec<Span>,
+}
+
+/// Everything in a file that can be read, and what is wrong with the rest.
+#[derive(Default)]
+pub(crate) struct Parsed {
+    pub declarations: Vec<ast::Declaration>,
+    pub problems: Vec<Problem>,
+    /// The pieces that could not be read.
+    pub skipped: Vec<Span>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(text: &'a str, whole: Span) -> Self {
+        Self { text, whole, depth: 0, terms: 0, problems: Vec::new(), skipped: Vec::new() }
+    }
+
+    fn parse(&self, rule: Rule) -> Result<Node<'a>, Problem> {
+        if let Some(at) = too_deep(self.text) {
+            return Err(errors::too_deep(self.whole.part(at, at + 1)));
+        }
+        let mut pairs =
+            Grammar::parse(rule, self.text).map_err(|error| errors::explain(&error, self.text, self.whole))?;
+        let root =
+            pairs.next().ok_or_else(|| Problem::new("syntax", "there is nothing to read here").at(self.whole))?;
+        Ok(Node::new(root, self.whole))
+    }
+
+    /// Reports a piece that the grammar skipped, by parsing it alone.
+    fn report_broken(&mut self, piece: &Node, alone: Rule) {
+        self.skipped.push(piece.span());
+        let unreadable = Problem::new("syntax", "this cannot be read").at(piece.span());
+        self.problems.push(Builder::new(piece.text(), piece.span()).parse(alone).err().unwrap_or(unreadable));
+    }
+
+    /// Parses a piece in which any mistake is fatal.
+    fn alone<T>(
+        text: &'a str,
+        span: Span,
+        rule: Rule,
+        build: impl FnOnce(&mut Self, Node<'a>) -> T,
+    ) -> Result<T, Problem> {
+        let mut builder = Self::new(text, span);
+        let root = builder.parse(rule)?;
+        let built = build(&mut builder, root);
+        builder.problems.into_iter().next().map_or(Ok(built), Err)
+    }
+}
+
+pub(crate) fn parse_file(text: &str, span: Span) -> Parsed {
+    let mut builder = Builder::new(text, span);
+    match builder.parse(Rule::file) {
+        Ok(file) => {
+            Parsed { declarations: builder.declarations(file), problems: builder.problems, skipped: builder.skipped }
+        }
+        Err(problem) => Parsed { declarations: Vec::new(), problems: vec![problem], skipped: vec![span] },
+    }
+}
+
+/// One expression, or several with commas between them as a list.
+pub(crate) fn parse_values(text: &str, span: Span) -> Result<ast::Expr, Problem> {
+    Builder::alone(text, span, Rule::only_values, |builder, root| builder.values(root.child(Rule::values)))
+}
+
+pub(crate) fn parse_rule_set(text: &str, span: Span) -> Result<ast::RuleSet, Problem> {
+    Builder::alone(text, span, Rule::only_rule_set, |_, root| declarations::rule_set(&root.child(Rule::rule_set)))
+}
+
+/// Finds brackets nested past the limit before the parser can recurse into them.
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut quoted, mut commented, mut previous) = (0_usize, false, false, 0);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'\n' | b'\r' => (quoted, commented) = (false, false),
+            b'"' if previous != b'\\' => quoted = !quoted,
+            _ if quoted || commented => {}
+            b'/' if previous == b'/' => commented = true,
+            b'(' | b'[' | b'{' if depth == limits::NESTING => return Some(at),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        previous = byte;
+    }
+    None
+}

@@ -1,0 +1,102 @@
+//! Values as JSON that names what it refers to, so that they outlive any edit of the library.
+
+use crate::dice::Term;
+use crate::value::{Handful, Measure, Number, RecordId, SheetId, Value, Word};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// Whole numbers, yes and no, text and lists are themselves; the rest say what they are.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Portable {
+    Number(String),
+    Seconds(String),
+    Yards(String),
+    Word(String),
+    Until(String),
+    Dice(Vec<(Term, String)>, Box<Portable>),
+    /// A system and one of its spells.
+    Spell(String, String),
+    Thing(Address),
+    #[serde(untagged)]
+    None,
+    #[serde(untagged)]
+    YesNo(bool),
+    #[serde(untagged)]
+    Whole(i64),
+    #[serde(untagged)]
+    Text(String),
+    #[serde(untagged)]
+    List(Vec<Portable>),
+}
+
+/// `["table"]`, `["scene", system]`, `["character", name]` or `["made", id]`; then, for a part, its kind and name.
+pub(super) type Address = Vec<String>;
+
+/// How records and spells are named, in one direction or the other.
+pub(super) trait Naming {
+    fn address(&self, record: RecordId) -> Address;
+    fn spell_name(&self, spell: SheetId) -> (String, String);
+}
+
+pub(super) trait Finding {
+    fn record(&mut self, address: &[String]) -> Option<RecordId>;
+    fn spell(&mut self, system: &str, name: &str) -> Option<SheetId>;
+}
+
+fn number(text: &str) -> Option<Number> {
+    let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+    Number::ratio(top.parse::<i64>().ok()?.into(), bottom.parse::<i64>().ok()?.into())
+}
+
+impl Portable {
+    pub fn of(value: &Value, names: &impl Naming) -> Self {
+        match value {
+            Value::None => Self::None,
+            Value::YesNo(yes) => Self::YesNo(*yes),
+            Value::Amount(amount, Measure::Plain) => {
+                amount.as_whole().map_or_else(|| Self::Number(amount.to_string()), Self::Whole)
+            }
+            Value::Amount(amount, Measure::Time) => Self::Seconds(amount.to_string()),
+            Value::Amount(amount, Measure::Length) => Self::Yards(amount.to_string()),
+            Value::Word(word) => Self::Word(word.to_string()),
+            Value::Text(text) => Self::Text(text.to_string()),
+            Value::Until(text) => Self::Until(text.to_string()),
+            Value::Record(record) => Self::Thing(names.address(*record)),
+            Value::Sheet(spell) => {
+                let (system, name) = names.spell_name(*spell);
+                Self::Spell(system, name)
+            }
+            Value::Dice(dice) => Self::Dice(
+                dice.terms.iter().map(|(term, factor)| (term.clone(), factor.to_string())).collect(),
+                Box::new(Self::of(&Value::Amount(dice.plus, dice.measure), names)),
+            ),
+            Value::List(items) => Self::List(items.iter().map(|item| Self::of(item, names)).collect()),
+        }
+    }
+
+    /// What can no longer be found is `none`. The result is `None` only if the value makes no sense.
+    pub fn value(&self, finder: &mut impl Finding) -> Option<Value> {
+        Some(match self {
+            Self::None => Value::None,
+            Self::YesNo(yes) => Value::YesNo(*yes),
+            Self::Whole(whole) => Value::whole(*whole),
+            Self::Number(text) => Value::number(number(text)?),
+            Self::Seconds(text) => Value::seconds(number(text)?),
+            Self::Yards(text) => Value::Amount(number(text)?, Measure::Length),
+            Self::Word(word) => Value::Word(Word::new(word)),
+            Self::Text(text) => Value::Text(text.as_str().into()),
+            Self::Until(text) => Value::Until(text.as_str().into()),
+            Self::Thing(address) => finder.record(address).map_or(Value::None, Value::Record),
+            Self::Spell(system, name) => finder.spell(system, name).map_or(Value::None, Value::Sheet),
+            Self::Dice(terms, plus) => {
+                let Value::Amount(plus, measure) = plus.value(finder)? else { return None };
+                let terms = terms
+                    .iter()
+                    .map(|(term, factor)| Some((term.check().ok().map(|()| term.clone())?, number(factor)?)));
+                Value::Dice(Arc::new(Handful { terms: terms.collect::<Option<_>>()?, plus, measure }))
+            }
+            Self::List(items) => Value::List(items.iter().map(|item| item.value(finder)).collect::<Option<_>>()?),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! The values that rules compute with.
+
+mod arithmetic;
+mod handful;
+mod number;
+pub(crate) mod unit;
+mod word;
+
+pub(crate) use arithmetic::{Arithmetic, AssignMode, Comparison, Quantifier, Trouble};
+pub(crate) use handful::Handful;
+pub use number::Number;
+pub use unit::Measure;
+pub use word::Word;
+pub(crate) use word::fold;
+
+use std::sync::Arc;
+
+/// Something at the table that play can change: a character, a part of one, a running spell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RecordId(pub u32);
+
+/// Something as a file has it: a spell, a character before play, or a part of either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct SheetId(pub u32);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    #[default]
+    None,
+    YesNo(bool),
+    Amount(Number, Measure),
+    Word(Word),
+    Record(RecordId),
+    Sheet(SheetId),
+    Text(Arc<str>),
+    /// An open-ended duration: `until "awakened"`.
+    Until(Arc<str>),
+    Dice(Arc<Handful>),
+    List(Arc<[Value]>),
+}
+
+impl Value {
+    #[inline]
+    pub fn whole(n: i64) -> Self {
+        Self::Amount(Number::whole(n), Measure::Plain)
+    }
+
+    pub fn number(n: Number) -> Self {
+        Self::Amount(n, Measure::Plain)
+    }
+
+    pub fn seconds(n: Number) -> Self {
+        Self::Amount(n, Measure::Time)
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+
+    #[inline]
+    pub fn as_whole(&self) -> Option<i64> {
+        self.amount()?.as_whole()
+    }
+
+    #[inline]
+    pub fn amount(&self) -> Option<Number> {
+        match self {
+            Self::Amount(amount, _) => Some(*amount),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn record(&self) -> Option<RecordId> {
+        match self {
+            Self::Record(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub fn sheet(&self) -> Option<SheetId> {
+        match self {
+            Self::Sheet(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub fn is_word(&self, word: &str) -> bool {
+        matches!(self, Self::Word(own) if *own == word)
+    }
+
+    pub fn is_yes(&self) -> bool {
+        matches!(self, Self::YesNo(true))
+    }
+
+    /// The value as a list: one value is a list of one, and `none` is empty.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            Self::None => &[],
+            one => std::slice::from_ref(one),
+        }
+    }
+
+    /// How many values it holds, at any depth.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::List(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+            _ => 1,
+        }
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = RecordId> + '_ {
+        self.items().iter().filter_map(Self::record)
+    }
+
+    /// Equality as rules see it: texts ignore letter case, and one value is a list of one.
+    #[inline]
+    pub fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Word(a), Self::Word(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b || fold(a) == fold(b),
+            (Self::None, Self::List(_)) | (Self::List(_), Self::None) => false,
+            (Self::List(_), _) | (_, Self::List(_)) => {
+                let (a, b) = (self.items(), other.items());
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
+            }
+            _ => self == other,
+        }
+    }
+
+    /// As it would be written in a file, with `name` asked for records and sheets.
+    pub fn written(&self, name: &dyn Fn(&Self) -> String) -> String {
+        let quoted = |text: &str| {
+            format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', ""))
+        };
+        match self {
+            Self::None => "none".into(),
+            Self::YesNo(yes) => if *yes { "yes" } else { "no" }.into(),
+            Self::Amount(amount, measure) => unit::spell(*amount, *measure),
+            Self::Word(word) => word.to_string(),
+            Self::Record(_) | Self::Sheet(_) => quoted(&name(self)),
+            Self::Text(text) => quoted(text),
+            Self::Until(text) => format!("until {}", quoted(text)),
+            Self::Dice(dice) => dice.to_string(),
+            Self::List(items) => {
+                format!("[{}]", items.iter().map(|item| item.written(name)).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+
+    /// As it would be said in a sentence.
+    pub fn spoken(&self, name: &dyn Fn(&Self) -> String) -> String {
+        match self {
+            Self::Word(word) => word.spoken(),
+            Self::Record(_) | Self::Sheet(_) => name(self),
+            Self::Text(text) => text.to_string(),
+            Self::Until(text) => format!("until {text}"),
+            Self::List(items) if items.iter().any(|item| item.amount().is_none()) => {
+                items.iter().map(|item| item.spoken(name)).collect::<Vec<_>>().join(", ")
+            }
+            _ => self.written(name),
+        }
+    }
+}
+
+/// For values that hold no record or sheet, or where their names do not matter.
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.written(&|_| "…".into()))
+    }
+}

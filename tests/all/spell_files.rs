@@ -1,0 +1,35 @@
+//! Runs the tests that are written in the language. Each file or folder is a library of its own.
+
+use crate::support::{entries, program};
+
+fn all_pass(folder: &str) {
+    let libraries = entries(folder)
+        .into_iter()
+        .filter(|path| path.is_dir() || path.extension().is_some_and(|extension| extension == "spell"));
+    for library in libraries {
+        let output = program().arg("test").arg(&library).output().unwrap();
+        let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(output.status.success() && !out.starts_with("0 passed"), "{}\n{out}{errors}", library.display());
+    }
+}
+
+#[test]
+fn acceptance_cases() {
+    all_pass("tests/cases");
+}
+
+#[test]
+fn rules() {
+    all_pass("tests/rules");
+}
+
+#[test]
+fn examples() {
+    all_pass("examples");
+}
+
+/// Start-up takes shipped files on trust, so they are checked here as a user's would be.
+#[test]
+fn shipped_files_have_no_mistakes() {
+    program().args(["check", "spells"]).assert().success();
+}
