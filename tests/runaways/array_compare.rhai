@@ -1,0 +1,3 @@
+let a = [0];
+for n in 0..14 { a = a + a; }
+loop { a == a; }

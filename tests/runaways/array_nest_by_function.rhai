@@ -1,0 +1,3 @@
+fn wrap(a) { [[[[[[[[a]]]]]]]] }
+let a = [];
+loop { a = wrap(wrap(wrap(a))); }

@@ -1,0 +1,2 @@
+let a = [0];
+loop { a.push([a.pop()]); }

@@ -1,0 +1,2 @@
+let a = [];
+loop { a.push(0); }

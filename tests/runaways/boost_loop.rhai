@@ -1,0 +1,1 @@
+loop { boost(caster, "st", 1); }

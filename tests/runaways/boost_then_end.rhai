@@ -1,0 +1,3 @@
+for n in 0..400 { boost(caster, "st", 1); }
+end_spell(this_spell);
+loop {}

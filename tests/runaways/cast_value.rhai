@@ -1,0 +1,1 @@
+loop { cast.skill; margin; clock; }

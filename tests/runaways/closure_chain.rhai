@@ -1,0 +1,2 @@
+let f = || 0;
+loop { let g = f; f = || g.call(); }

@@ -1,0 +1,1 @@
+debug("to the terminal");

@@ -1,0 +1,1 @@
+loop { end_spell(this_spell); }

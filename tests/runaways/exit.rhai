@@ -1,0 +1,2 @@
+caster.hits -= 1;
+exit();

@@ -1,0 +1,1 @@
+loop { this_spell.due += minutes(1); }

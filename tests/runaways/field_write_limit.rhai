@@ -1,0 +1,1 @@
+loop { caster.st += 1; }

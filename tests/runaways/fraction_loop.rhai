@@ -1,0 +1,1 @@
+loop { fraction(1, 3) + fraction(1, 7); }

@@ -1,0 +1,2 @@
+let f = fraction(1, 3);
+loop { f = f * f; }

@@ -1,0 +1,2 @@
+fn again(f) { call(f, f) }
+again(again);

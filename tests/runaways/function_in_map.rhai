@@ -1,0 +1,2 @@
+fn again(m) { m.len(m) }
+again(#{ len: again });

@@ -1,0 +1,3 @@
+fn same(x) { x }
+let f = Fn("same");
+loop { f = f.curry(f); }

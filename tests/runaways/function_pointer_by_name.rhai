@@ -1,0 +1,3 @@
+fn same(x) { x }
+let f = same;
+loop { f = curry(f, f); }

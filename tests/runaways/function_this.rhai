@@ -1,0 +1,3 @@
+fn grow() { loop { this = [this]; } }
+let a = [];
+a.grow();

@@ -1,0 +1,1 @@
+do {} until false;

@@ -1,0 +1,2 @@
+let m = #{};
+loop { m = #{ inner: m }; }

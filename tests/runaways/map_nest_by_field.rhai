@@ -1,0 +1,2 @@
+let m = #{};
+loop { m.left = m; m.right = m; }

@@ -1,0 +1,1 @@
+loop { memory.a = memory; memory.b = memory; }

@@ -1,0 +1,2 @@
+memory.a = [];
+loop { memory.a = [memory.a]; }

@@ -1,0 +1,1 @@
+1 / (caster.st - caster.st);

@@ -1,0 +1,1 @@
+"to the terminal".print();

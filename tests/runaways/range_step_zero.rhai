@@ -1,0 +1,1 @@
+for n in range(0, 1, 0) {}

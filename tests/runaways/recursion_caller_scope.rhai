@@ -1,0 +1,2 @@
+fn down() { down!() }
+down!();

@@ -1,0 +1,3 @@
+fn ping() { pong() }
+fn pong() { ping() }
+ping();

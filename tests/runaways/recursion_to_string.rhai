@@ -1,0 +1,2 @@
+fn to_string(x) { `${x}` }
+loop { to_string(#{}); }

@@ -1,0 +1,3 @@
+let s = "(";
+for n in 0..13 { s += s; }
+roll(s);

@@ -1,0 +1,2 @@
+for n in 0..999 { summon("Wolf"); }
+loop { characters(); }

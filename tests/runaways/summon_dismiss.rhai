@@ -1,0 +1,1 @@
+loop { dismiss(summon("Wolf")); }

@@ -1,0 +1,2 @@
+let s = "x";
+loop { s += s; }

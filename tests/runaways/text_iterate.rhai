@@ -1,0 +1,3 @@
+let s = "x";
+for n in 0..13 { s += s; }
+loop { for c in s {} }

@@ -1,0 +1,1 @@
+try { caster.fatigue = -1; } catch {}
