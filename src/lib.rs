@@ -34,6 +34,7 @@ mod files;
 mod ir;
 mod library;
 pub mod limits;
+mod odds;
 pub mod render;
 #[cfg(feature = "terminal")]
 mod repl;

@@ -40,5 +40,19 @@ pub const HOOK_CALLS: usize = 16;
 pub const HOOK_SUMMONS: usize = 1_000;
 /// Multiplications spent on the exact spread of one term of dice.
 pub const SPREAD_WORK: u64 = 30_000_000;
+/// Steps of work, and values kept, for one exact answer. Past it, odds are sampled.
+pub const ODDS_WORK: usize = 100_000_000;
+/// Trials when exact odds fall back to sampling.
+pub const FALLBACK_TRIALS: usize = 100_000;
+/// Actions in all when exact odds fall back to sampling; a long sequence gets fewer trials.
+pub const FALLBACK_PLAYS: usize = 2_000_000;
+/// Actions in a row in one question.
+pub const PLAYS: usize = 100_000;
+/// Actions in all the trials of one simulation.
+pub const SIMULATED_PLAYS: usize = 1_000_000_000;
+/// Points in one sweep.
+pub const SWEEP: usize = 10_000;
+/// Sets of options that `advise` tries.
+pub const ADVICE: usize = 300_000;
 /// Diagnostics printed for one run; the rest are counted.
 pub const DIAGNOSTICS_SHOWN: usize = 100;

@@ -185,11 +185,20 @@ fn export(path: &Path, report: &Report) -> Result<Report, Diagnostic> {
             ..failure(path, "write", "it exists already")
         });
     }
-    let text = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-        Some("md") => render::markdown(report),
-        Some("txt") => render::text(report, Look::Plain),
-        Some("json") => render::to_json(report),
-        _ => return Err(failure(path, "write", "its name must end in .md, .txt or .json")),
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let text = match (extension.as_str(), report) {
+        ("html", Report::Comparison(comparison)) => render::html(comparison),
+        ("csv", Report::Comparison(comparison)) => render::csv(comparison),
+        ("md", _) => render::markdown(report),
+        ("txt", _) => render::text(report, Look::Plain),
+        ("json", _) => render::to_json(report),
+        _ => {
+            return Err(failure(
+                path,
+                "write",
+                "its name must end in .md, .txt or .json, or for `compare` in .html or .csv",
+            ));
+        }
     };
     files::write(path, text.as_bytes()).map(|()| Report::saying(format!("Wrote {}", path.display())))
 }

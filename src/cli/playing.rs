@@ -6,9 +6,11 @@ use crate::files::{Shelf, failure};
 use crate::render::{self, Look, clean};
 use crate::session::{Session, missing_note};
 use crate::{Error, Recap, Report, Request, repl};
+use indicatif::ProgressBar;
 use rand::TryRng;
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 /// What the demo's prompt suggests.
 const FIRST_COMMANDS: [&str; 3] = ["as Aldric", "cast Shield on Brenna bonus=2", "show"];
@@ -19,7 +21,8 @@ fn open(game: Game, campaign: Option<&Path>) -> Result<(Session, Option<Recap>),
     let seed = game
         .seed
         .map_or_else(|| rand::rngs::SysRng.try_next_u64().map_err(|error| io::Error::other(error.to_string())), Ok)?;
-    let (session, recap) = Session::open(shelf, library, seed, campaign)?;
+    let (mut session, recap) = Session::open(shelf, library, seed, campaign)?;
+    session.table.on_progress(progress_bar());
     let is_ignored = game.seed.is_some_and(|seed| seed != session.table.seed());
     let notes = recap
         .iter()
@@ -29,6 +32,21 @@ fn open(game: Game, campaign: Option<&Path>) -> Result<(Session, Option<Recap>),
         .into_iter()
         .try_for_each(|note| write!(io::stderr(), "{}", render::text(&Report::saying(note), Look::Plain)))?;
     Ok((session, recap))
+}
+
+/// Draws on standard error, if that is a terminal, once a command has taken long enough to notice.
+fn progress_bar() -> impl Fn(usize, usize) + Send + Sync {
+    let shown = std::sync::Mutex::new(None::<(Instant, Option<ProgressBar>)>);
+    move |done, all| {
+        let Ok(mut shown) = shown.lock() else { return };
+        let (began, bar) = shown.get_or_insert_with(|| (Instant::now(), None));
+        if all == 0 {
+            bar.iter().for_each(ProgressBar::finish_and_clear);
+            *shown = None;
+        } else if began.elapsed() > Duration::from_millis(300) {
+            bar.get_or_insert_with(|| ProgressBar::new(all as u64)).set_position(done as u64);
+        }
+    }
 }
 
 fn data_folder() -> Option<PathBuf> {

@@ -79,11 +79,24 @@ impl<'a> Compiler<'a> {
                     self.misplaced(item, "a spell");
                 }
                 MemberKind::Handler(handler @ ast::Handler { trigger: ast::Trigger::Events(_), .. }) => {
-                    let handler =
-                        self.handler(&self.context(owner, item.origin, Place::Effect), handler, &mut Vec::new());
+                    let handler = self.handler(&self.context(owner, item.origin, Place::Effect), handler);
                     self.program[action].handlers.push(handler);
                 }
                 MemberKind::Handler(_) => self.misplaced(item, "a spell"),
+                &MemberKind::Prefer { name, more } => {
+                    let goal = self.of_action(action, item, name, "number or condition", |rule| {
+                        rule.domain.ty.has(Shape::AMOUNT | Shape::YES_NO | Shape::UNKNOWN)
+                            && !matches!(rule.sort, Sort::Function(_))
+                    });
+                    self.program[action].goals.extend(goal.map(|goal| (goal, more)));
+                }
+                MemberKind::Advise(names) => {
+                    for &name in names {
+                        let option =
+                            self.of_action(action, item, name, "option", |rule| matches!(rule.sort, Sort::Option(_)));
+                        self.program[action].advised.extend(option);
+                    }
+                }
                 MemberKind::Regain { .. }
                 | MemberKind::Periodic { .. }
                 | MemberKind::Status(..)
@@ -100,6 +113,21 @@ impl<'a> Compiler<'a> {
                 _ => {}
             }
         }
+    }
+
+    fn of_action(
+        &mut self,
+        action: ActionId,
+        item: &Item,
+        name: ast::Name,
+        what: &str,
+        fits: impl Fn(&ir::Rule) -> bool,
+    ) -> Option<ir::RuleId> {
+        let (program, scope) = (&self.program, &self.program[action].scope);
+        let found = program.find(scope, name.word, item.origin).filter(|&rule| fits(&program[rule]));
+        let known = program.visible(scope).map(|rule| &program[rule]).filter(|rule| fits(rule)).map(|rule| rule.name);
+        self.problems.extend(found.is_none().then(|| unknown(what, name, known)));
+        found
     }
 
     fn misplaced(&mut self, item: &Item, home: &str) {
@@ -138,7 +166,7 @@ impl<'a> Compiler<'a> {
                         .map_or(text(format!("`{name}` cannot be used here.")), |reason| checker.template(reason))
                 });
                 let help = Some(lowering.lower(|_| text(format!("leave out `{name}`"))));
-                lowering.emit(span, Op::Refuse { message, help });
+                lowering.emit(span, Op::Refuse { code: "barred", message, help });
                 lowering.land(skip);
             }
         }
@@ -183,6 +211,19 @@ impl<'a> Compiler<'a> {
                 _ if !item.on => {}
                 MemberKind::Status(text, condition) => {
                     let status = (self.lower(&rule, |checker| checker.template(text)), test(self, condition));
+                    if status.0.expr.constant().is_some() {
+                        let flag = self.unnamed_rule(
+                            Owner::Kind(kind),
+                            ast::Name { word: Word::new("status"), span: text.span },
+                            Sort::Derived,
+                            item.origin,
+                            super::declare::Body::Nothing,
+                        );
+                        let (test, label) =
+                            (self.formula(status.1.expr.clone()), self.reason(text.text.to_string(), item.origin));
+                        self.program[flag].body = Some(test);
+                        self.program[kind].flags.push((flag, label));
+                    }
                     self.program[kind].statuses.push(status);
                 }
                 MemberKind::Regain { field, every, ceiling, condition, then } if !is_static => {
@@ -237,6 +278,8 @@ impl<'a> Compiler<'a> {
                 | MemberKind::Check { .. }
                 | MemberKind::Options { .. }
                 | MemberKind::Says(_)
+                | MemberKind::Prefer { .. }
+                | MemberKind::Advise(_)
                 | MemberKind::Handler(_) => {
                     self.misplaced(item, "an action, as in `in cast { ... }`");
                 }
@@ -248,13 +291,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Adds the cast's values that the handler reads to `remembered`.
-    pub(super) fn handler(
-        &mut self,
-        context: &Context,
-        handler: &'a ast::Handler,
-        remembered: &mut Vec<Word>,
-    ) -> ir::Handler {
+    pub(super) fn handler(&mut self, context: &Context, handler: &'a ast::Handler) -> ir::Handler {
         let recalled = |formula: &ir::Formula| {
             formula
                 .expr
@@ -323,11 +360,6 @@ impl<'a> Compiler<'a> {
                 if is_aimed { ir::HandlerBody::ForEachTarget(routine) } else { ir::HandlerBody::Once(routine) }
             }
         };
-        for name in read {
-            if !remembered.contains(&name) {
-                remembered.push(name);
-            }
-        }
-        ir::Handler { trigger, body, span: handler.span, reason }
+        ir::Handler { trigger, body, reads: read, span: handler.span, reason }
     }
 }

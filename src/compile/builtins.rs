@@ -117,11 +117,19 @@ impl Checker<'_> {
                 return Some(sum);
             }
             ("chance", 1) if self.context.place == Place::Command && first.has(Shape::YES_NO) => {
-                return Some(Typed::new(span, Ir::Question(Question::Chance, arguments.pop()?.boxed()), Shape::NUMBER));
+                return Some(Typed::new(
+                    span,
+                    Ir::Question(Question::Chance, arguments.pop()?.boxed(), self.new_local()),
+                    Shape::NUMBER,
+                ));
             }
             ("mean", 1) if self.context.place == Place::Command && is_amount => {
                 let shape = Shape::amount(first.shape.measure().unwrap_or(Measure::Plain));
-                return Some(Typed::new(span, Ir::Question(Question::Mean, arguments.pop()?.boxed()), shape));
+                return Some(Typed::new(
+                    span,
+                    Ir::Question(Question::Mean, arguments.pop()?.boxed(), self.new_local()),
+                    shape,
+                ));
             }
             _ => return None,
         };

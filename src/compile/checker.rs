@@ -127,9 +127,13 @@ impl<'a> Checker<'a> {
         self.program[rule].domain.ty.clone()
     }
 
-    pub fn bind(&mut self, name: Word, ty: Type, is_variable: bool) -> Local {
-        let local = Local(self.scratch.next_local);
+    pub fn new_local(&mut self) -> Local {
         self.scratch.next_local += 1;
+        Local(self.scratch.next_local - 1)
+    }
+
+    pub fn bind(&mut self, name: Word, ty: Type, is_variable: bool) -> Local {
+        let local = self.new_local();
         self.scratch.locals.push(Binding { name, local, ty, is_variable });
         local
     }

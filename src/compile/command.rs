@@ -5,7 +5,7 @@ use super::checker::{Checker, Scratch};
 pub(crate) use super::checker::{Context, People, Place, Typed};
 use super::places::Target;
 use crate::diagnostic::Problem;
-use crate::ir::{self, KindId, Local, Program, RuleId, Shape, Type};
+use crate::ir::{self, KindId, Program, RuleId, Shape, Type};
 use crate::source::Sources;
 use crate::syntax::ast;
 use crate::value::{Arithmetic, RecordId, Value, Word};
@@ -24,20 +24,17 @@ pub(crate) struct Checked<T> {
 }
 
 impl CommandChecker<'_> {
-    /// Where a plain roll's `total` is kept.
-    pub fn total(program: &Program) -> Local {
-        Local(program.local_count)
-    }
-
+    /// `named` are the first locals after the program's own. Three are always set aside for them.
     fn checking<T>(
         &self,
-        total: Option<Type>,
+        named: &[(&str, Type)],
         check: impl FnOnce(&mut Checker) -> Option<T>,
     ) -> Result<Checked<T>, Problem> {
         let mut scratch = Scratch { next_local: self.program.local_count, ..Scratch::default() };
         let mut checker = Checker::new(self.program, self.sources, &self.context, &mut scratch, None);
         checker.people = Some(self.people);
-        checker.bind(Word::new(if total.is_some() { "total" } else { "no total" }), total.unwrap_or_default(), false);
+        named.iter().for_each(|(name, ty)| _ = checker.bind(Word::new(name), ty.clone(), false));
+        checker.scratch.next_local = self.program.local_count + 3;
         let value = check(&mut checker);
         match (scratch.problems.into_iter().next(), value) {
             (None, Some(value)) => Ok(Checked { value, locals: scratch.next_local as usize }),
@@ -45,29 +42,29 @@ impl CommandChecker<'_> {
         }
     }
 
-    pub fn value(&self, expr: &ast::Expr, total: Option<Type>) -> Result<Checked<Typed>, Problem> {
-        self.checking(total, |checker| Some(checker.check(expr, None)))
+    pub fn value(&self, expr: &ast::Expr, named: &[(&str, Type)]) -> Result<Checked<Typed>, Problem> {
+        self.checking(named, |checker| Some(checker.check(expr, None)))
     }
 
-    pub fn condition(&self, expr: &ast::Expr, total: Option<Type>) -> Result<Checked<ir::Expr>, Problem> {
-        self.checking(total, |checker| Some(checker.expect(expr, &Shape::YES_NO.into())))
+    pub fn condition(&self, expr: &ast::Expr, named: &[(&str, Type)]) -> Result<Checked<ir::Expr>, Problem> {
+        self.checking(named, |checker| Some(checker.expect(expr, &Shape::YES_NO.into())))
     }
 
     /// An expression whose dice are all rolled.
     pub fn roll(&self, expr: &ast::Expr) -> Result<Checked<Typed>, Problem> {
-        self.checking(None, |checker| {
+        self.checking(&[], |checker| {
             checker.rolling = true;
             Some(checker.check(expr, None))
         })
     }
 
     pub fn constant(&self, expr: &ast::Expr, expected: &Type) -> Result<Value, Problem> {
-        Ok(self.checking(None, |checker| checker.constant(expr, expected))?.value)
+        Ok(self.checking(&[], |checker| checker.constant(expr, expected))?.value)
     }
 
     /// The record and field that `place` names, and the field's type.
     pub fn place(&self, place: &ast::Expr) -> Result<Checked<(ir::Expr, RuleId)>, Problem> {
-        self.checking(None, |checker| match checker.target(place)?.0 {
+        self.checking(&[], |checker| match checker.target(place)?.0 {
             Target::Field(record, field) => Some((record, field)),
             Target::Variable(_) => None,
         })
@@ -79,7 +76,7 @@ impl CommandChecker<'_> {
         value: &ast::Expr,
         ty: &Type,
     ) -> Result<Checked<ir::Expr>, Problem> {
-        self.checking(None, |checker| Some(checker.assigned(operator, value, ty)))
+        self.checking(&[], |checker| Some(checker.assigned(operator, value, ty)))
     }
 }
 

@@ -6,12 +6,6 @@ use crate::ir::{Expr, ExprKind, Owner, RuleId, Sort, Written};
 use crate::limits;
 use crate::value::SheetId;
 
-/// For each rule, the rules that it reads.
-pub(super) struct Graph {
-    reads: Vec<Vec<RuleId>>,
-    is_sound: bool,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     Open,
@@ -61,7 +55,7 @@ fn reads_of(expr: &Expr) -> impl Iterator<Item = RuleId> {
 }
 
 impl Compiler<'_> {
-    pub(super) fn check_cycles(&mut self) -> Graph {
+    pub(super) fn check_cycles(&mut self) {
         let rules = &self.program.rules;
         let reads = rules.iter().map(|rule| {
             let inherited = if let Sort::Option(field) = rule.sort { field } else { None };
@@ -106,7 +100,8 @@ impl Compiler<'_> {
                 moving.extend(&reads[rule.0 as usize]);
             }
         }
-        Graph { reads, is_sound: loops.is_empty() }
+        self.program.rules.iter_mut().zip(reads).for_each(|(rule, reads)| rule.reads = reads);
+        self.has_cycle = !loops.is_empty();
     }
 
     fn cycle(&self, rules: &[RuleId], span: impl Fn(RuleId) -> crate::source::Span) -> Problem {
@@ -128,7 +123,7 @@ impl Compiler<'_> {
     }
 
     /// A spell's formulas may read the cast's values, which read the spell.
-    pub(super) fn check_spell_cycles(&mut self, id: SheetId, graph: &Graph) {
+    pub(super) fn check_spell_cycles(&mut self, id: SheetId) {
         let (program, sheet) = (&self.program, &self.program[id]);
         let top = &program[sheet.owner.unwrap_or(id)];
         let formulas = sheet.settings.iter().filter_map(|setting| {
@@ -144,9 +139,9 @@ impl Compiler<'_> {
             let reads: Vec<_> = reads_of(&formula.expr).filter(of_sheets).chain(recalled).collect();
             (!reads.is_empty()).then_some((program[sheet.kind].slots[setting.slot], setting.span, reads))
         });
-        let formulas: Vec<_> = formulas.filter(|_| graph.is_sound).collect();
+        let formulas: Vec<_> = formulas.filter(|_| !self.has_cycle).collect();
         let own = |rule: RuleId| formulas.iter().find(|formula| formula.0 == rule);
-        let reads = |rule: RuleId| own(rule).map_or(&graph.reads[rule.0 as usize][..], |formula| &formula.2);
+        let reads = |rule: RuleId| own(rule).map_or(&program[rule].reads[..], |formula| &formula.2);
         let mut visits = Default::default();
         if let Some(mut found) = formulas.iter().find_map(|formula| search(formula.0, &mut visits, reads, |_| 0)) {
             let start = found.iter().position(|&rule| own(rule).is_some()).unwrap_or(0);

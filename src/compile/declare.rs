@@ -71,7 +71,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// A rule that no name leads to.
-    fn unnamed_rule(&mut self, owner: Owner, name: Name, sort: Sort, origin: Origin, body: Body<'a>) -> RuleId {
+    pub(super) fn unnamed_rule(
+        &mut self,
+        owner: Owner,
+        name: Name,
+        sort: Sort,
+        origin: Origin,
+        body: Body<'a>,
+    ) -> RuleId {
         let id = RuleId(self.program.rules.len() as u32);
         let slot = match (owner, &sort) {
             (_, Sort::Function(_)) | (Owner::Kind(_), Sort::Derived) => 0,
@@ -80,8 +87,8 @@ impl<'a> Compiler<'a> {
                 self.program[kind].slots.len() - 1
             }
             (Owner::Action(action), _) => {
-                self.program[action].cells += 1;
-                self.program[action].cells - 1
+                self.program[action].cells.push(id);
+                self.program[action].cells.len() - 1
             }
         };
         self.ready.push(!matches!(sort, Sort::Derived | Sort::Function(_) | Sort::Rolled));
@@ -101,6 +108,7 @@ impl<'a> Compiler<'a> {
             slot,
             domain: Type::unknown().into(),
             body: None,
+            reads: Vec::new(),
             definer: origin,
             origin,
             uncapped: None,

@@ -90,6 +90,7 @@ impl<'a> Compiler<'a> {
             is_static: role == Role::Spell,
             shown: Vec::new(),
             statuses: Vec::new(),
+            flags: Vec::new(),
             regains: Vec::new(),
             periodics: Vec::new(),
             when_ended: Vec::new(),

@@ -55,6 +55,7 @@ struct Compiler<'a> {
     members: Vec<(ir::Owner, Vec<gather::Item<'a>>)>,
     clashes: Vec<declare::Clash>,
     statements: usize,
+    has_cycle: bool,
 }
 
 /// The program is whole only if there are no problems.
@@ -69,6 +70,7 @@ pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
         members: Vec::new(),
         clashes: Vec::new(),
         statements: 0,
+        has_cycle: false,
     };
     // In the order that `ReasonId` expects.
     compiler.reason(String::new(), None);
@@ -80,8 +82,8 @@ pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
     compiler.infer_rules();
     compiler.lower_behaviour();
     compiler.report_clashes();
-    let graph = compiler.check_cycles();
-    compiler.fill_sheets(sheets, &graph);
+    compiler.check_cycles();
+    compiler.fill_sheets(sheets);
     let mut problems = compiler.problems;
     // A group's mistake is found again in each action that includes it.
     let mut seen = rustc_hash::FxHashSet::default();

@@ -2,7 +2,6 @@
 
 use super::Compiler;
 use super::checker::{Context, Place, Typed, find_spell};
-use super::cycles::Graph;
 use crate::diagnostic::Problem;
 use crate::ir::{
     self, Choice, Domain, ExprKind as Ir, KindId, Role, RuleId, Setting, Sort, Subject, SystemId, Written, slot,
@@ -35,7 +34,7 @@ impl<'a> Compiler<'a> {
             settings: Vec::new(),
             choices: Vec::new(),
             handlers: Vec::new(),
-            remembered: Vec::new(),
+
             action: None,
             requires: None,
         });
@@ -82,7 +81,7 @@ impl<'a> Compiler<'a> {
         layers
     }
 
-    pub(super) fn fill_sheets(&mut self, sheets: Vec<Layers<'a>>, graph: &Graph) {
+    pub(super) fn fill_sheets(&mut self, sheets: Vec<Layers<'a>>) {
         for (id, layers) in (0..).map(SheetId).zip(sheets) {
             let kind = &self.program[self.program[id].kind];
             let mut context = Context::new(kind.system, Place::Constant);
@@ -92,7 +91,7 @@ impl<'a> Compiler<'a> {
                 self.program[id].action = context.action;
                 self.choices(id, &layers, &mut context);
             }
-            self.fill(id, None, &layers, &mut context, graph);
+            self.fill(id, None, &layers, &mut context);
         }
     }
 
@@ -181,14 +180,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// `first` is the value in `kind "Name": value`.
-    fn fill(
-        &mut self,
-        id: SheetId,
-        first: Option<&'a ast::Expr>,
-        layers: &Layers<'a>,
-        context: &mut Context,
-        graph: &Graph,
-    ) {
+    fn fill(&mut self, id: SheetId, first: Option<&'a ast::Expr>, layers: &Layers<'a>, context: &mut Context) {
         let (kind, problems) = (self.program[id].kind, self.problems.len());
         let is_spell = self.program[kind].role == Role::Spell;
         let mut parts: indexmap::IndexMap<(KindId, Word), PartEntry> = Default::default();
@@ -246,14 +238,9 @@ impl<'a> Compiler<'a> {
                         found.layers.push(entries);
                     }
                     Entry::Handler(handler) if is_spell => {
-                        let mut remembered = std::mem::take(&mut self.program[id].remembered);
-                        let handler = self.handler(
-                            &Context { place: Place::Effect, about: None, ..context.clone() },
-                            handler,
-                            &mut remembered,
-                        );
+                        let handler =
+                            self.handler(&Context { place: Place::Effect, about: None, ..context.clone() }, handler);
                         self.program[id].handlers.push(handler);
-                        self.program[id].remembered = remembered;
                     }
                     Entry::Requires(condition) if is_spell => self.program[id].requires = Some(condition.span),
                     Entry::Handler(handler) => self.problems.push(only_in_spells("a hook or effect", handler.span)),
@@ -270,9 +257,9 @@ impl<'a> Compiler<'a> {
         if !is_broken && !self.problems[problems..].iter().any(|problem| problem.code == "unknown_field") {
             self.report_missing(id, &written);
         }
-        self.fill_parts(id, parts.into_values(), context, graph);
+        self.fill_parts(id, parts.into_values(), context);
         if self.program[kind].is_static {
-            self.check_spell_cycles(id, graph);
+            self.check_spell_cycles(id);
         }
     }
 
@@ -328,13 +315,7 @@ impl<'a> Compiler<'a> {
         found
     }
 
-    fn fill_parts(
-        &mut self,
-        owner: SheetId,
-        parts: impl Iterator<Item = PartEntry<'a>>,
-        context: &mut Context,
-        graph: &Graph,
-    ) {
+    fn fill_parts(&mut self, owner: SheetId, parts: impl Iterator<Item = PartEntry<'a>>, context: &mut Context) {
         let mut lists: indexmap::IndexMap<KindId, Vec<Value>> = Default::default();
         for part in parts {
             let id = self.new_sheet(part.name, part.kind, Some(owner), false);
@@ -347,7 +328,7 @@ impl<'a> Compiler<'a> {
                     Err(problem) => self.problems.push(problem),
                 }
             }
-            self.fill(id, part.first, &part.layers, context, graph);
+            self.fill(id, part.first, &part.layers, context);
             lists.entry(part.kind).or_default().push(Value::Sheet(id));
         }
         for (kind, list) in lists {

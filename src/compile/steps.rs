@@ -89,7 +89,13 @@ impl<'a> Lowering<'_, 'a> {
 
     pub fn emit(&mut self, span: Span, op: Op) -> usize {
         self.compiler.statements += 1;
-        self.routine.code.push(Instruction { op, span, reason: self.reason });
+        let has_dice = op
+            .formulas()
+            .iter()
+            .flat_map(|formula| formula.expr.walk())
+            .any(|(expr, _)| matches!(expr.kind, Ir::Roll(_)));
+        let rolls = has_dice || matches!(op, Op::Start { lasting: Some(_), .. } | Op::End(_));
+        self.routine.code.push(Instruction { op, span, reason: self.reason, rolls });
         self.routine.code.len() - 1
     }
 
@@ -114,7 +120,7 @@ impl<'a> Lowering<'_, 'a> {
     pub fn refuse(&mut self, span: Span, refusal: &ast::Refusal) {
         let message = self.lower(|checker| checker.template(&refusal.message));
         let help = refusal.help.as_ref().map(|help| self.lower(|checker| checker.template(help)));
-        self.emit(span, Op::Refuse { message, help });
+        self.emit(span, Op::Refuse { code: "refused", message, help });
     }
 
     /// A step, whose values are `none` if it passes them by.

@@ -31,6 +31,19 @@ impl Generator {
         }
     }
 
+    /// A generator of its own for one batch of a simulation, which leaves this one as it is.
+    pub fn fork(&self, batch: u64) -> Self {
+        let mut fork = Self::new(self.seed ^ self.drawn.rotate_left(32));
+        fork.stream.set_stream(batch + 1);
+        fork
+    }
+
+    #[inline]
+    pub fn draw(&mut self) -> u64 {
+        self.drawn += 2;
+        self.stream.next_u64()
+    }
+
     /// Lemire's rejection sampler, spelled out because rand's ranges may change between releases.
     #[inline]
     pub fn face(&mut self, die: Die) -> i64 {

@@ -16,19 +16,23 @@ impl Paths {
     /// `None` if the term has too many totals to list.
     pub fn total(&mut self, term: &Term) -> Option<i64> {
         if self.rolled == self.chosen.len() {
-            let spread = match self.spreads.get(term) {
-                Some(known) => known.clone(),
-                None => {
-                    let spread = Arc::new(Spread::of(term)?);
-                    self.spreads.insert(term.clone(), spread.clone());
-                    spread
-                }
-            };
+            let spread = self.spread(term)?;
             self.chosen.push((spread, 0));
         }
         let (spread, index) = &self.chosen[self.rolled];
         self.rolled += 1;
         Some(spread.totals[*index].0)
+    }
+
+    pub fn spread(&mut self, term: &Term) -> Option<Arc<Spread>> {
+        if !self.spreads.contains_key(term) {
+            self.spreads.insert(term.clone(), Arc::new(Spread::of(term)?));
+        }
+        self.spreads.get(term).cloned()
+    }
+
+    pub fn start_over(&mut self) {
+        (self.chosen, self.rolled) = (Vec::new(), 0);
     }
 
     /// The weight of each roll on the path just run, and what that weight is out of.

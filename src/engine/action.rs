@@ -20,6 +20,18 @@ pub(crate) struct Call {
     pub unasked: bool,
 }
 
+impl Call {
+    /// Gives a value to an option, to a choice of the spell, or to both where they share a name.
+    pub fn choose(&mut self, name: Word, option: Option<RuleId>, is_choice: bool, value: Value) {
+        if is_choice {
+            self.choices.retain(|earlier| earlier.0 != name);
+            self.choices.push((name, value.clone()));
+        }
+        self.options.retain(|earlier| Some(earlier.0) != option);
+        self.options.extend(option.map(|option| (option, value)));
+    }
+}
+
 impl Run<'_> {
     #[inline]
     pub fn perform(&mut self, call: &Call) -> Outcome<()> {
@@ -39,7 +51,7 @@ impl Run<'_> {
         frame.targets.clone_from(&call.targets);
         frame.choices.clone_from(&call.choices);
         frame.cells.clear();
-        frame.cells.resize_with(program[call.action].cells, || None);
+        frame.cells.resize_with(program[call.action].cells.len(), || None);
         frame.typed.clear();
         for (option, value) in &call.options {
             frame.typed.push(*option);

@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
 
     /// Values that were rolled after the spell started are remembered too.
     pub(super) fn complete_memory(&mut self, entry: RecordId) -> Outcome<()> {
-        if self.machine.frame.spell.is_some_and(|spell| !self.program()[spell].remembered.is_empty()) {
+        if self.machine.frame.spell.is_some_and(|spell| !self.program()[spell].handlers.is_empty()) {
             let (memory, own) = (self.memory()?, self.state().value(entry, slot::MEMORY).clone());
             let own = own.items().iter().filter(|pair| matches!(pair.items(), [Value::Text(_), _]));
             self.set(entry, slot::MEMORY, Value::list(memory.items().iter().chain(own).cloned()));
@@ -114,9 +114,10 @@ impl<'a> Run<'a> {
     /// The spell's choices, and the cast's values that its hooks and effects read.
     fn memory(&mut self) -> Outcome<Value> {
         let Some(sheet) = self.machine.frame.spell.map(|spell| &self.program()[spell]) else { return Ok(Value::None) };
-        let chosen = sheet.choices.iter().map(|choice| choice.name).filter(|name| !sheet.remembered.contains(name));
+        let read = sheet.handlers.iter().flat_map(|handler| handler.reads.iter().copied());
+        let names: indexmap::IndexSet<Word> = sheet.choices.iter().map(|choice| choice.name).chain(read).collect();
         let mut pairs = Vec::new();
-        for name in chosen.chain(sheet.remembered.iter().copied()) {
+        for name in names {
             match self.recall(name) {
                 Ok(value) => pairs.push(Value::list([Value::Word(name), value])),
                 Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),

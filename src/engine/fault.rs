@@ -50,6 +50,10 @@ impl Fault {
         }
     }
 
+    pub fn interrupted() -> Box<Self> {
+        Self::new(FaultKind::Halted, Problem::new("interrupted", "stopped; nothing was changed"))
+    }
+
     pub fn overflow(span: Span) -> Box<Self> {
         Self::trouble(span, Trouble::Overflow)
     }

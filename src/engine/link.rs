@@ -97,7 +97,9 @@ fn link_node<T: Output>(program: &Program, expr: &Expr) -> Operand<T> {
         },
         ExprKind::Cell(rule) => return Operand::Cell(program[*rule].slot, *rule, span),
         ExprKind::Labelled(inner, _) => return link(program, inner),
-        &ExprKind::Local(local) => code(move |run| T::from_value(&run.machine.locals[local.0 as usize], span)),
+        &ExprKind::Local(local) | &ExprKind::Question(_, _, local) => {
+            code(move |run| T::from_value(&run.machine.locals[local.0 as usize], span))
+        }
         ExprKind::Get(base, rule) => get(program, base, *rule, span),
         ExprKind::Guards(arms, last) => {
             let arms: Vec<(Operand<bool>, Operand<T>)> =
@@ -401,9 +403,6 @@ fn any(program: &Program, expr: &Expr) -> Code<Value> {
         }
         ExprKind::Each(comprehension) => each(program, comprehension, span),
         ExprKind::Sum(terms) => sum(program, terms, expr),
-        ExprKind::Question(..) => {
-            code(move |_| Err(Fault::broken(span, "`chance` and `mean` read the result of `odds` or `simulate`")))
-        }
         ExprKind::Not(_)
         | ExprKind::And(..)
         | ExprKind::Or(..)
@@ -417,6 +416,7 @@ fn any(program: &Program, expr: &Expr) -> Code<Value> {
         ExprKind::Constant(_)
         | ExprKind::Cell(_)
         | ExprKind::Local(_)
+        | ExprKind::Question(..)
         | ExprKind::Labelled(..)
         | ExprKind::Get(..)
         | ExprKind::Guards(..)

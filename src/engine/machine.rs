@@ -68,6 +68,22 @@ pub(crate) struct Machine {
     next_look: u64,
 }
 
+impl Machine {
+    pub fn work_done(&self) -> u64 {
+        self.work
+    }
+
+    /// The same table with no history, for another thread.
+    pub fn copy(&self) -> Self {
+        let state = State {
+            records: self.state.records.clone(),
+            characters: self.state.characters.clone(),
+            journal: Vec::new(),
+        };
+        Self { state, locals: self.locals.clone(), interrupt: self.interrupt.clone(), ..Self::default() }
+    }
+}
+
 /// A machine running a program.
 pub(crate) struct Run<'a> {
     pub engine: &'a Engine,
@@ -113,17 +129,13 @@ impl<'a> Run<'a> {
         self.machine.reason
     }
 
-    pub fn work_done(&self) -> u64 {
-        self.machine.work
-    }
-
     #[cold]
     fn look_up(&mut self) -> Outcome<()> {
         let problem = if self.machine.work > limits::WORK {
             Problem::new("limit", format!("this command is over the limit of {} steps of work", limits::WORK))
                 .help("do it in smaller pieces")
         } else if self.machine.interrupt.load(Ordering::Relaxed) {
-            Problem::new("interrupted", "stopped; nothing was changed")
+            return Err(Fault::interrupted());
         } else {
             self.machine.next_look = self.machine.work + 1024;
             return Ok(());

@@ -21,7 +21,6 @@ pub(crate) use explain::{Derivation, unless_unknown};
 pub(crate) use fault::{Fault, FaultKind, Outcome};
 pub(crate) use machine::{Frame, Machine, Note, Run};
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
-pub(crate) use steps::Next;
 
 use crate::ir::{Formula, HookId, Program};
 use link::Linked;

@@ -107,11 +107,10 @@ impl Run<'_> {
             }
             // Worked out even when nobody listens, so that a cast fails alike with and without a receipt.
             Op::Say(text) => _ = self.value(text)?,
-            Op::Refuse { message, help } => {
+            Op::Refuse { code, message, help } => {
                 let check = &self.program()[reason];
                 let of = self.program().house_rule(check.origin).map(|name| format!(" of {name}")).unwrap_or_default();
-                let problem =
-                    Problem::new("refused", self.text(message)?).mark(span, format!("rule `{}`{of}", check.label));
+                let problem = Problem::new(code, self.text(message)?).mark(span, format!("rule `{}`{of}", check.label));
                 return Err(Fault::refused(Problem {
                     help: help.as_ref().map(|help| self.text(help)).transpose()?,
                     ..problem

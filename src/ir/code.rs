@@ -16,6 +16,8 @@ pub(crate) struct Instruction {
     pub op: Op,
     pub span: Span,
     pub reason: ReasonId,
+    /// It may roll dice, leaving aside any hooks that it fires.
+    pub rolls: bool,
 }
 
 /// Why something changed: a step, check or hook, as a receipt names it.
@@ -65,6 +67,7 @@ pub(crate) enum Op {
     Fire(Word, Option<Formula>),
     Say(Formula),
     Refuse {
+        code: &'static str,
         message: Formula,
         help: Option<Formula>,
     },
@@ -90,7 +93,7 @@ impl Op {
                 [owner, name].into_iter().chain(fields.iter().map(|field| &field.1)).collect()
             }
             Self::Fire(_, on) => on.iter().collect(),
-            Self::Refuse { message, help } => [message].into_iter().chain(help).collect(),
+            Self::Refuse { message, help, .. } => [message].into_iter().chain(help).collect(),
         }
     }
 }
@@ -100,6 +103,8 @@ impl Op {
 pub(crate) struct Handler {
     pub trigger: Trigger,
     pub body: HandlerBody,
+    /// The cast's values that it reads.
+    pub reads: Vec<Word>,
     pub span: Span,
     pub reason: ReasonId,
 }

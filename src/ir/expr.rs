@@ -63,8 +63,8 @@ pub(crate) enum ExprKind {
     Sum(Vec<Term>),
     /// A value, and what a receipt calls it.
     Labelled(Box<Expr>, Box<Expr>),
-    /// `chance(...)` or `mean(...)`, which the table answers before the engine sees it.
-    Question(Question, Box<Expr>),
+    /// `chance(...)` or `mean(...)`, whose answer the table leaves in the local beforehand.
+    Question(Question, Box<Expr>, Local),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -215,7 +215,7 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
-            Get(one, _) | Written(one, _) | Dice(one, _) | Roll(one) | Not(one) | Question(_, one) => vec![one],
+            Get(one, _) | Written(one, _) | Dice(one, _) | Roll(one) | Not(one) | Question(_, one, _) => vec![one],
             Aimed(a, b)
             | Arithmetic(_, a, b)
             | Compare(_, a, b)

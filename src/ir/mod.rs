@@ -159,6 +159,8 @@ pub(crate) struct Kind {
     pub shown: Vec<Shown>,
     /// A text, and when `show` gives it.
     pub statuses: Vec<(Formula, Formula)>,
+    /// The statuses whose text is fixed: the rule for each, and its text.
+    pub flags: Vec<(RuleId, ReasonId)>,
     pub regains: Vec<Regain>,
     pub periodics: Vec<Periodic>,
     pub when_ended: Vec<Routine>,
@@ -205,6 +207,8 @@ pub(crate) struct Rule {
     pub slot: usize,
     pub domain: Domain,
     pub body: Option<Formula>,
+    /// The rules that its body reads.
+    pub reads: Vec<RuleId>,
     /// Who first gave the name.
     pub definer: Origin,
     /// Who wrote the body.
@@ -272,7 +276,12 @@ pub(crate) struct Action {
     /// What the rules call the characters named after `on`.
     pub targets: Option<Word>,
     pub scope: Scope,
-    pub cells: usize,
+    /// The rule in each cell.
+    pub cells: Vec<RuleId>,
+    /// What `advise` and `compare` look at, and whether more is better.
+    pub goals: Vec<(RuleId, bool)>,
+    /// The options that `advise` may vary.
+    pub advised: Vec<RuleId>,
     pub options: Vec<RuleId>,
     /// The options that have no default.
     pub required: Vec<RuleId>,
@@ -298,8 +307,6 @@ pub(crate) struct Sheet {
     pub settings: Vec<Setting>,
     pub choices: Vec<Choice>,
     pub handlers: Vec<Handler>,
-    /// The cast's values that its handlers read, which a running spell therefore keeps.
-    pub remembered: Vec<Word>,
     /// The action that casts it.
     pub action: Option<ActionId>,
     pub requires: Option<Span>,

@@ -2,11 +2,14 @@
 
 mod diagnostics;
 mod markdown;
+mod odds;
 mod page;
+mod plots;
 mod receipt;
 
 pub use diagnostics::{diagnostics, error, warnings};
 pub use markdown::markdown;
+pub use plots::{csv, html};
 
 use crate::tabletop::{Cause, Error, Report};
 use anstyle::{AnsiColor, Style};
@@ -87,6 +90,9 @@ pub fn text(report: &Report, look: Look) -> String {
         Report::Nothing | Report::Request(_) => {}
         Report::Receipt(receipt) => receipt::write(&mut out, receipt, look),
         Report::Page(page) => page::write(&mut out, &page.sections, look),
+        Report::Odds(odds) => odds::write_odds(&mut out, odds, look),
+        Report::Comparison(comparison) => odds::write_comparison(&mut out, comparison, look),
+        Report::Advice(advice) => odds::write_advice(&mut out, advice, look),
         Report::Why(cause) => write_cause(&mut out, cause, 0, look),
     }
     out

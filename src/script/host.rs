@@ -74,9 +74,9 @@ impl Host {
 pub(super) fn with_host<T>(work: impl FnOnce(&mut Host) -> Outcome<T>) -> Reply<T> {
     let stopped = || Box::new(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE));
     let mut host = HOST.take().ok_or_else(stopped)?;
-    let before = host.run().work_done();
+    let before = host.machine.work_done();
     let outcome = host.fault.take().map_or_else(|| work(&mut host), Err).and_then(|result| {
-        let steps = (host.run().work_done() - before) as usize;
+        let steps = (host.machine.work_done() - before) as usize;
         host.charge(steps.saturating_mul(BYTES_PER_STEP)).map(|()| result)
     });
     let reply = outcome.map_err(|fault| {

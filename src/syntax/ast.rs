@@ -165,6 +165,12 @@ pub(crate) enum MemberKind {
         only_in_quotes: bool,
     },
     Says(Text),
+    /// A goal, and whether more of it is better.
+    Prefer {
+        name: Name,
+        more: bool,
+    },
+    Advise(Vec<Name>),
     Status(Text, Expr),
     Regain {
         field: Name,

@@ -81,6 +81,8 @@ impl Builder<'_> {
                 condition: self.condition(node),
                 only_in_quotes: node.has(Rule::k_quote),
             },
+            Rule::prefer => MemberKind::Prefer { name: node.name(), more: node.has(Rule::k_highest) },
+            Rule::advise => MemberKind::Advise(node.names()),
             Rule::says => MemberKind::Says(text()),
             Rule::status => MemberKind::Status(text(), self.required_condition(node)),
             Rule::regain => MemberKind::Regain {

@@ -58,6 +58,11 @@ impl Trouble {
         self.kind.is_refusal()
     }
 
+    pub fn helping(mut self, help: String) -> Self {
+        self.problem.help = Some(help);
+        self
+    }
+
     pub fn locate(self, sources: Sources) -> Error {
         Error { kind: self.kind, diagnostic: Box::new(self.problem.locate(sources)) }
     }

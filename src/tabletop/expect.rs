@@ -3,7 +3,7 @@
 use super::error::{Attempt, ErrorKind, Trouble};
 use super::line::Line;
 use super::{Cause, Datum, Last, Report, Table};
-use crate::compile::command::{Checked, CommandChecker, Typed};
+use crate::compile::command::{Checked, Typed};
 use crate::diagnostic::Problem;
 use crate::engine::{Derivation, Run};
 use crate::ir::{Expr, ExprKind, Type};
@@ -11,13 +11,17 @@ use crate::source::Sources;
 use crate::value::Value;
 
 impl Table {
-    fn total(&self) -> Option<Type> {
-        if let Last::Roll(_, ty) = &self.last { Some(ty.clone()) } else { None }
+    fn last_names(&self) -> Vec<(&'static str, Type)> {
+        match &self.last {
+            Last::Roll(_, ty) => vec![("total", ty.clone())],
+            Last::Odds(asked) => Self::outcome_names(asked.total.as_ref()).into(),
+            Last::Nothing | Last::Action => Vec::new(),
+        }
     }
 
     /// An expression over the last action's values and the table.
     pub(super) fn question(&self, line: Line, wanted: &str) -> Attempt<Checked<Typed>> {
-        Ok(self.checker(self.last_context()?).value(&self.expression(line, wanted)?, self.total())?)
+        Ok(self.checker(self.last_context()?).value(&self.expression(line, wanted)?, &self.last_names())?)
     }
 
     /// A run in which such an expression can be worked out.
@@ -25,11 +29,12 @@ impl Table {
         let total = if let Last::Roll(total, _) = &self.last { total.clone() } else { Value::None };
         let mut run = self.run();
         run.reserve_locals(locals);
-        run.machine.locals[CommandChecker::total(&run.engine.program).0 as usize] = total;
+        run.machine.locals[crate::odds::outcome_locals(&run.engine.program)[0].0 as usize] = total;
         run
     }
 
     pub(super) fn answer(&mut self, expr: &Expr, locals: usize) -> Attempt<Value> {
+        self.settle_questions(expr, locals)?;
         self.run_for(locals).evaluate(expr).map_err(|fault| {
             let mut trouble = Trouble { kind: ErrorKind::Mistake, ..fault.into() };
             trouble.problem.marks.insert(0, (expr.span, String::new()));
@@ -46,7 +51,7 @@ impl Table {
         }
         let written = self.expression(line, "a condition, as in `expect energy == 3`")?;
         let Checked { value: condition, locals } =
-            self.checker(self.last_context()?).condition(&written, self.total())?;
+            self.checker(self.last_context()?).condition(&written, &self.last_names())?;
         if self.answer(&condition, locals)?.is_yes() {
             return Ok(Report::Nothing);
         }
@@ -66,6 +71,7 @@ impl Table {
             .filter(|rest| rest.after("full").is_some())
             .map_or((line, false), |_| (line.cut("in").0, true));
         let Checked { value: Typed { expr, .. }, locals } = self.question(line, "a value, as in `why energy`")?;
+        self.settle_questions(&expr, locals)?;
         let (this, rule) = match &expr.kind {
             ExprKind::Cell(rule) => (None, *rule),
             ExprKind::Get(base, rule) => (Some(self.answer(base, locals)?), *rule),

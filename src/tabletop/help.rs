@@ -11,7 +11,7 @@ use crate::value::Word;
 const SHORT_FORMULA: usize = 24;
 
 /// Each command's usage, what it does, and more for `help COMMAND`.
-const COMMANDS: [(&str, &str, &str); 22] = [
+const COMMANDS: [(&str, &str, &str); 26] = [
     ("as NAME", "choose who acts", ""),
     (
         "quote ACTION",
@@ -24,6 +24,22 @@ const COMMANDS: [(&str, &str, &str); 22] = [
         "It reads the last action's values, or a field such as `Aldric.will`. Add `in full` for the conditions too.",
     ),
     ("again option=value", "the last action, corrected, on the same dice", "It also takes `on NAME` and `rolled N`."),
+    (
+        "odds [K times] ACTION",
+        "exact odds; also `odds roll DICE`",
+        "Join steps with `then`, as in `odds cast X then rest 10 min then cast X`, and repeat them all with `3 rounds of`. `for a, b` asks about your own values or conditions, and `exactly` gives fractions.",
+    ),
+    ("simulate N trials of ACTION", "the same by sampling", "It takes all that `odds` does."),
+    (
+        "compare ACTION under A vs B",
+        "rules or options side by side",
+        "Each of A and B is a set of rules, options, or both. `over FIELD=1..5` sweeps a field or option, `for a, b` says what to measure, and `to FILE.html` or `to FILE.csv` writes it out.",
+    ),
+    (
+        "advise ACTION",
+        "the options that nothing else beats",
+        "`for highest a, lowest b` sets the goals, `if CONDITION` must be certain, and `over a, b` names the options to vary.",
+    ),
     ("show [NAME]", "the table, or one character, spell or value", "`show all` leaves nobody out."),
     (
         "spells [WORD]",

@@ -79,6 +79,10 @@ impl Table {
     pub(super) fn commit(&mut self, command: Arc<str>, told: Option<Box<str>>, mark: Mark, dice: u64) {
         self.history.turns.push(Turn { command, told, mark, dice: [dice, self.machine.dice.generator.position()] });
         self.history.undone.clear();
+        // Odds are worked out again for each question about them, so they hold only while the table stands still.
+        if matches!(self.last, Last::Odds(_)) {
+            self.last = Last::Nothing;
+        }
     }
 
     /// Takes back the last turn, and the dice with it, so that undoing is no reroll.

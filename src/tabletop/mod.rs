@@ -1,6 +1,10 @@
 //! The public face: a library, a state, commands and undo.
 
 mod acting;
+mod advise;
+mod asking;
+mod chances;
+mod compare;
 mod completion;
 mod error;
 mod expect;
@@ -21,6 +25,7 @@ mod spell_list;
 mod testing;
 mod writing;
 
+pub use chances::{Advice, Comparison, ComparisonRow, Distribution, Figure, Measured, Odds};
 pub use completion::Completions;
 pub use error::{Error, ErrorKind};
 pub use prepared::{Action, Prepared, Reading};
@@ -53,6 +58,7 @@ pub struct Table {
     roster: people::Roster,
     last: Last,
     was_refused: bool,
+    progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
     /// The command being run.
     typed: Source,
     /// Changes whenever what a [`Prepared`] resolved may have gone.
@@ -67,6 +73,7 @@ enum Last {
     /// Its values are in the machine's frame.
     Action,
     Roll(Value, Type),
+    Odds(Arc<asking::Asked>),
 }
 
 impl Table {
@@ -89,6 +96,7 @@ impl Table {
             roster: Default::default(),
             last: Last::Nothing,
             was_refused: false,
+            progress: None,
             typed: Source::new("command", ""),
             epoch: prepared::next_epoch(),
         }
@@ -106,8 +114,13 @@ impl Table {
 
     /// This table, stopping and reporting progress as `other` does. For a table that takes over from another.
     pub fn with_settings_of(mut self, other: &Self) -> Self {
-        self.machine.interrupt = other.machine.interrupt.clone();
+        (self.machine.interrupt, self.progress) = (other.machine.interrupt.clone(), other.progress.clone());
         self
+    }
+
+    /// `tell` hears how much of a long command is done and how much there is, and then 0 of 0 when it is over.
+    pub fn on_progress(&mut self, tell: impl Fn(usize, usize) + Send + Sync + 'static) {
+        self.progress = Some(Arc::new(tell));
     }
 
     /// The seed of its dice.
@@ -138,6 +151,10 @@ impl Table {
             "add" => self.add(rest),
             "remove" => self.remove(rest),
             "quote" => self.quote(rest),
+            "odds" => self.odds(rest, None),
+            "simulate" => self.simulate(rest),
+            "compare" => self.compare(rest),
+            "advise" => self.advise(rest),
             "roll" => self.roll(rest),
             "wait" | "rest" => self.wait(rest, verb == "rest"),
             "end" => self.end(rest),
@@ -229,6 +246,7 @@ impl Table {
     fn last_context(&self) -> Attempt<Context> {
         match (&self.last, self.machine.frame.action) {
             (Last::Action, Some(action)) => Ok(self.context_of(action, self.machine.frame.spell)),
+            (Last::Odds(asked), _) => self.context_after(&asked.question),
             _ => self.context(),
         }
     }

@@ -3,7 +3,7 @@
 use super::parse_action::spell_out;
 use super::receipt::if_known;
 use crate::engine::{Call, Outcome, Run};
-use crate::ir::{ActionId, ExprKind, Pattern, RuleId, Shape, Subject};
+use crate::ir::{ActionId, Domain, ExprKind, Pattern, RuleId, Shape, Subject};
 use crate::value::{Number, RecordId, Value};
 
 const OFFERS: usize = 4;
@@ -14,21 +14,23 @@ const TRIES: usize = 6_000;
 pub(super) fn candidates(
     run: &mut Run,
     action: ActionId,
-    option: RuleId,
+    option: Option<RuleId>,
+    domain: &Domain,
     now: &Value,
     reach: i64,
 ) -> Outcome<Vec<Value>> {
-    let (program, domain) = (run.program(), &run.program()[option].domain);
+    let program = run.program();
     let bodies = program[action].scope.values().flatten().filter_map(|&rule| program[rule].body.as_ref());
     let mut values: Vec<Value> = Vec::new();
-    for (expr, _) in bodies.flat_map(|body| body.expr.walk()) {
+    for (expr, _) in bodies
+        .filter(|_| option.is_some() && domain.ty.has(Shape::DURATION | Shape::DISTANCE))
+        .flat_map(|body| body.expr.walk())
+    {
         match &expr.kind {
-            ExprKind::Ladder(ladder) if ladder.key.rule() == Some(option) => {
+            ExprKind::Ladder(ladder) if ladder.key.rule() == option => {
                 values.extend(ladder.rungs.iter().map(|rung| rung.key.clone()))
             }
-            ExprKind::Table(table)
-                if table.key.rule() == Some(option) && domain.ty.has(Shape::DURATION | Shape::DISTANCE) =>
-            {
+            ExprKind::Table(table) if table.key.rule() == option => {
                 let measure = domain.ty.shape.measure().unwrap_or(crate::value::Measure::Plain);
                 values.extend(table.rows.iter().flat_map(|row| &row.0).filter_map(|pattern| match pattern {
                     Pattern::Is(value) => Some(value.clone()),
@@ -64,7 +66,7 @@ pub(super) fn nearest_fits(run: &mut Run, caster: RecordId, action: ActionId, go
         for &option in &program[action].options {
             run.open(&bare);
             let now = if_known(run.cell(option))?.unwrap_or_default();
-            dimensions.push((option, candidates(run, action, option, &now, 8)?));
+            dimensions.push((option, candidates(run, action, Some(option), &program[option].domain, &now, 8)?));
         }
         // Each round changes one more option, and builds only on tries that failed but came nearer.
         let (mut fits, mut failing) = (Vec::<(Number, Call)>::new(), vec![(0, bare.clone())]);

@@ -159,21 +159,13 @@ impl Table {
     pub(super) fn apply_setting(&self, call: &mut Call, setting: Setting) -> Attempt<()> {
         let (program, name) = (self.program(), Word::new(&setting.name.text));
         let action = &program[call.action];
-        let choices = call
-            .spell
-            .map(|spell| &program[spell])
-            .filter(|spell| spell.action == Some(call.action))
-            .map_or(&[][..], |spell| &spell.choices);
-        let choice = choices.iter().find(|choice| choice.name == name);
-        let option = action.options.iter().copied().find(|&option| program[option].name == name);
-        let Some(domain) = choice.map(|choice| &choice.domain).or(option.map(|option| &program[option].domain)) else {
+        let Some((domain, option, is_choice)) = self.option_named(call, name) else {
             if let Some(&variant) = action.dormant.get(&name) {
                 return Err(self.dormant(name, action.system, variant));
             }
-            let known = choices
-                .iter()
-                .map(|choice| choice.name)
-                .chain(action.options.iter().map(|&option| program[option].name));
+            let choices = call.spell.iter().flat_map(|&spell| &program[spell].choices);
+            let known =
+                choices.map(|choice| choice.name).chain(action.options.iter().map(|&option| program[option].name));
             let problem = Problem::new("unknown_option", format!("`{}` has no option `{name}`", action.name))
                 .at(setting.name.span);
             let siblings =
@@ -190,12 +182,7 @@ impl Table {
             });
         };
         let value = self.option_value(setting, &domain.ty, call.caster)?;
-        if choice.is_some() {
-            call.choices.retain(|earlier| earlier.0 != name);
-            call.choices.push((name, value.clone()));
-        }
-        call.options.retain(|earlier| Some(earlier.0) != option);
-        call.options.extend(option.map(|option| (option, value)));
+        call.choose(name, option, is_choice, value);
         Ok(())
     }
 

@@ -160,9 +160,8 @@ impl Table {
     pub fn reading(&mut self, expression: &str) -> Result<Reading, Error> {
         self.typing(expression, |table, span| {
             let question = table.question(Line::new(&table.tokens(span)?, span), "an expression")?;
-            let reads_action = question.value.expr.walk().any(|(expr, _)| {
-                matches!(expr.kind, crate::ir::ExprKind::Cell(_) | crate::ir::ExprKind::Call(None, ..))
-            });
+            table.settle_questions(&question.value.expr, question.locals)?;
+            let reads_action = crate::odds::reads_action(&question.value.expr) && matches!(table.last, Last::Action);
             let (action, read) = (
                 table.machine.frame.action.filter(|_| reads_action),
                 Box::new(table.run().prepare(&question.value.expr)),

@@ -18,6 +18,12 @@ pub enum Report {
     Page(Page),
     /// The answer to `why`.
     Why(Cause),
+    /// The answer to `odds` or `simulate`.
+    Odds(Box<super::Odds>),
+    /// The answer to `compare`.
+    Comparison(Box<super::Comparison>),
+    /// The answer to `advise`.
+    Advice(Box<super::Advice>),
     /// Something that only the program around the table can do.
     Request(Request),
 }

@@ -1,0 +1,375 @@
+//! Every way that one play can go. An action is stopped before each roll, and paths that stand alike there go on as one.
+
+use super::change::Difference;
+use super::plan::Plan;
+use super::weight::Weight;
+use super::{Ending, Play, Question, check_interrupt, outcome_locals, over_budget};
+use crate::dice::Paths;
+use crate::engine::{Call, Engine, FaultKind, Machine, Mark, Outcome, Run, WORLD};
+use crate::ir::{Expr, ExprKind, RuleId, Sort, Subject, slot};
+use crate::value::{Handful, Number, RecordId, Value};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+pub(super) type Merged<T> = IndexMap<T, Weight, FxBuildHasher>;
+pub(super) type Probe = Box<dyn Fn(&mut Run) -> Outcome<Value> + Send + Sync>;
+
+/// How a play came out, for whoever looks at the machine afterwards.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Went {
+    Ahead,
+    Refused,
+}
+
+/// Reads a question's endings off a machine. Threads share it.
+pub(super) struct Reader<'a> {
+    pub engine: &'a Engine,
+    pub question: Question,
+    probes: Vec<Probe>,
+    rolls: Vec<Option<Probe>>,
+}
+
+/// A question being answered, perhaps many times over as its options or the table are varied.
+pub(crate) struct Explorer<'a> {
+    pub(super) reader: Reader<'a>,
+    plans: Vec<Option<Plan<'a>>>,
+    paths: Paths,
+    /// How much more work the exact answer may take.
+    pub(super) budget: usize,
+}
+
+/// An action stopped between two instructions.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Paused {
+    cells: Vec<(usize, Value)>,
+    locals: Vec<(usize, Value)>,
+    running: Option<RecordId>,
+    state: Difference,
+}
+
+#[inline]
+pub(super) fn merge<T: Clone + Eq + Hash>(all: &mut Merged<T>, one: &T, weight: Weight) {
+    match all.get_mut(one) {
+        Some(known) => known.add(weight),
+        None => _ = all.insert(one.clone(), weight),
+    }
+}
+
+impl Reader<'_> {
+    /// A call whose running spell or record is looked for only now, since an earlier play may have made it.
+    fn with_subject(&self, call: &Call, machine: &Machine) -> Option<Option<Call>> {
+        let (program, state) = (&self.engine.program, &machine.state);
+        let Subject::Entry(_, kind) = program[call.action].subject else { return Some(None) };
+        let list = state.value(call.caster, program[program[kind].holder?.1].slot);
+        let is_it = |entry: &RecordId| {
+            call.subject.map_or(
+                call.spell.is_none_or(|spell| state.value(*entry, slot::SPELL).sheet() == Some(spell)),
+                |known| known == *entry,
+            )
+        };
+        Some(Some(Call { subject: Some(list.records().find(is_it)?), spell: None, ..call.clone() }))
+    }
+
+    /// Does one play from start to end, with whatever dice the machine has.
+    pub fn play(&self, machine: &mut Machine, index: usize) -> Outcome<Went> {
+        let total = outcome_locals(&self.engine.program)[0].0 as usize;
+        let outcome = match (&self.question.plays[index].0, &self.rolls[index]) {
+            (Play::Act(call), _) => {
+                let Some(found) = self.with_subject(call, machine) else { return Ok(Went::Refused) };
+                Run::new(self.engine, machine).transaction(|run| run.perform(found.as_ref().unwrap_or(call)))
+            }
+            (&Play::Wait { time, resting }, _) => {
+                Run::new(self.engine, machine).transaction(|run| run.pass(time, resting))
+            }
+            (Play::Roll(expr), Some(roll)) => {
+                let mut run = Run::new(self.engine, machine);
+                return roll(&mut run)
+                    .and_then(|dice| run.roll(dice, expr.span))
+                    .map(|value| machine.locals[total] = value)
+                    .map(|()| Went::Ahead);
+            }
+            (Play::Roll(_), None) => Ok(()),
+        };
+        went(outcome)
+    }
+
+    /// Fills `ending` from the machine as it stands. `last` is how the last play went, if its frame is still there.
+    #[inline]
+    pub fn read(
+        &self,
+        machine: &mut Machine,
+        start: Mark,
+        last: Option<Went>,
+        refusals: usize,
+        scratch: &mut Difference,
+        ending: &mut Ending,
+    ) -> Outcome<()> {
+        let (program, [_, refused, completed]) = (&self.engine.program, outcome_locals(&self.engine.program));
+        machine.locals[refused.0 as usize] = Value::YesNo(refusals > 0);
+        machine.locals[completed.0 as usize] = Value::whole(self.question.actions().saturating_sub(refusals) as i64);
+        let mut run = Run::new(self.engine, machine);
+        if let (Some(Went::Refused), Some(call)) = (last, self.question.last_call()) {
+            run.open(&Call { subject: None, ..call.clone() });
+            run.machine.frame.cells.fill(Some(Value::None));
+        }
+        ending.refusals = refusals;
+        ending.values.clear();
+        for probe in &self.probes {
+            ending.values.push(match probe(&mut run) {
+                Ok(value) if value.items().iter().any(|item| item.record().is_some()) => {
+                    Value::Text(run.spoken(&value).into())
+                }
+                Ok(value) => value,
+                Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
+                Err(_) => Value::None,
+            });
+        }
+        if self.question.with_fields {
+            let state = &machine.state;
+            scratch.capture(state, start);
+            let is_told = |record: RecordId, slot: u32| {
+                record != WORLD && program[program[state[record].kind].slots[slot as usize]].is_writable()
+            };
+            let told = scratch.fields.drain(..).filter(|field| is_told(field.0, field.1));
+            ending.fields.clear();
+            ending.fields.extend(told.filter_map(|(record, slot, value)| {
+                Some((record, slot, value.filter(|value| value.records().next().is_none())?))
+            }));
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn went(outcome: Outcome<()>) -> Outcome<Went> {
+    match outcome {
+        Ok(()) => Ok(Went::Ahead),
+        Err(fault) if fault.is_refusal() => Ok(Went::Refused),
+        Err(fault) => Err(fault),
+    }
+}
+
+/// The weight of the path just taken from a point of weight `before`.
+#[inline]
+fn path_weight(machine: &Machine, before: &Weight) -> Weight {
+    let rolls = machine.dice.paths.iter().flat_map(Paths::weights);
+    rolls.fold(before.clone(), |weight, (of, over)| Weight { of: weight.of * of, over: weight.over * over })
+}
+
+#[inline]
+fn next_path(machine: &mut Machine) -> bool {
+    machine.dice.paths.as_mut().is_some_and(Paths::advance)
+}
+
+/// Sees the machine at the end of each path.
+type Finish<'f> = &'f mut dyn FnMut(&Reader, &mut Machine, Went, Weight) -> Outcome<()>;
+
+impl<'a> Explorer<'a> {
+    pub fn new(engine: &'a Engine, machine: &mut Machine, question: Question) -> Self {
+        let mut run = Run::new(engine, machine);
+        run.reserve_locals(question.locals.max(engine.program.local_count as usize + 3));
+        let prepare = |expr| Box::new(run.prepare(expr)) as Probe;
+        let probes = question.probes.iter().map(prepare).collect();
+        let rolls = question
+            .plays
+            .iter()
+            .map(|play| if let Play::Roll(expr) = &play.0 { Some(prepare(expr)) } else { None })
+            .collect();
+        let plans = question.plays.iter().map(|_| None).collect();
+        Self { reader: Reader { engine, question, probes, rolls }, plans, paths: Paths::default(), budget: 0 }
+    }
+
+    pub fn question(&self) -> &Question {
+        &self.reader.question
+    }
+
+    pub fn into_question(self) -> Question {
+        self.reader.question
+    }
+
+    /// The calls, for their options to be varied.
+    pub fn calls(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.reader
+            .question
+            .plays
+            .iter_mut()
+            .filter_map(|play| if let Play::Act(call) = &mut play.0 { Some(call) } else { None })
+    }
+
+    /// The values that settle the odds of a question of one action.
+    pub fn fixed_inputs(&self, machine: &Machine) -> Vec<RuleId> {
+        let Some(call) = self.question().last_call() else { return Vec::new() };
+        let spell = call.spell.or_else(|| machine.state.value(call.subject?, slot::SPELL).sheet());
+        Plan::new(&self.reader.engine.program, call, spell, &self.question().probes).fixed_inputs()
+    }
+
+    #[inline]
+    pub(super) fn spend(&mut self, machine: &Machine, work: usize) -> Outcome<()> {
+        self.budget = self.budget.checked_sub(work).ok_or_else(over_budget)?;
+        check_interrupt(machine)
+    }
+
+    /// Calls `finish` at the end of every path of a play, and leaves the state as it was.
+    pub(super) fn explore(&mut self, machine: &mut Machine, index: usize, finish: Finish) -> Outcome<()> {
+        let mark = machine.state.mark();
+        machine.dice.paths = Some(std::mem::take(&mut self.paths));
+        let outcome = match &self.reader.question.plays[index].0 {
+            Play::Act(call) => match self.reader.with_subject(call, machine) {
+                Some(found) => self.explore_action(machine, index, found, finish),
+                None => finish(&self.reader, machine, Went::Refused, Weight::CERTAIN),
+            },
+            Play::Roll(Expr { kind: ExprKind::Constant(Value::Dice(dice)), .. }) => {
+                self.explore_dice(machine, &dice.clone(), finish)
+            }
+            _ => self.replay(machine, index, finish),
+        };
+        self.paths = machine.dice.paths.take().unwrap_or_default();
+        self.paths.start_over();
+        machine.state.roll_back(mark);
+        outcome
+    }
+
+    fn replay(&mut self, machine: &mut Machine, index: usize, finish: Finish) -> Outcome<()> {
+        let mark = machine.state.mark();
+        loop {
+            let went = self.reader.play(machine, index)?;
+            self.spend(machine, 8 + machine.work_done() as usize)?;
+            finish(&self.reader, machine, went, path_weight(machine, &Weight::CERTAIN))?;
+            machine.state.roll_back(mark);
+            if !next_path(machine) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Plain dice are independent, so their sums are merged after each term.
+    fn explore_dice(&mut self, machine: &mut Machine, dice: &Handful, finish: Finish) -> Outcome<()> {
+        let (mut sums, mut over) = (vec![(dice.plus, dashu_int::UBig::ONE)], dashu_int::UBig::ONE);
+        for (term, factor) in &dice.terms {
+            let spread = machine.dice.paths.as_mut().and_then(|paths| paths.spread(term)).ok_or_else(over_budget)?;
+            self.spend(machine, sums.len().saturating_mul(spread.totals.len()) * 2)?;
+            let mut next = Vec::with_capacity(sums.len() * spread.totals.len());
+            for ((sum, weight), (total, share)) in
+                sums.iter().flat_map(|sum| spread.totals.iter().map(move |total| (sum, total)))
+            {
+                next.push((
+                    factor.times(Number::whole(*total)).and_then(|rolled| rolled.plus(*sum)).ok_or_else(over_budget)?,
+                    weight * share,
+                ));
+            }
+            next.sort_unstable_by_key(|sum| sum.0);
+            next.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some());
+            (sums, over) = (next, over * &spread.all);
+        }
+        let total = outcome_locals(&self.reader.engine.program)[0].0 as usize;
+        sums.into_iter().try_for_each(|(sum, of)| {
+            machine.locals[total] = Value::Amount(sum, dice.measure);
+            finish(&self.reader, machine, Went::Ahead, Weight { of, over: over.clone() })
+        })
+    }
+
+    fn explore_action(
+        &mut self,
+        machine: &mut Machine,
+        index: usize,
+        found: Option<Call>,
+        finish: Finish,
+    ) -> Outcome<()> {
+        let (reader, engine, mark) = (&self.reader, self.reader.engine, machine.state.mark());
+        let Play::Act(call) = &reader.question.plays[index].0 else { return Ok(()) };
+        if went(Run::new(engine, machine).begin(found.as_ref().unwrap_or(call)))? == Went::Refused {
+            return finish(reader, machine, Went::Refused, Weight::CERTAIN);
+        }
+        // With an entry for its subject, the action's spell may differ from one state to the next.
+        let plan = match (&mut self.plans[index], &found) {
+            (Some(plan), None) => plan,
+            (plan, _) => plan.insert(Plan::new(&engine.program, call, machine.frame.spell, &reader.question.probes)),
+        };
+        let (mut waiting, mut paused) = (BTreeMap::<usize, Merged<Paused>>::new(), Paused::default());
+        let mut wave = (0, vec![(Paused { running: machine.frame.running, ..Paused::default() }, Weight::CERTAIN)]);
+        loop {
+            for (from, before) in &wave.1 {
+                loop {
+                    let mut run = Run::new(engine, machine);
+                    from.resume(&mut run, plan, mark);
+                    let stopped = run_to_next_roll(&mut run, plan, wave.0);
+                    let (work, weight) = (run.machine.work_done() as usize, path_weight(run.machine, before));
+                    self.budget = self.budget.checked_sub(8 + work + plan.changing.len()).ok_or_else(over_budget)?;
+                    match stopped {
+                        Ok(Some(at)) => {
+                            paused.capture(&mut run, plan, at, mark)?;
+                            self.budget = self.budget.saturating_sub(paused.state.size());
+                            merge(waiting.entry(at).or_default(), &paused, weight);
+                        }
+                        Ok(None) => finish(reader, machine, Went::Ahead, weight)?,
+                        Err(fault) => {
+                            went(Err(fault))?;
+                            machine.state.roll_back(mark);
+                            let frame = machine.frame.clone();
+                            finish(reader, machine, Went::Refused, weight)?;
+                            machine.frame = frame;
+                        }
+                    }
+                    check_interrupt(machine)?;
+                    if !next_path(machine) {
+                        break;
+                    }
+                }
+            }
+            let Some((at, merged)) = waiting.pop_first() else { return Ok(()) };
+            wave = (at, merged.into_iter().collect());
+        }
+    }
+}
+
+/// Runs from `at` through one roll. Returns where the next may come, or `None` at the end of the action.
+#[inline]
+fn run_to_next_roll(run: &mut Run, plan: &Plan, mut at: usize) -> Outcome<Option<usize>> {
+    let rolls = run.machine.dice.rolls;
+    while let Some(instruction) = plan.action.steps.code.get(at) {
+        if plan.may_roll[at] && run.machine.dice.rolls != rolls {
+            return Ok(Some(at));
+        }
+        at = run.execute(instruction)?.after(at);
+    }
+    run.conclude().map(|()| None)
+}
+
+impl Paused {
+    #[inline]
+    fn resume(&self, run: &mut Run, plan: &Plan, mark: Mark) {
+        let (program, machine) = (run.program(), &mut *run.machine);
+        machine.state.roll_back(mark);
+        self.state.apply(&mut machine.state);
+        plan.changing.iter().for_each(|&cell| machine.frame.cells[program[cell].slot] = None);
+        self.cells.iter().for_each(|(slot, value)| machine.frame.cells[*slot] = Some(value.clone()));
+        self.locals.iter().for_each(|(slot, value)| machine.locals[*slot] = value.clone());
+        machine.frame.running = self.running;
+    }
+
+    fn capture(&mut self, run: &mut Run, plan: &mut Plan, at: usize, mark: Mark) -> Outcome<()> {
+        let (program, needs) = (run.program(), plan.needs(at));
+        self.locals.clear();
+        self.locals
+            .extend(needs.locals.iter().map(|local| (local.0 as usize, run.machine.locals[local.0 as usize].clone())));
+        self.cells.clear();
+        let mut needs_rolls = false;
+        for &cell in &needs.cells {
+            match run.cell(cell) {
+                Ok(value) => self.cells.push((program[cell].slot, value)),
+                Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
+                // It may be guarded, and never read. If it is read, it must fail as it would in play.
+                Err(_) => needs_rolls = true,
+            }
+        }
+        if needs_rolls {
+            let rolled = plan.changing.iter().map(|&cell| &program[cell]).filter(|cell| cell.sort == Sort::Rolled);
+            self.cells.extend(rolled.filter_map(|cell| Some((cell.slot, run.machine.frame.cells[cell.slot].clone()?))));
+        }
+        self.running = run.machine.frame.running;
+        self.state.capture(run.state(), mark);
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! The states that a sequence of plays can reach. Each state's ways onward are found once, however often it comes up.
+
+use super::change::Difference;
+use super::explore::{Explorer, Merged, Went, merge};
+use super::weight::{Shares, Weight, lcm};
+use super::{Answer, Ending};
+use crate::engine::{Machine, Mark, Outcome};
+use crate::limits;
+use dashu_int::UBig;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// What the budget is charged for keeping one value.
+const KEEPING: usize = 4;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Node {
+    state: Difference,
+    refusals: usize,
+}
+
+/// A move from a state: one of the question's plays, or the last move of all, which leads to endings.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Move {
+    Play(usize),
+    Last,
+}
+
+pub(super) struct Graph {
+    start: Mark,
+    nodes: IndexSet<Node, FxBuildHasher>,
+    pub endings: IndexSet<Ending, FxBuildHasher>,
+    /// For each play and then the last move: for each node, where it leads.
+    pub edges: Vec<Vec<Option<Shares<usize>>>>,
+    reads_last_play: bool,
+}
+
+impl Graph {
+    pub fn new(explorer: &Explorer, machine: &Machine) -> Self {
+        let question = explorer.question();
+        Self {
+            start: machine.state.mark(),
+            nodes: IndexSet::from_iter([Node::default()]),
+            endings: IndexSet::default(),
+            edges: (0..=question.plays.len()).map(|_| Vec::new()).collect(),
+            reads_last_play: question.reads_last_play(),
+        }
+    }
+
+    pub fn moves<'q>(&self, question: &'q super::Question) -> impl Iterator<Item = Move> + use<'q> {
+        question.order().take(question.steps() - usize::from(self.reads_last_play)).map(Move::Play).chain([Move::Last])
+    }
+
+    pub fn row(&self, step: Move) -> usize {
+        if let Move::Play(index) = step { index } else { self.edges.len() - 1 }
+    }
+
+    /// How many nodes or endings `step` can lead to.
+    pub fn width(&self, step: Move) -> usize {
+        if step == Move::Last { self.endings.len() } else { self.nodes.len() }
+    }
+
+    pub fn edges(&self, step: Move, node: usize) -> Option<&Shares<usize>> {
+        self.edges[self.row(step)].get(node)?.as_ref()
+    }
+
+    /// Makes sure that the ways on from a node are known.
+    pub fn expand(&mut self, explorer: &mut Explorer, machine: &mut Machine, step: Move, node: usize) -> Outcome<()> {
+        if self.edges(step, node).is_some() {
+            return Ok(());
+        }
+        let (start, row, refusals) = (self.start, self.row(step), self.nodes[node].refusals);
+        self.nodes[node].state.apply(&mut machine.state);
+        let (mut found, mut next, mut ending, mut kept) = (Merged::default(), Node::default(), Ending::default(), 0);
+        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, went: Option<Went>, weight| {
+            next.refusals = refusals + usize::from(went == Some(Went::Refused));
+            let index = if step == Move::Last {
+                reader.read(machine, start, went, next.refusals, &mut next.state, &mut ending)?;
+                self.endings.get_index_of(&ending).unwrap_or_else(|| {
+                    kept += 4 + ending.values.len() + ending.fields.len();
+                    self.endings.insert_full(ending.clone()).0
+                })
+            } else {
+                next.state.capture(&machine.state, start);
+                self.nodes.get_index_of(&next).unwrap_or_else(|| {
+                    kept += 8 + next.state.size();
+                    self.nodes.insert_full(next.clone()).0
+                })
+            };
+            merge(&mut found, &index, weight);
+            if kept * KEEPING > limits::ODDS_WORK { Err(super::over_budget()) } else { Ok(()) }
+        };
+        let explored = match step {
+            Move::Last if !self.reads_last_play => finish(&explorer.reader, machine, None, Weight::CERTAIN),
+            Move::Last => explorer.explore(machine, row - 1, &mut |reader, machine, went, weight| {
+                finish(reader, machine, Some(went), weight)
+            }),
+            Move::Play(index) => explorer.explore(machine, index, &mut |reader, machine, went, weight| {
+                finish(reader, machine, Some(went), weight)
+            }),
+        };
+        machine.state.roll_back(start);
+        explored?;
+        explorer.spend(machine, (kept + found.len()) * KEEPING)?;
+        let edges = &mut self.edges[row];
+        edges.resize_with(edges.len().max(node + 1), || None);
+        edges[node] = Some(Shares::new(found.into_iter().collect()));
+        Ok(())
+    }
+}
+
+impl Explorer<'_> {
+    /// Every ending with its exact weight. Past `limits::ODDS_WORK` it gives up; see [`super::is_over_budget`].
+    pub fn exact(&mut self, machine: &mut Machine) -> Outcome<Answer> {
+        self.budget = limits::ODDS_WORK;
+        let mut graph = Graph::new(self, machine);
+        if self.question().steps() == 1 {
+            graph.expand(self, machine, Move::Last, 0)?;
+            let Shares { parts, over } =
+                graph.edges.pop().and_then(|mut last| last.pop()?).unwrap_or(Shares::new(Vec::new()));
+            return Ok(Answer {
+                endings: graph.endings.into_iter().zip(parts.into_iter().map(|part| part.1)).collect(),
+                all: over,
+                is_sampled: false,
+            });
+        }
+        let (mut weights, mut all, mut sums) = (vec![(0, UBig::ONE)], UBig::ONE, Vec::<UBig>::new());
+        for step in graph.moves(&self.question().clone()) {
+            weights.iter().try_for_each(|(node, _)| graph.expand(self, machine, step, *node))?;
+            let onward = || weights.iter().filter_map(|(node, weight)| Some((graph.edges(step, *node)?, weight)));
+            let over = onward().fold(UBig::ONE, |over, (edges, _)| lcm(&over, &edges.over));
+            self.spend(
+                machine,
+                onward().map(|(edges, _)| edges.parts.len()).sum::<usize>() * (2 + all.as_words().len() / 8) / 2,
+            )?;
+            sums.resize(graph.width(step), UBig::ZERO);
+            let mut reached = Vec::new();
+            for (edges, weight) in onward() {
+                let scaled = (edges.over != over).then(|| &over / &edges.over * weight);
+                for (to, share) in &edges.parts {
+                    reached.extend(sums[*to].is_zero().then_some(*to));
+                    sums[*to] += scaled.as_ref().unwrap_or(weight) * share;
+                }
+            }
+            weights = reached.into_iter().map(|to| (to, std::mem::take(&mut sums[to]))).collect();
+            all *= over;
+        }
+        let endings = weights.into_iter().map(|(ending, weight)| (graph.endings[ending].clone(), weight)).collect();
+        Ok(Answer { endings, all, is_sampled: false })
+    }
+}

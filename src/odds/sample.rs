@@ -1,0 +1,159 @@
+//! Sampling, on all cores. Trials come in batches that each have their own dice, so the threads cannot change the result.
+
+use super::change::Difference;
+use super::explore::{Explorer, Reader, Went};
+use super::graph::{Graph, Move};
+use super::{Answer, Ending, check_interrupt, is_over_budget};
+use crate::dice::Generator;
+use crate::engine::{Machine, Outcome};
+use crate::limits;
+use dashu_int::UBig;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Told how much of a long job is done, and how much there is.
+pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// About how many plays make one batch.
+const BATCH: usize = 16_384;
+
+type Counts = FxHashMap<Ending, usize>;
+
+/// A graph's edges laid out flat, each with the draw below which it is taken.
+struct Chart {
+    /// For each row of the graph and each node, its range of edges.
+    ranges: Vec<Vec<(u32, u32)>>,
+    bounds: Vec<u64>,
+    targets: Vec<u32>,
+}
+
+impl Chart {
+    fn new(graph: &Graph) -> Self {
+        let mut chart = Self { ranges: Vec::new(), bounds: Vec::new(), targets: Vec::new() };
+        for row in &graph.edges {
+            let ranges = row.iter().map(|edges| {
+                let (first, mut sum) = (chart.bounds.len() as u32, UBig::ZERO);
+                for ((to, weight), over) in
+                    edges.iter().flat_map(|edges| edges.parts.iter().map(|part| (part, &edges.over)))
+                {
+                    sum += weight;
+                    chart.bounds.push(u64::try_from((&sum << 64) / over).unwrap_or(u64::MAX));
+                    chart.targets.push(*to as u32);
+                }
+                (first, chart.bounds.len() as u32)
+            });
+            chart.ranges.push(ranges.collect());
+        }
+        chart
+    }
+
+    #[inline]
+    fn follow(&self, row: &[(u32, u32)], node: u32, draw: u64) -> u32 {
+        let (first, end) = row[node as usize];
+        self.targets
+            [first as usize + self.bounds[first as usize..end as usize - 1].partition_point(|&bound| bound <= draw)]
+    }
+}
+
+impl Explorer<'_> {
+    /// `trials` runs of the question. Where its states are few, they are mapped once and the trials walk the map.
+    pub fn sample(
+        &mut self,
+        machine: &mut Machine,
+        trials: usize,
+        may_map: bool,
+        progress: Progress,
+    ) -> Outcome<Answer> {
+        let steps = self.question().steps();
+        // Mapping is worth it only while it costs less than casting every trial would.
+        self.budget = limits::ODDS_WORK.min(trials.saturating_mul(steps).saturating_mul(8)) * usize::from(may_map);
+        let graph = self.map(machine);
+        let graph = if is_over_budget(&graph) { None } else { Some(graph?) };
+        let moves: Vec<usize> =
+            graph.iter().flat_map(|graph| graph.moves(self.question()).map(|step| graph.row(step))).collect();
+        let (chart, size, done) = (graph.as_ref().map(Chart::new), (BATCH / steps).max(1), AtomicUsize::new(0));
+        let (reader, table) = (&self.reader, &*machine);
+        let batch = |own: &mut Option<Machine>, index: usize| {
+            let (count, mut dice) = (size.min(trials - index * size), table.dice.generator.fork(index as u64));
+            check_interrupt(table)?;
+            let counts = match graph.as_ref().zip(chart.as_ref()) {
+                Some((graph, chart)) => walk(chart, &moves, count, &mut dice)
+                    .into_iter()
+                    .map(|(ending, count)| (graph.endings[ending as usize].clone(), count))
+                    .collect(),
+                None => cast(reader, own.get_or_insert_with(|| table.copy()), count, dice)?,
+            };
+            progress(done.fetch_add(count, Ordering::Relaxed) + count, trials);
+            Ok(counts)
+        };
+        let add = |mut all: Counts, more: Counts| {
+            more.into_iter().for_each(|(ending, count)| *all.entry(ending).or_default() += count);
+            Outcome::Ok(all)
+        };
+        let counts =
+            (0..trials.div_ceil(size)).into_par_iter().map_init(|| None, batch).try_reduce(Counts::default, add)?;
+        Ok(Answer {
+            endings: counts.into_iter().map(|(ending, count)| (ending, count.into())).collect(),
+            all: trials.into(),
+            is_sampled: true,
+        })
+    }
+
+    fn map(&mut self, machine: &mut Machine) -> Outcome<Graph> {
+        let (mut graph, mut reached, mut last_seen) = (Graph::new(self, machine), vec![0], Vec::new());
+        let mut before: (Option<Move>, Vec<usize>) = (None, Vec::new());
+        for (count, step) in graph.moves(&self.question().clone()).enumerate() {
+            self.spend(machine, 1)?;
+            // The same move from the same states leads nowhere new.
+            if before.0 == Some(step) && before.1 == reached {
+                continue;
+            }
+            reached.iter().try_for_each(|&node| graph.expand(self, machine, step, node))?;
+            last_seen.resize(graph.width(step), usize::MAX);
+            let targets = reached
+                .iter()
+                .filter_map(|&node| graph.edges(step, node))
+                .flat_map(|edges| &edges.parts)
+                .map(|part| part.0);
+            let mut next: Vec<usize> =
+                targets.filter(|&to| std::mem::replace(&mut last_seen[to], count) != count).collect();
+            next.sort_unstable();
+            self.spend(machine, next.len())?;
+            before = (Some(step), std::mem::replace(&mut reached, next));
+        }
+        Ok(graph)
+    }
+}
+
+/// All the trials take each move together, so that no step waits for the one before it.
+fn walk(chart: &Chart, moves: &[usize], trials: usize, dice: &mut Generator) -> Vec<(u32, usize)> {
+    let mut nodes = vec![0; trials];
+    for &row in moves {
+        nodes.iter_mut().for_each(|node| *node = chart.follow(&chart.ranges[row], *node, dice.draw()));
+    }
+    let mut counts = FxHashMap::<u32, usize>::default();
+    nodes.into_iter().for_each(|ending| *counts.entry(ending).or_default() += 1);
+    counts.into_iter().collect()
+}
+
+fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator) -> Outcome<Counts> {
+    machine.dice.generator = dice;
+    let (start, mut counts, mut ending, mut scratch) =
+        (machine.state.mark(), Counts::default(), Ending::default(), Difference::default());
+    for _ in 0..trials {
+        let (mut refusals, mut last) = (0, None);
+        for index in reader.question.order() {
+            last = Some(reader.play(machine, index)?);
+            refusals += usize::from(last == Some(Went::Refused));
+            check_interrupt(machine)?;
+        }
+        reader.read(machine, start, last, refusals, &mut scratch, &mut ending)?;
+        match counts.get_mut(&ending) {
+            Some(count) => *count += 1,
+            None => _ = counts.insert(ending.clone(), 1),
+        }
+        machine.state.roll_back(start);
+    }
+    Ok(counts)
+}

@@ -1,0 +1,245 @@
+//! Odds, comparisons and advice as text charts.
+
+use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
+use crate::tabletop::{Advice, Comparison, Datum, Distribution, Figure, Odds};
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+/// A longer distribution of whole numbers is drawn in groups.
+const ROWS: usize = 24;
+
+pub(super) fn number(value: f64, unit: &str) -> String {
+    match (unit, value * 100.0) {
+        ("%", percent) if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
+        ("%", percent) if percent < 100.0 && percent >= 99.95 => ">99.9%".into(),
+        ("%", percent) => format!("{percent:.1}%"),
+        ("", _) => format!("{value:.2}"),
+        _ => format!("{} {unit}", format!("{value:.1}").trim_end_matches(".0")),
+    }
+}
+
+pub(super) fn figure(figure: &Figure) -> String {
+    let error = figure
+        .error
+        .map(|error| if figure.unit == "%" { format!(" ±{:.2}", error * 100.0) } else { format!(" ±{error:.3}") });
+    format!("{}{}", number(figure.value(), figure.unit), error.unwrap_or_default())
+}
+
+fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * (width * 8) as f64).round() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+fn right(text: &str, width: usize) -> String {
+    format!("{}{text}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
+    let how = match odds.trials {
+        None => "exact".into(),
+        Some(trials) if odds.fell_back => {
+            format!("SAMPLED, not exact: there are too many ways for it to go; {trials} trials, ± at 95%")
+        }
+        Some(trials) => format!("sampled: {trials} trials, ± at 95%"),
+    };
+    hang(out, "", 0, &format!("Odds of {} ({how})", odds.question), look, BOLD);
+    let exactly = |own: &Figure| {
+        if odds.wants_fractions && own.error.is_none() { format!(" = {}", own.fraction()) } else { String::new() }
+    };
+    if let Some(refused) = &odds.refused {
+        *out += &format!("refused: {}{}\n", figure(refused), exactly(refused));
+    }
+    for distribution in &odds.distributions {
+        let name = look.paint(BOLD, &clean(&distribution.name));
+        match (&distribution.expected, &distribution.outcomes[..]) {
+            (Some(chance), _) if chance.unit == "%" => {
+                *out += &format!("{name}: {}{}\n", figure(chance), exactly(chance))
+            }
+            (_, [(only, _)]) => *out += &format!("{name}: {}\n", clean(&only.to_string())),
+            (mean, _) => {
+                *out += &format!(
+                    "{name}{}\n",
+                    mean.as_ref().map(|mean| format!(": mean {}{}", figure(mean), exactly(mean))).unwrap_or_default()
+                );
+                write_chart(out, distribution, odds.wants_fractions, look);
+            }
+        }
+    }
+}
+
+/// The label, chance and text of each row.
+fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64, String)> {
+    let alone =
+        |(value, chance): &(Datum, Figure)| (clean(&value.to_string()).into_owned(), chance.value(), figure(chance));
+    let (whole, others): (Vec<_>, Vec<_>) =
+        distribution.outcomes.iter().partition(|outcome| matches!(outcome.0, Datum::Whole(_)));
+    if whole.len() <= ROWS || wants_fractions {
+        return distribution
+            .outcomes
+            .iter()
+            .take(if wants_fractions { usize::MAX } else { 4 * ROWS })
+            .map(alone)
+            .collect();
+    }
+    // The far tails are one row each, and the rest is cut into equal groups.
+    let chances: Vec<f64> = whole.iter().map(|outcome| outcome.1.value()).collect();
+    let tail = |chances: &mut dyn Iterator<Item = &f64>| {
+        chances
+            .scan(0.0, |sum, chance| Some(std::mem::replace(sum, *sum + chance) + chance))
+            .take_while(|sum| *sum < 0.0005)
+            .count()
+    };
+    let (low, high) = (tail(&mut chances.iter()), chances.len() - tail(&mut chances.iter().rev()));
+    let size = (high - low).div_ceil(ROWS - 2).max(1);
+    let groups = std::iter::once(0..low)
+        .chain((low..high).step_by(size).map(|first| first..high.min(first + size)))
+        .chain([high..chances.len()]);
+    let group = |range: std::ops::Range<usize>| {
+        let (first, last, chance) =
+            (&whole[range.start].0, &whole[range.end - 1].0, chances[range.clone()].iter().sum());
+        (if range.len() == 1 { first.to_string() } else { format!("{first}..{last}") }, chance, number(chance, "%"))
+    };
+    groups.filter(|range| !range.is_empty()).map(group).chain(others.into_iter().take(ROWS).map(alone)).collect()
+}
+
+fn write_chart(out: &mut String, distribution: &Distribution, wants_fractions: bool, look: Look) {
+    let rows = rows(distribution, wants_fractions);
+    let [labels, figures] = [|row: &(String, f64, String)| row.0.width(), |row: &(String, f64, String)| row.2.width()]
+        .map(|width| rows.iter().map(width).max().unwrap_or(0));
+    let most = rows.iter().map(|row| row.1).fold(0.0, f64::max);
+    for (index, (label, chance, text)) in rows.iter().enumerate() {
+        let end = if wants_fractions {
+            distribution.outcomes[index].1.fraction()
+        } else {
+            look.paint(ACCENT, &bar(chance / most, 36))
+        };
+        *out += format!("  {}  {}  {end}", right(label, labels), right(text, figures)).trim_end();
+        out.push('\n');
+    }
+    if rows.iter().map(|row| row.1).sum::<f64>() < 0.999_999 {
+        *out += "  ... and more; add `exactly` to see them all\n";
+    }
+}
+
+/// Each measure with its figure for each row and alternative; and the chance of refusal, if there ever is one.
+pub(super) fn tables(comparison: &Comparison) -> Vec<(String, Vec<Vec<Option<&Figure>>>)> {
+    let table = |pick: &dyn Fn(&crate::tabletop::Measured) -> Option<usize>| {
+        let cells = |row: &'_ crate::tabletop::ComparisonRow| row.results.iter().map(pick).collect::<Vec<_>>();
+        comparison.rows.iter().map(cells).collect::<Vec<_>>()
+    };
+    let mut tables = Vec::new();
+    for (index, name) in comparison.measures.iter().enumerate() {
+        // What is always refused has no figure, and 0 would make it look cheap.
+        let is_shown = table(&|result| (result.refused.value() < 1.0).then_some(index));
+        let figures: Vec<Vec<_>> = comparison
+            .rows
+            .iter()
+            .zip(is_shown)
+            .map(|(row, shown)| {
+                row.results.iter().zip(shown).map(|(result, index)| result.measures[index?].expected.as_ref()).collect()
+            })
+            .collect();
+        let is_chance = figures.iter().flatten().flatten().any(|figure| figure.unit == "%");
+        tables.push((
+            if name.ends_with(')') {
+                name.clone()
+            } else {
+                format!("{} {name}", if is_chance { "chance:" } else { "mean" })
+            },
+            figures,
+        ));
+    }
+    let refused: Vec<Vec<_>> =
+        comparison.rows.iter().map(|row| row.results.iter().map(|result| Some(&result.refused)).collect()).collect();
+    tables.extend(
+        refused
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|chance| chance.value() > 0.0)
+            .then(|| ("chance: refused".into(), refused.clone())),
+    );
+    tables
+}
+
+pub(super) fn point(at: &[Datum]) -> String {
+    at.iter().map(Datum::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn write_comparison(out: &mut String, comparison: &Comparison, look: Look) {
+    let over =
+        if comparison.swept.is_empty() { String::new() } else { format!(", over {}", comparison.swept.join(" and ")) };
+    hang(out, "", 0, &format!("Comparing {}{over}", comparison.question), look, BOLD);
+    let points: Vec<String> = comparison.rows.iter().map(|row| clean(&point(&row.at)).into()).collect();
+    let lead = points.iter().map(|point| point.width()).max().unwrap_or(0);
+    let column = (super::WIDTH.saturating_sub(lead + 2) / comparison.alternatives.len()).clamp(12, 38) - 2;
+    let titles: Vec<String> = comparison.alternatives.iter().map(|title| clean(title).into()).collect();
+    let letter = |index: usize| char::from(b'A' + (index % 26) as u8).to_string();
+    let are_short = titles.iter().all(|title| title.width() <= column);
+    titles
+        .iter()
+        .enumerate()
+        .filter(|_| !are_short)
+        .for_each(|(index, title)| hang(out, &format!("  {}: ", letter(index)), 5, title, look, Style::new()));
+    for (name, rows) in tables(comparison) {
+        let heading: String = titles
+            .iter()
+            .enumerate()
+            .map(|(index, title)| {
+                format!("  {}", padded(&if are_short { title.clone() } else { letter(index) }, column))
+            })
+            .collect();
+        *out += &format!(
+            "{}\n{}\n",
+            look.paint(BOLD, &clean(&name)),
+            look.paint(DIM, format!("  {}{heading}", " ".repeat(lead)).trim_end())
+        );
+        let all = || rows.iter().flatten().flatten();
+        let (most, width) = (
+            all().map(|own| own.value().abs()).fold(f64::MIN_POSITIVE, f64::max),
+            all().map(|own| figure(own).width()).max().unwrap_or(1),
+        );
+        let room = column.saturating_sub(width + 1);
+        for (point, row) in points.iter().zip(&rows) {
+            let cell = |own: &Option<&Figure>| {
+                let drawn = own.map(|own| bar(own.value().abs() / most, room)).unwrap_or_default();
+                format!(
+                    "  {} {}{}",
+                    right(&own.map_or("-".into(), figure), width),
+                    look.paint(ACCENT, &drawn),
+                    " ".repeat(room - drawn.width())
+                )
+            };
+            *out += format!("  {}{}", right(point, lead), row.iter().map(cell).collect::<String>()).trim_end();
+            out.push('\n');
+        }
+    }
+}
+
+pub(super) fn write_advice(out: &mut String, advice: &Advice, look: Look) {
+    let found = match (advice.unbeaten, advice.choices.len()) {
+        (0, _) => "none is sure to meet the condition".into(),
+        (all, shown) if all > shown => format!("nothing beats {all} of them, and these {shown} show their range"),
+        _ => "nothing beats these".into(),
+    };
+    hang(out, "", 0, &format!("Advice on {}", advice.question), look, BOLD);
+    hang(
+        out,
+        "",
+        0,
+        &format!(
+            "For {}. Of {} that the rules allow, {found}.",
+            advice.goals.join(", "),
+            crate::diagnostic::counted(advice.tried, "choice")
+        ),
+        look,
+        Style::new(),
+    );
+    let names: Vec<String> =
+        advice.goals.iter().map(|goal| clean(goal.split_once(' ').map_or("", |goal| goal.1)).into()).collect();
+    for (command, figures) in &advice.choices {
+        let figures: Vec<String> =
+            names.iter().zip(figures).map(|(name, own)| format!("{name} {}", figure(own))).collect();
+        *out += &format!("  {}\n      {}\n", look.paint(ACCENT, &clean(command)), figures.join(", "));
+    }
+}

@@ -1,0 +1,127 @@
+//! A comparison as CSV, or as one HTML page with its plots drawn in.
+
+use super::clean;
+use super::odds::{figure, number, point, tables};
+use crate::tabletop::{Comparison, Datum, Figure};
+use askama::Template;
+
+/// The plot's corners, in the units of its `viewBox`.
+const LEFT: f64 = 60.0;
+const RIGHT: f64 = 610.0;
+const TOP: f64 = 15.0;
+const BOTTOM: f64 = 265.0;
+
+#[derive(Template)]
+#[template(path = "comparison.html")]
+struct Sheet<'a> {
+    comparison: &'a Comparison,
+    swept: String,
+    plots: Vec<Plot>,
+}
+
+struct Plot {
+    name: String,
+    /// Positions along each axis, with their labels.
+    across: Vec<(String, String)>,
+    up: Vec<(String, String)>,
+    series: Vec<Series>,
+    rows: Vec<(String, Vec<String>)>,
+}
+
+struct Series {
+    /// An SVG path, broken where there is no figure. Empty where the points are not numbers, and so have no order.
+    line: String,
+    marks: Vec<Mark>,
+}
+
+struct Mark {
+    x: String,
+    y: String,
+    /// For a bar: its path.
+    bar: String,
+    tip: String,
+}
+
+/// Round steps that cover `low..=high`.
+fn ticks(low: f64, high: f64) -> Vec<f64> {
+    let rough = (high - low).max(1e-9) / 5.0;
+    let power = 10_f64.powf(rough.log10().floor());
+    let step =
+        [1.0, 2.0, 5.0, 10.0].into_iter().map(|factor| factor * power).find(|&step| step >= rough).unwrap_or(rough);
+    let first = (low / step).floor() as i64;
+    (first..=((high / step - 1e-9).ceil() as i64).max(first + 1)).map(|tick| tick as f64 * step).collect()
+}
+
+fn plot(comparison: &Comparison, name: String, rows: &[Vec<Option<&Figure>>]) -> Plot {
+    let (all, count, columns) = (|| rows.iter().flatten().flatten(), rows.len(), comparison.alternatives.len());
+    let unit = all().next().map_or("", |first| first.unit);
+    let high = all().map(|own| own.value()).fold(0.0, f64::max);
+    let ticks = ticks(all().map(|own| own.value()).fold(0.0, f64::min), if high > 0.0 { high } else { 1.0 });
+    let y = |value: f64| BOTTOM - (BOTTOM - TOP) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
+    let (slot, is_line) = (
+        (RIGHT - LEFT) / count as f64,
+        count > 2 && comparison.rows.iter().all(|row| matches!(row.at[..], [Datum::Whole(_)])),
+    );
+    let (x, width) = (|row: usize| LEFT + slot * (row as f64 + 0.5), (slot * 0.8 / columns as f64).min(60.0));
+    let series = (0..columns).map(|column| {
+        let mut series = Series { line: String::new(), marks: Vec::new() };
+        for (index, own) in rows.iter().enumerate().filter_map(|(index, row)| Some((index, row[column]?))) {
+            let (left, top) = (x(index) + width * (column as f64 - columns as f64 / 2.0), y(own.value()));
+            let is_joined = index > 0 && rows[index - 1][column].is_some();
+            series
+                .line
+                .extend(is_line.then(|| format!("{}{:.1} {top:.1}", if is_joined { 'L' } else { 'M' }, x(index))));
+            let bar = if is_line {
+                String::new()
+            } else {
+                format!("M{left:.1} {:.1}V{top:.1}h{:.1}V{:.1}z", y(0.0), width * 0.92, y(0.0))
+            };
+            let tip =
+                format!("{} {}: {}", comparison.alternatives[column], point(&comparison.rows[index].at), figure(own));
+            series.marks.push(Mark { x: format!("{:.1}", x(index)), y: format!("{top:.1}"), bar, tip });
+        }
+        series
+    });
+    let labels = comparison.rows.iter().enumerate().step_by(count.div_ceil(if is_line { 16 } else { 8 }));
+    let cells = |row: &Vec<Option<&Figure>>| row.iter().map(|own| own.map_or("refused".into(), figure)).collect();
+    Plot {
+        name,
+        across: labels.map(|(index, row)| (format!("{:.1}", x(index)), point(&row.at))).collect(),
+        up: ticks
+            .iter()
+            .map(|&tick| (format!("{:.1}", y(tick)), number(tick, unit).replace(".00", "").replace(".0%", "%")))
+            .collect(),
+        series: series.collect(),
+        rows: comparison.rows.iter().zip(rows).map(|(row, figures)| (point(&row.at), cells(figures))).collect(),
+    }
+}
+
+/// One page that needs no other file, with a plot and a table for each measure.
+pub fn html(comparison: &Comparison) -> String {
+    let plots = tables(comparison).into_iter().map(|(name, rows)| plot(comparison, name, &rows)).collect();
+    Sheet { comparison, swept: comparison.swept.join(", "), plots }.render().unwrap_or_default()
+}
+
+/// One row for each point and alternative. Chances lie between 0 and 1.
+pub fn csv(comparison: &Comparison) -> String {
+    // A spreadsheet would run a cell that starts like a formula.
+    let text = |text: &str| {
+        format!("{}{}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" }, clean(text))
+    };
+    let (tables, mut writer) = (tables(comparison), csv::Writer::from_writer(Vec::new()));
+    let heading =
+        comparison.swept.iter().map(String::as_str).chain(["under"]).chain(tables.iter().map(|table| table.0.as_str()));
+    let mut written = writer.write_record(heading.map(text));
+    for (index, row) in comparison.rows.iter().enumerate() {
+        for (column, alternative) in comparison.alternatives.iter().enumerate() {
+            let at = row.at.iter().map(|value| {
+                if matches!(value, Datum::Whole(_)) { value.to_string() } else { text(&value.to_string()) }
+            });
+            let figures = tables
+                .iter()
+                .map(|table| table.1[index][column].map(|own| own.value().to_string()).unwrap_or_default());
+            written = written.and(writer.write_record(at.chain([text(alternative)]).chain(figures)));
+        }
+    }
+    written.ok().and_then(|()| String::from_utf8(writer.into_inner().ok()?).ok()).unwrap_or_default()
+}

@@ -1,0 +1,259 @@
+//! `compare`: one question under several rules or options, perhaps swept over fields and options.
+
+use super::asking::{Clauses, answer, cell, distribution, refused};
+use super::chances::{Comparison, ComparisonRow, Measured};
+use super::error::{Attempt, Trouble};
+use super::line::{Line, Setting};
+use super::setting::Field;
+use super::{Datum, Report, Table};
+use crate::diagnostic::Problem;
+use crate::engine::{Call, Run};
+use crate::ir::{Domain, RuleId, Shape, Type};
+use crate::limits;
+use crate::odds::{Explorer, Play, Question};
+use crate::syntax::command::TokenKind;
+use crate::value::{Value, Word};
+
+/// Something that is swept, and its values.
+struct Axis {
+    name: String,
+    place: Place,
+    values: Vec<Value>,
+}
+
+enum Place {
+    Field(Field),
+    /// An option, a spell's choice, or both.
+    Option(Word, Option<RuleId>, bool),
+}
+
+/// What one alternative comes to at each point of the sweep.
+struct Column {
+    swept: Vec<String>,
+    measures: Vec<String>,
+    points: Vec<(Vec<Datum>, Measured)>,
+}
+
+impl Table {
+    pub(super) fn compare(&mut self, line: Line) -> Attempt<Report> {
+        let tokens = self.with_names_whole(line);
+        let clauses = Clauses::new(Line::new(&tokens, line.whole), &["under", "vs", "over", "for", "to"]);
+        let alternatives: Vec<Line> = clauses.one("under")?.into_iter().chain(clauses.all("vs")).collect();
+        if alternatives.is_empty() && clauses.all("over").next().is_none() {
+            let problem = Problem::new("syntax", "`compare` needs something to compare").at(line.whole);
+            return Err(problem
+                .help("add `under RULES vs RULES`, `under option=1 vs option=2`, or `over FIELD=1..5`")
+                .into());
+        }
+        // Without `under`, what is played now is the first alternative.
+        let alternatives: Vec<Option<Line>> = clauses
+            .one("under")?
+            .is_none()
+            .then_some(None)
+            .into_iter()
+            .chain(alternatives.into_iter().map(Some))
+            .collect();
+        let (mut columns, mut titles) = (Vec::new(), Vec::new());
+        for alternative in alternatives {
+            let kept = (self.rules.clone(), self.last.clone(), self.epoch, self.machine.state.mark());
+            let column = self.column(&clauses, alternative);
+            titles.push(alternative.map_or_else(
+                || self.system().map(|system| self.rules_title(system)).unwrap_or_default(),
+                |line| self.text(line.span()).to_owned(),
+            ));
+            self.machine.state.roll_back(kept.3);
+            self.switch_rules(kept.0)?;
+            (self.last, self.epoch) = (kept.1, kept.2);
+            columns.push(column?);
+        }
+        let (swept, measures) = (columns[0].swept.clone(), columns[0].measures.clone());
+        if columns.iter().any(|column| column.measures != measures || column.points.len() != columns[0].points.len()) {
+            return Err(Problem::new("syntax", "these rules measure or allow different things")
+                .help("say what to measure with `for`, and list the values after `over`")
+                .into());
+        }
+        let mut rows: Vec<_> =
+            columns[0].points.iter().map(|point| ComparisonRow { at: point.0.clone(), results: Vec::new() }).collect();
+        for column in columns {
+            rows.iter_mut().zip(column.points).for_each(|(row, point)| row.results.push(point.1));
+        }
+        let comparison =
+            Comparison { question: self.text(clauses.head.span()).into(), swept, alternatives: titles, measures, rows };
+        self.exported(Report::Comparison(Box::new(comparison)), clauses.one("to")?)
+    }
+
+    fn column(&mut self, clauses: &Clauses, alternative: Option<Line>) -> Attempt<Column> {
+        let (rules, options) = alternative
+            .map(Line::settings)
+            .transpose()?
+            .map_or((None, Vec::new()), |(rules, options)| (Some(rules), options));
+        if let Some(rules) = rules.filter(|rules| !rules.is_empty()) {
+            let (system, rules) = self.rules_in(rules.span())?;
+            self.switch_rules(rules)?;
+            self.run().keep_within_limits(system.scene())?;
+        }
+        let (mut question, total) = self.plays(clauses.head)?;
+        for setting in options {
+            self.take_setting(&mut question, setting)?;
+        }
+        let measures = self.measures(&mut question, total.as_ref(), clauses.one("for")?)?;
+        let axes = clauses.all("over").map(|axis| self.axis(axis, &question)).collect::<Attempt<Vec<_>>>()?;
+        let count = axes
+            .iter()
+            .try_fold(1_usize, |count, axis| count.checked_mul(axis.values.len()))
+            .filter(|&count| count <= limits::SWEEP);
+        let count = count.ok_or_else(|| {
+            Trouble::refused(Problem::new("limit", format!("a sweep has at most {} points", limits::SWEEP)))
+        })?;
+        let points = self.asking(|engine, machine, progress| {
+            let (mut explorer, mark) = (Explorer::new(engine, machine, question), machine.state.mark());
+            let point = |point: usize| {
+                machine.state.roll_back(mark);
+                let (mut at, mut stride) = (Vec::new(), count);
+                for axis in &axes {
+                    stride /= axis.values.len();
+                    let (value, mut run) =
+                        (&axis.values[point / stride % axis.values.len()], Run::new(engine, machine));
+                    at.push(Datum::of(&run, value));
+                    match &axis.place {
+                        Place::Field(field) => field.assign(&mut run, None, value.clone())?,
+                        &Place::Option(name, option, is_choice) => explorer
+                            .calls()
+                            .last()
+                            .into_iter()
+                            .for_each(|call| call.choose(name, option, is_choice, value.clone())),
+                    }
+                }
+                let found = answer(&mut explorer, machine, None, &|_, _| {})?;
+                progress(point + 1, count);
+                let run = Run::new(engine, machine);
+                let measures = measures
+                    .iter()
+                    .enumerate()
+                    .map(|(index, name)| distribution(&run, name.clone(), &found, index, &[]))
+                    .collect();
+                Ok((at, Measured { refused: refused(&found), measures }))
+            };
+            (0..count).map(point).collect()
+        })?;
+        Ok(Column { swept: axes.into_iter().map(|axis| axis.name).collect(), measures, points })
+    }
+
+    /// An option for the last action, or else a setting of the scene.
+    fn take_setting(&mut self, question: &mut Question, setting: Setting) -> Attempt<()> {
+        let name = Line::new(std::slice::from_ref(setting.name), setting.value.whole);
+        let call = question
+            .plays
+            .iter_mut()
+            .rev()
+            .find_map(|play| if let Play::Act(call) = &mut play.0 { Some(call) } else { None });
+        match (call.map(|call| self.apply_setting(call, setting)), self.field_in(name)) {
+            (Some(Err(_)) | None, Ok(field)) => {
+                let value = self
+                    .checker(self.context_for(&field)?)
+                    .constant(&self.expression(setting.value, "a value")?, &self.program()[field.rule].domain.ty)?;
+                Ok(field.assign(&mut self.run(), None, value)?)
+            }
+            (applied, field) => applied.unwrap_or(field.map(drop)),
+        }
+    }
+
+    /// What `for` asks, or else what the action's system prefers.
+    fn measures(&self, question: &mut Question, total: Option<&Type>, wanted: Option<Line>) -> Attempt<Vec<String>> {
+        if let Some(wanted) = wanted {
+            let probes = self.listed(wanted, "something to measure")?;
+            return probes.iter().map(|written| self.measure(question, total, written)).collect();
+        }
+        let program = self.program();
+        let goals = question.last_call().map_or(&[][..], |call| &program[call.action].goals);
+        question.probes = goals.iter().map(|goal| cell(program, goal.0)).collect();
+        if goals.is_empty() {
+            return Err(Problem::new("syntax", "this needs something to measure")
+                .help("add `for` and a value or condition, or give the action a line such as `prefer lowest cost`")
+                .into());
+        }
+        Ok(goals.iter().map(|goal| program[goal.0].name.spoken()).collect())
+    }
+
+    pub(super) fn measure(
+        &self,
+        question: &mut Question,
+        total: Option<&Type>,
+        written: &crate::syntax::ast::Expr,
+    ) -> Attempt<String> {
+        if !self.probe(question, total, written)?.has(Shape::AMOUNT | Shape::YES_NO) {
+            let problem = Problem::new("wrong_type", "a measure is a number or a condition").at(written.span);
+            return Err(problem
+                .help(format!("compare it with something: `{} == ...`", self.text(written.span)))
+                .into());
+        }
+        Ok(self.text(written.span).into())
+    }
+
+    /// The option or choice of a call that has this name.
+    pub(super) fn option_named<'p>(&'p self, call: &Call, name: Word) -> Option<(&'p Domain, Option<RuleId>, bool)> {
+        let program = self.program();
+        let choices = call
+            .spell
+            .map(|spell| &program[spell])
+            .filter(|spell| spell.action == Some(call.action))
+            .map_or(&[][..], |spell| &spell.choices);
+        let choice = choices.iter().find(|choice| choice.name == name);
+        let option = program[call.action].options.iter().copied().find(|&option| program[option].name == name);
+        Some((
+            choice.map(|choice| &choice.domain).or(option.map(|option| &program[option].domain))?,
+            option,
+            choice.is_some(),
+        ))
+    }
+
+    /// `FIELD`, `FIELD=1..5` or `FIELD=a, b`.
+    fn axis(&self, line: Line, question: &Question) -> Attempt<Axis> {
+        let sign =
+            line.tokens.iter().position(|token| token.kind == TokenKind::Assign(None)).unwrap_or(line.tokens.len());
+        let (name, values) = (line.slice(..sign), line.slice(sign + 1..));
+        let word = Word::new(self.text(name.something("something to sweep, as in `over FIELD=1..5`")?));
+        let (place, domain, context) = match question.last_call().and_then(|call| self.option_named(call, word)) {
+            Some((domain, option, is_choice)) => {
+                (Place::Option(word, option, is_choice), domain, self.context_after(question)?)
+            }
+            None => {
+                let field = self.field_in(name)?;
+                let (domain, context) = (&self.program()[field.rule].domain, self.context_for(&field)?);
+                (Place::Field(field), domain, context)
+            }
+        };
+        let (checker, span) =
+            (self.checker(crate::compile::command::Context { action: None, ..context }), values.span());
+        let constant =
+            |span| Attempt::Ok(checker.constant(&crate::syntax::parse_values(self.text(span), span)?, &domain.ty)?);
+        let limits = [&domain.low, &domain.high].map(|limit| limit.as_ref()?.expr.constant().cloned());
+        let ends = match self.text(span).find("..") {
+            Some(dots) => {
+                [Some(constant(span.part(0, dots))?), Some(constant(span.part(dots + 2, span.range().len()))?)]
+            }
+            None => limits.map(|limit| limit.filter(|_| values.is_empty())),
+        };
+        let values: Vec<Value> = match ends.map(|end| end?.as_whole()) {
+            [Some(low), Some(high)] => (low..=high).take(limits::SWEEP + 1).map(Value::whole).collect(),
+            _ if values.is_empty() => {
+                let words = domain.ty.words.iter().copied().map(Value::Word);
+                domain
+                    .only
+                    .iter()
+                    .cloned()
+                    .chain(words)
+                    .chain([false, true].map(Value::YesNo).into_iter().filter(|value| domain.ty.admits(value)))
+                    .collect()
+            }
+            _ => self.listed(values, "values")?.iter().map(|value| constant(value.span)).collect::<Attempt<_>>()?,
+        };
+        if values.is_empty() {
+            return Err(Problem::new("syntax", "this needs its values")
+                .at(line.span())
+                .help(format!("write `{}=1..5`, or list them", self.text(name.span())))
+                .into());
+        }
+        Ok(Axis { name: self.text(name.span()).into(), place, values })
+    }
+}
