@@ -6,7 +6,7 @@ use crate::limits;
 use crate::source::{Source, Sources};
 use atomic_write_file::AtomicWriteFile;
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub(crate) fn complaint(code: &'static str, message: String, help: Option<&str>) -> Diagnostic {
     Problem { help: help.map(String::from), ..Problem::new(code, message) }
@@ -104,15 +104,25 @@ impl Shelf {
         let root =
             self.paths.iter().find(|path| path.is_dir() && asker.starts_with(path)).map_or(beside, PathBuf::as_path);
         let path = beside.join(name);
-        // One message for all three, so that a stranger's file learns nothing of what lies outside.
+        // One message for every case, so that a stranger's file learns nothing of what lies outside.
         let is_inside = |real: &PathBuf| {
             root.canonicalize().is_ok_and(|root| real.starts_with(root))
                 && real.is_file()
                 && real.extension().is_some_and(|extension| extension == "rhai")
         };
+        let mut depth = beside.strip_prefix(root).map_or(0, |below| below.components().count());
+        let stays_inside = Path::new(name).components().all(|step| match step {
+            Component::Normal(_) => {
+                depth += 1;
+                true
+            }
+            Component::ParentDir => depth.checked_sub(1).map(|above| depth = above).is_some(),
+            other => other == Component::CurDir,
+        });
         let real = path
             .canonicalize()
             .ok()
+            .filter(|_| stays_inside)
             .filter(is_inside)
             .ok_or("there is no such .rhai file inside the library's folder")?;
         let inside =

@@ -32,6 +32,8 @@ pub const HOOK_OPERATIONS: u64 = 1_000_000;
 pub const HOOK_BYTES: usize = 64 << 20;
 /// Bytes of text in one value of a hook.
 pub const HOOK_TEXT: usize = 16_384;
+/// Bytes in one text or name as it is written in a hook.
+pub const HOOK_LITERAL: usize = 512;
 /// Items in one array or map of a hook.
 pub const HOOK_ITEMS: usize = 20_000;
 /// A hook's functions calling one another.

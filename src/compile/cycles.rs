@@ -102,6 +102,43 @@ impl Compiler<'_> {
         }
         self.program.rules.iter_mut().zip(reads).for_each(|(rule, reads)| rule.reads = reads);
         self.has_cycle = !loops.is_empty();
+        self.check_timers();
+    }
+
+    /// The clock jumps from event to event, so nothing would notice when a timer's own reading of it changed.
+    fn check_timers(&mut self) {
+        let program = &self.program;
+        let regains = program
+            .kinds
+            .iter()
+            .flat_map(|kind| &kind.regains)
+            .flat_map(|regain| regain.condition.iter().chain(&regain.ceiling).chain([&regain.every]));
+        let periodics = program
+            .kinds
+            .iter()
+            .flat_map(|kind| &kind.periodics)
+            .flat_map(|periodic| periodic.condition.iter().chain([&periodic.every]));
+        let mut seen = rustc_hash::FxHashSet::default();
+        for timer in regains.chain(periodics) {
+            let mut waiting = vec![&timer.expr];
+            while let Some(expr) = waiting.pop() {
+                if let Some((clock, _)) = expr
+                    .walk()
+                    .find(|(expr, _)| matches!(expr.kind, ExprKind::Contextual(crate::ir::Contextual::Clock)))
+                {
+                    let problem = Problem::new("misplaced", "what is regained or repeated cannot depend on `clock`")
+                        .at(timer.expr.span)
+                        .at(clock.span);
+                    self.problems
+                        .push(problem.help("start a `record` for that long, and test whether its `remaining > 0 s`"));
+                }
+                waiting.extend(
+                    reads_of(expr)
+                        .filter(|&rule| seen.insert(rule))
+                        .filter_map(|rule| Some(&program[rule].body.as_ref()?.expr)),
+                );
+            }
+        }
     }
 
     fn cycle(&self, rules: &[RuleId], span: impl Fn(RuleId) -> crate::source::Span) -> Problem {

@@ -134,13 +134,14 @@ impl<'a> Compiler<'a> {
                     maybe(Type::lasting().without(Shape::DICE_OF_TIME)),
                     "How long it was started for.",
                 );
-                self.builtin(
+                let due = self.builtin(
                     kind,
                     "due",
                     Sort::Field,
                     maybe(Shape::DURATION.into()),
                     "The moment on the clock when its time is up.",
                 );
+                self.program[due].domain.low = Some(self.constant(Value::seconds(crate::value::Number::ZERO)));
                 self.builtin(
                     kind,
                     "began",
@@ -171,10 +172,12 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    fn constant(&mut self, value: Value) -> ir::Formula {
+        self.formula(super::checker::Typed::constant(Span::NOWHERE, value).expr)
+    }
+
     fn preset(&mut self, field: RuleId, value: Value) {
-        let shape = Shape::of(&value);
-        self.program[field].body =
-            Some(self.formula(ir::Expr { span: Span::NOWHERE, shape, kind: ir::ExprKind::Constant(value) }));
+        self.program[field].body = Some(self.constant(value));
     }
 
     /// Collects a kind's members, and makes a kind of each of its parts.

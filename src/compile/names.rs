@@ -295,7 +295,7 @@ impl Checker<'_> {
             ("summons", _) => (Builtin::Summons, Type::from(self.program[declared.system].character).list()),
             ("remaining", _) => {
                 let due = self.read(span, Some(base), declared.slots[slot::DUE], None);
-                let clock = Typed::new(span, Ir::Contextual(Contextual::Clock), Shape::DURATION);
+                let clock = Typed::new(span, Ir::Contextual(Contextual::Now), Shape::DURATION);
                 return self.arithmetic(span, Arithmetic::Subtract, due, clock);
             }
             _ => (Builtin::Name, Shape::TEXT.into()),

@@ -97,6 +97,7 @@ impl Run<'_> {
         }
         if let Some(entry) = self.machine.frame.running.filter(|&entry| Some(entry) != self.machine.frame.subject) {
             self.complete_memory(entry)?;
+            self.handlers_of(entry).iter().try_for_each(|handler| self.tick_interval(handler).map(drop))?;
             self.keep_or_forget(entry);
         }
         Ok(())

@@ -82,8 +82,8 @@ impl Run<'_> {
         match value {
             Value::Record(record) => Some(self.state()[*record].key),
             Value::Sheet(sheet) => Some(self.program()[*sheet].key),
-            Value::Text(text) => Some(Word::new(text)),
-            Value::Word(word) => Some(Word::new(&word.spoken())),
+            Value::Text(text) => Word::known(text),
+            Value::Word(word) => Word::known(&word.spoken()),
             _ => None,
         }
     }

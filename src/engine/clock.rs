@@ -142,6 +142,11 @@ impl<'a> Run<'a> {
         if interval > Number::ZERO { Ok(interval) } else { Err(Fault::refused(too_short())) }
     }
 
+    pub(super) fn tick_interval(&mut self, handler: &Handler) -> Outcome<Option<Number>> {
+        let Trigger::Every(every) = &handler.trigger else { return Ok(None) };
+        self.interval(every).map(Some).map_err(|fault| self.blame(fault, handler))
+    }
+
     /// The next moment of everything that is under way.
     fn events(&mut self) -> Outcome<Vec<(Number, RecordId, Event<'a>)>> {
         let (now, mut events) = (self.state().clock(), Vec::new());
@@ -174,11 +179,10 @@ impl<'a> Run<'a> {
                 continue;
             }
             events.extend(self.due(record).filter(|&due| due > now).map(|due| (due, record, Event::Due)));
-            for handler in self.handlers_of(record) {
-                if let Trigger::Every(every) = &handler.trigger {
-                    let interval = self.nested(self.frame_of(record), |run| {
-                        run.interval(every).map_err(|fault| run.blame(fault, handler))
-                    })?;
+            for handler in
+                self.handlers_of(record).iter().filter(|handler| matches!(handler.trigger, Trigger::Every(_)))
+            {
+                if let Some(interval) = self.nested(self.frame_of(record), |run| run.tick_interval(handler))? {
                     let began = self.state().value(record, slot::BEGAN).amount().unwrap_or(now);
                     events.push((fits(next_beat(began, interval, now))?, record, Event::Tick(handler)));
                 }

@@ -87,6 +87,10 @@ impl Run<'_> {
         self.spend(100)?;
         let mut share = Share { amount: Value::None, label: label.into(), origin, neighbours: Vec::new() };
         match &expr.kind {
+            // What an `adjust` leaves as it was is none of its doing.
+            ExprKind::Cell(rule) if self.program()[*rule].name.spoken() == label => {
+                return self.share_rule(&(None, *rule), None, depth, shares);
+            }
             ExprKind::Cell(rule) => return self.share_rule(&(None, *rule), origin, depth, shares),
             ExprKind::Get(base, rule) if matches!(base.kind, ExprKind::Contextual(crate::ir::Contextual::This)) => {
                 return self.share_rule(&(Some(self.machine.this.clone()), *rule), origin, depth, shares);
@@ -114,6 +118,21 @@ impl Run<'_> {
             _ => {
                 if let Some(branch) = self.branch(expr, &mut |_, _| Ok(()))? {
                     return self.share(branch, label, origin, depth + 1, shares);
+                }
+                let mut earlier = expr
+                    .walk()
+                    .filter_map(|(expr, _)| if let ExprKind::Cell(rule) = expr.kind { Some(rule) } else { None });
+                if let Some(earlier) = earlier.find(|&rule| self.program()[rule].name.spoken() == label) {
+                    let (before, after) = (self.cell(earlier)?, self.evaluate(expr)?);
+                    if before.amount().and(after.amount()).is_some() {
+                        self.share_rule(&(None, earlier), None, depth, shares)?;
+                        shares.push(Share {
+                            amount: self.apply(Arithmetic::Subtract, &after, &before, expr.span)?,
+                            label: "adjusted".into(),
+                            ..share
+                        });
+                        return Ok(());
+                    }
                 }
             }
         }

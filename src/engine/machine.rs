@@ -38,11 +38,26 @@ pub(crate) struct Frame {
 /// Something that a receipt tells, other than a change to a field.
 #[derive(Clone, Debug)]
 pub(crate) enum Note {
-    Rolled { term: Term, faces: Vec<i64>, total: i64, reason: ReasonId, value: Option<RuleId> },
+    Rolled {
+        term: Term,
+        faces: Vec<i64>,
+        total: i64,
+        reason: ReasonId,
+        /// The value that it was rolled for.
+        value: Option<RuleId>,
+        /// Whom or what it was rolled for, within its step.
+        about: Value,
+        /// Counts up through the rolls.
+        order: u64,
+    },
     Said(String, ReasonId),
     Started(RecordId),
     Renewed(RecordId, i64),
-    Ended { entry: RecordId, at: Number, why: Option<String> },
+    Ended {
+        entry: RecordId,
+        at: Number,
+        why: Option<String>,
+    },
     Joined(RecordId, ReasonId),
     Left(RecordId),
     Offered(ActionId, RuleId),
@@ -61,6 +76,8 @@ pub(crate) struct Machine {
     pub(super) this: Value,
     pub(super) as_of: usize,
     pub(super) reason: ReasonId,
+    /// What a roll made now would be for: the item of a loop, say.
+    pub(super) about: Value,
     pub(super) resting: bool,
     pub(super) clock_was_read: bool,
     pub(super) depth: usize,
@@ -96,6 +113,9 @@ impl<'a> Run<'a> {
     pub fn new(engine: &'a Engine, machine: &'a mut Machine) -> Self {
         (machine.work, machine.next_look, machine.depth, machine.as_of) = (0, 1024, 0, LIVE);
         machine.reason = ReasonId::default();
+        if machine.notes.is_some() {
+            machine.about = Value::None;
+        }
         let mut run = Self { engine, machine };
         run.reserve_locals(engine.program.local_count as usize);
         run

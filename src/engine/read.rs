@@ -216,7 +216,7 @@ impl Run<'_> {
             Contextual::Aim => frame.aim.as_ref().or(reached.items().first()).cloned().unwrap_or_default(),
             Contextual::Unasked => Value::YesNo(frame.unasked),
             Contextual::Resting => Value::YesNo(self.machine.resting),
-            Contextual::Clock => {
+            Contextual::Clock | Contextual::Now => {
                 self.machine.clock_was_read = true;
                 self.stored(WORLD, world::CLOCK).cloned().unwrap_or(Value::seconds(Number::ZERO))
             }

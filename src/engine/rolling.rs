@@ -79,8 +79,8 @@ impl Run<'_> {
                 faces[faces.len() - 1]
             }),
         };
-        let reason = self.machine.reason;
-        self.note(|| Note::Rolled { term: term.clone(), faces, total, reason, value: None });
+        let (reason, about, order) = (self.machine.reason, self.machine.about.clone(), self.machine.dice.rolls);
+        self.note(|| Note::Rolled { term: term.clone(), faces, total, reason, value: None, about, order });
         Ok(total)
     }
 

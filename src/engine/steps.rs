@@ -72,16 +72,23 @@ impl Run<'_> {
             Op::Next { list, index, item, done } => {
                 let locals = &mut self.machine.locals;
                 let at = locals[index.0 as usize].as_whole().unwrap_or(0);
-                let Some(next) = locals[list.0 as usize].items().get(at as usize).cloned() else {
-                    return Ok(Next::To(*done));
-                };
+                let next = locals[list.0 as usize].items().get(at as usize).cloned();
+                self.machine.about = next.clone().filter(|next| next.record().is_some()).unwrap_or_default();
+                let Some(next) = next else { return Ok(Next::To(*done)) };
                 (locals[item.0 as usize], locals[index.0 as usize]) = (next, Value::whole(at + 1));
             }
             Op::Start { owner, kind, on, lasting, fields } => {
                 let length = self.optional(lasting.as_ref())?.unwrap_or_default();
                 if !length.is_word("instant") {
                     let subjects = self.optional(on.as_ref())?.unwrap_or_else(|| self.machine.frame.targets.clone());
-                    let (owner, length, fields) = (self.record(owner)?, self.roll(length, span)?, self.fields(fields)?);
+                    self.machine.about = if let Value::Dice(dice) = &length {
+                        Value::Text(format!("lasts {dice}").into())
+                    } else {
+                        Value::None
+                    };
+                    let length = self.roll(length, span)?;
+                    self.machine.about = Value::None;
+                    let (owner, fields) = (self.record(owner)?, self.fields(fields)?);
                     self.start(owner, *kind, subjects, length, fields, span)?;
                 }
             }

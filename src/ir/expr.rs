@@ -89,6 +89,8 @@ pub(crate) enum Contextual {
     Aim,
     Unasked,
     Clock,
+    /// The clock, as `remaining` reads it. A due moment is an event, so timers may depend on this.
+    Now,
     Resting,
     Characters(KindId),
 }

@@ -62,7 +62,13 @@ pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
             }
         }
         for source in wanted {
-            if !loaded.sources.iter().any(|known| known.text() == source.text()) {
+            // A user's copy of a shipped book takes its place.
+            let file_name = |source: &Source| source.name().rsplit(['/', '\\']).next().map(String::from);
+            let is_it = |known: &Source| {
+                known.text() == source.text()
+                    || (source.name().contains("/books/") && file_name(known) == file_name(&source))
+            };
+            if !loaded.sources.iter().enumerate().any(|(other, known)| other != file && is_it(known)) {
                 loaded.add(source);
             }
         }

@@ -128,14 +128,9 @@ fn one(diagnostic: &Diagnostic, severity: &str, look: Look) -> String {
         .with_break_words(false)
         .with_links(false);
     let (mut out, mut body) = (String::new(), String::new());
-    hang(
-        &mut out,
-        &look.paint(BAD, &format!("{severity}[{}]: ", diagnostic.code)),
-        0,
-        &shortened(&diagnostic.message),
-        look,
-        Style::new(),
-    );
+    let heading = format!("{severity}[{}]:", diagnostic.code);
+    hang(&mut out, "", 0, &format!("{heading} {}", shortened(&diagnostic.message)), look, Style::new());
+    out = out.replacen(&heading, &look.paint(BAD, &heading), 1);
     // The heading is ours, so miette's own is dropped.
     if handler.render_report(&mut body, &excerpts).is_ok() {
         body.lines()

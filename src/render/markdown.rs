@@ -3,9 +3,22 @@
 use super::{Look, clean, page::cell_text, text};
 use crate::tabletop::{Report, Section};
 
-/// Every mark that Markdown or its HTML could act on is escaped.
+/// What stands between backticks stays code, in which nothing is acted on.
 fn escaped(text: &str) -> String {
     let text = clean(text);
+    let pieces: Vec<&str> = text.split('`').collect();
+    if pieces.len() % 2 == 0 || text.contains("``") {
+        return plain(&text);
+    }
+    pieces
+        .iter()
+        .enumerate()
+        .map(|(index, piece)| if index % 2 == 0 { plain(piece) } else { format!("`{piece}`") })
+        .collect()
+}
+
+/// Every mark that Markdown or its HTML could act on is escaped.
+fn plain(text: &str) -> String {
     let letters = text.char_indices().map(|(at, letter)| {
         let is_inside_word = text[..at].ends_with(char::is_alphanumeric)
             && text[at + letter.len_utf8()..].starts_with(char::is_alphanumeric);

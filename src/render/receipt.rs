@@ -24,7 +24,7 @@ fn signed(amount: &Datum) -> String {
     if text.starts_with('-') || text == "0" { text } else { format!("+{text}") }
 }
 
-fn faces(roll: &Roll) -> String {
+fn faces(roll: &Roll, value: &Datum) -> String {
     let face = |face: &i64| match face {
         1 if roll.dice.contains('F') => "+".into(),
         -1 => "-".into(),
@@ -32,6 +32,7 @@ fn faces(roll: &Roll) -> String {
     };
     let listed = roll.faces.iter().take(LISTED).map(face).chain((roll.faces.len() > LISTED).then(|| "...".into()));
     match listed.collect::<Vec<_>>().join(" ") {
+        faces if faces.is_empty() && roll.total == *value => roll.dice.clone(),
         faces if faces.is_empty() => format!("{}: {}", roll.dice, roll.total),
         faces => format!("{} [{faces}]", roll.dice),
     }
@@ -49,10 +50,11 @@ fn detail(line: &ReceiptLine, with_parts: bool) -> String {
     let parts = match &line.parts[..] {
         _ if !with_parts => String::new(),
         [] => from(&line.house_rule).trim().into(),
-        [only] => format!("{}{}", only.reason, from(&only.house_rule)),
+        [only] if line.note.is_empty() => format!("{}{}", only.reason, from(&only.house_rule)),
         parts => format!("= {}", parts.iter().enumerate().map(part).collect::<Vec<_>>().join(", ")),
     };
-    let rolls = line.rolls.iter().take(LISTED).map(|roll| unbroken(&faces(roll))).collect::<Vec<_>>().join(", ");
+    let rolls =
+        line.rolls.iter().take(LISTED).map(|roll| unbroken(&faces(roll, &line.value))).collect::<Vec<_>>().join(", ");
     [rolls, line.note.clone(), parts].into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("  ")
 }
 
@@ -65,9 +67,16 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         value: roll.total.clone(),
         rolls: vec![roll.clone()],
         house_rule: roll.house_rule.clone(),
+        note: roll.about.clone().unwrap_or_default(),
         ..ReceiptLine::default()
     });
-    let lines: Vec<ReceiptLine> = receipt.lines.iter().cloned().chain(loose).collect();
+    let mut lines = receipt.lines.clone();
+    for line in loose {
+        // In the order of rolling: before any later roll, or else straight after the last earlier one.
+        let order = |line: &ReceiptLine| line.rolls.first().map(|roll| roll.order);
+        let after = lines.iter().rposition(|other| order(other).is_some()).map_or(lines.len(), |last| last + 1);
+        lines.insert(lines.iter().position(|other| order(other) > order(&line)).unwrap_or(after), line);
+    }
     let names = lines.iter().map(|line| line.name.width()).max().unwrap_or(0);
     let values = lines
         .iter()

@@ -7,7 +7,7 @@ use crate::source::Span;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, LexError, ParseErrorType, Position, Stmt};
 
 fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
-    game::FUNCTIONS.into_iter().chain(amounts::FUNCTIONS).chain(collections::FUNCTIONS)
+    game::FUNCTIONS.into_iter().map(|function| function.0).chain(amounts::FUNCTIONS).chain(collections::FUNCTIONS)
 }
 
 pub(super) fn syntax_error(error: &ParseErrorType, span: Span, variables: &[&str]) -> Problem {
@@ -29,6 +29,15 @@ pub(super) fn syntax_error(error: &ParseErrorType, span: Span, variables: &[&str
         }
         ParseErrorType::BadInput(LexError::UnexpectedInput(bar)) if bar.starts_with('|') => {
             Problem::new("not_allowed", "a hook cannot have closures").help("write a `for` loop, or a named `fn`")
+        }
+        ParseErrorType::BadInput(LexError::StringTooLong(most)) => {
+            Problem::new("limit", format!("this is over the limit of {most} bytes for a text written in a hook"))
+        }
+        ParseErrorType::ExprTooDeep => {
+            Problem::new("limit", format!("this hook is nested past the limit of {} levels", crate::limits::NESTING))
+        }
+        ParseErrorType::AssignmentToInvalidLHS(_) => {
+            Problem::new("hook_syntax", "this cannot be assigned to").help("give it a name with `let` first")
         }
         other => Problem::new("hook_syntax", format!("this hook cannot be read: {other}")),
     };
@@ -89,8 +98,17 @@ impl Hooks {
         let own: Vec<&str> = ast.iter_functions().map(|function| function.name).collect();
         let known =
             || builtin_functions().chain(own.iter().copied()).chain(shared.into_iter().flatten().map(String::as_str));
-        let call = |call: &FnCallExpr| {
+        let call = |call: &FnCallExpr, is_method: bool| {
             let name = call.name.as_str();
+            let is_own = own.contains(&name) || shared.is_none_or(|shared| shared.iter().any(|known| known == name));
+            let takes =
+                game::FUNCTIONS.iter().find(|function| function.0 == name && !is_own).map(|function| function.1);
+            if let Some(takes) = takes.filter(|&takes| takes != call.args.len() + usize::from(is_method)) {
+                return Err(Problem::new(
+                    "wrong_count",
+                    format!("`{name}` takes {}", crate::diagnostic::counted(takes, "value")),
+                ));
+            }
             match (name, call.args.first(), game) {
                 _ if shared.is_some() && call.op_token.is_none() && !known().any(|known| known == name) => {
                     Err(Problem::new("unknown_name", format!("a hook has no function called `{name}`"))
@@ -111,7 +129,8 @@ impl Hooks {
                 Some(
                     ASTNode::Expr(Expr::FnCall(inner, at) | Expr::MethodCall(inner, at))
                     | ASTNode::Stmt(Stmt::FnCall(inner, at)),
-                ) => call(inner).map_err(|problem| (*at, problem)),
+                ) => call(inner, matches!(path.last(), Some(ASTNode::Expr(Expr::MethodCall(..)))))
+                    .map_err(|problem| (*at, problem)),
                 Some(ASTNode::Expr(Expr::Dot(dot, ..))) => {
                     game.map_or(Ok(()), |(program, system)| field(&dot.lhs, &dot.rhs, program, system))
                 }

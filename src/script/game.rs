@@ -5,26 +5,30 @@ use super::host::{Host, Reply, refusal, with_host};
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
 use crate::diagnostic::Problem;
 use crate::dice::{Die, Keep, Term};
-use crate::engine::{Fault, Note, Outcome, Run};
+use crate::engine::{Fault, Note, Outcome, Run, WORLD};
 use crate::ir::{self, Builtin, Contextual, KindId, Program, Role, RuleId, Sort, SystemId, Type, slot};
 use crate::limits;
 use crate::source::{Source, SourceId, Sources, Span};
 use crate::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
 use rhai::{Array, Dynamic, Engine, INT, Map, Scope};
 
-pub(super) const FUNCTIONS: [&str; 12] = [
-    "roll",
-    "pick",
-    "pick_weighted",
-    "say",
-    "summon",
-    "dismiss",
-    "characters",
-    "within",
-    "distance",
-    "change",
-    "boost",
-    "end_spell",
+/// Each function, and how many values it takes.
+pub(super) const FUNCTIONS: [(&str, usize); 15] = [
+    ("roll", 1),
+    ("pick", 1),
+    ("pick_weighted", 1),
+    ("say", 1),
+    ("summon", 1),
+    ("dismiss", 1),
+    ("characters", 0),
+    ("within", 2),
+    ("distance", 2),
+    ("change", 3),
+    ("boost", 3),
+    ("raise", 3),
+    ("lower", 3),
+    ("give", 3),
+    ("end_spell", 1),
 ];
 
 /// The properties that the engine works out, beside a kind's own fields.
@@ -112,38 +116,59 @@ fn kind_of(run: &Run, thing: &Value) -> KindId {
         .unwrap_or_default()
 }
 
+fn field_named(program: &Program, kind: KindId, name: &str) -> Option<RuleId> {
+    program
+        .field(kind, Word::known(name)?)
+        .filter(|&field| !program[field].is_hidden() && !matches!(program[field].sort, Sort::Function(_)))
+}
+
 pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<RuleId, Problem> {
-    let mut fields =
-        program.visible(&program[kind].scope).filter(|&field| !matches!(program[field].sort, Sort::Function(_)));
-    fields.find(|&field| program[field].name == name).ok_or_else(|| {
+    field_named(program, kind, name).ok_or_else(|| {
         let known = program.visible(&program[kind].scope).map(|field| program[field].name);
         Problem::new("unknown_field", format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
     })
 }
 
 fn read(run: &mut Run, thing: &Value, name: &str) -> Outcome<Value> {
-    run.spend(4)?;
-    match (find_field(run.program(), kind_of(run, thing), name), PROPERTIES.iter().find(|property| property.0 == name))
-    {
-        (Ok(field), _) => run.get(thing, field),
-        (_, Some(&(_, builtin))) => run.builtin(builtin, thing, &Value::None, Span::NOWHERE).map(|value| match value {
-            Value::Record(crate::engine::WORLD) => Value::None,
-            value => value,
-        }),
-        (Err(problem), None) => Err(Fault::refused(problem)),
+    run.spend(16)?;
+    let (program, kind) = (run.program(), kind_of(run, thing));
+    match PROPERTIES.iter().find(|property| property.0 == name).filter(|_| field_named(program, kind, name).is_none()) {
+        Some(&(_, builtin)) => run
+            .builtin(builtin, thing, &Value::None, Span::NOWHERE)
+            .map(|value| if value.record() == Some(WORLD) { Value::None } else { value }),
+        None => run.get(thing, find_field(program, kind, name).map_err(Fault::refused)?),
     }
 }
 
+/// The kind of part that a field holds, if it holds parts that have names.
+fn part_kind(run: &Run, thing: &Value, name: &str) -> Option<KindId> {
+    let program = run.program();
+    let Sort::Holds(kind) = program[field_named(program, kind_of(run, thing), name)?].sort else { return None };
+    (program[kind].role != Role::Entry).then_some(kind)
+}
+
 fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
-    let parts = with_host(|host| {
-        let mut run = host.run();
-        let field = find_field(run.program(), kind_of(&run, &thing.0), name).ok();
-        let is_parts = field.is_some_and(
-            |field| matches!(run.program()[field].sort, Sort::Holds(kind) if run.program()[kind].role != Role::Entry),
-        );
-        is_parts.then(|| read(&mut run, &thing.0, name)).transpose()
-    })?;
-    parts.map_or_else(|| give(|host| read(&mut host.run(), &thing.0, name)), |parts| Ok(Dynamic::from(Parts(parts))))
+    with_host(|host| {
+        let value = read(&mut host.run(), &thing.0, name)?;
+        let value =
+            if part_kind(&host.run(), &thing.0, name).is_some() { Dynamic::from(Parts(value)) } else { to_rhai(value) };
+        host.charge_for(&value).map(|()| value)
+    })
+}
+
+/// A character's part, made with its defaults if they lack it.
+fn give_part(thing: Thing, kind: &str, name: &str) -> Reply<Dynamic> {
+    give(|host| {
+        let (mut run, name) = (host.run(), Value::Text(name.into()));
+        let owner = record_in(&run, &thing, Role::Character, "a character")?;
+        let parts = read(&mut run, &thing.0, kind)?;
+        run.spend(parts.items().len())?;
+        match (run.part(&parts, &name), part_kind(&run, &thing.0, kind)) {
+            (_, None) => Err(refusal(format!("`{kind}` is not a part"))),
+            (Value::None, Some(kind)) => run.add_part(owner, kind, &name, Vec::new()).map(Value::Record),
+            (known, _) => Ok(known),
+        }
+    })
 }
 
 fn write(thing: &Thing, name: &str, operator: Option<Arithmetic>, value: &Dynamic, mode: AssignMode) -> Reply<()> {
@@ -151,7 +176,7 @@ fn write(thing: &Thing, name: &str, operator: Option<Arithmetic>, value: &Dynami
         host.charge_for(value)?;
         let mut run = host.run();
         let (program, kind) = (run.program(), kind_of(&run, &thing.0));
-        let field = find_field(program, kind, name).ok();
+        let field = field_named(program, kind, name);
         let ty = field.map_or(Type::default(), |field| program[field].domain.ty.clone());
         let value = from_rhai(&run, value, &ty)?;
         let value = if ty.item.is_some() && !ty.has(ir::Shape::POINT) && !ty.admits(&value) {
@@ -203,7 +228,10 @@ fn pick(rows: Vec<(INT, Dynamic)>) -> Reply<Dynamic> {
             counting: Vec::new(),
         };
         term.check().map_err(|_| {
-            refusal(format!("a pick needs weights of 0 or more that add up to between 1 and {}", limits::SIDES))
+            refusal(format!(
+                "there must be something to pick, with weights of 0 or more that add up to at most {}",
+                limits::SIDES
+            ))
         })?;
         host.charge(512)?;
         let mut left = host.run().roll_term(&term)?;
@@ -313,7 +341,10 @@ pub(super) fn register(rhai: &mut Engine) {
         write(thing, name, None, &value, AssignMode::Exact)
     });
     rhai.register_indexer_get(|parts: &mut Parts, name: &str| {
-        give(|host| host.charge(16 * parts.0.size()).map(|()| host.run().part(&parts.0, &Value::Text(name.into()))))
+        give(|host| {
+            host.charge(16 * parts.0.size() + 8 * name.len())
+                .map(|()| host.run().part(&parts.0, &Value::Text(name.into())))
+        })
     });
     rhai.register_indexer_get(|_: &mut Cast, name: &str| {
         cast_value(name)?
@@ -349,10 +380,16 @@ pub(super) fn register(rhai: &mut Engine) {
                 .and_then(|entry| host.run().end(entry, true, None))
         })
     });
-    rhai.register_fn("change", |thing: Thing, name: &str, value: Dynamic| {
-        write(&thing, name, None, &value, AssignMode::UntilItEnds)
-    });
-    rhai.register_fn("boost", |thing: Thing, name: &str, value: Dynamic| {
-        write(&thing, name, Some(Arithmetic::Add), &value, AssignMode::UntilItEnds)
-    });
+    rhai.register_fn("give", give_part);
+    let writers = [
+        ("change", None, AssignMode::UntilItEnds),
+        ("boost", Some(Arithmetic::Add), AssignMode::UntilItEnds),
+        ("raise", Some(Arithmetic::Add), AssignMode::Clamped),
+        ("lower", Some(Arithmetic::Subtract), AssignMode::Clamped),
+    ];
+    for (function, operator, mode) in writers {
+        rhai.register_fn(function, move |thing: Thing, name: &str, value: Dynamic| {
+            write(&thing, name, operator, &value, mode)
+        });
+    }
 }

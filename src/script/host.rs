@@ -12,6 +12,7 @@ pub(super) type Reply<T> = Result<T, Box<EvalAltResult>>;
 
 /// What a step of the engine's work counts as, against a hook's allowance of bytes.
 const BYTES_PER_STEP: usize = 32;
+const STEPS_PER_OPERATION: usize = 8;
 
 pub(super) struct Host {
     engine: Arc<Engine>,
@@ -19,6 +20,8 @@ pub(super) struct Host {
     pub hook: HookId,
     pub summoned: usize,
     bytes: usize,
+    /// The most that one operation of this script can make without reading a variable.
+    bytes_per_operation: usize,
     /// The first failure. It stays, whatever the script does with the error.
     fault: Option<Box<Fault>>,
 }
@@ -31,6 +34,7 @@ impl Host {
     pub fn lend<T>(
         engine: Arc<Engine>,
         hook: HookId,
+        bytes_per_operation: usize,
         machine: &mut Machine,
         script: impl FnOnce() -> T,
     ) -> (T, Option<Box<Fault>>) {
@@ -40,6 +44,7 @@ impl Host {
             hook,
             summoned: 0,
             bytes: 0,
+            bytes_per_operation,
             fault: None,
         })));
         let result = script();
@@ -53,7 +58,13 @@ impl Host {
     }
 
     /// Counts all that a hook makes or copies, which bounds its time as well as its memory.
+    /// It counts towards the command's work too, so that many small hooks cannot add up to more.
     pub fn charge(&mut self, bytes: usize) -> Outcome<()> {
+        self.count(bytes)?;
+        self.run().spend(bytes / 8)
+    }
+
+    fn count(&mut self, bytes: usize) -> Outcome<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > limits::HOOK_BYTES {
             return Err(refusal(format!(
@@ -77,7 +88,7 @@ pub(super) fn with_host<T>(work: impl FnOnce(&mut Host) -> Outcome<T>) -> Reply<
     let before = host.machine.work_done();
     let outcome = host.fault.take().map_or_else(|| work(&mut host), Err).and_then(|result| {
         let steps = (host.machine.work_done() - before) as usize;
-        host.charge(steps.saturating_mul(BYTES_PER_STEP)).map(|()| result)
+        host.count(steps.saturating_mul(BYTES_PER_STEP)).map(|()| result)
     });
     let reply = outcome.map_err(|fault| {
         host.fault = Some(fault);
@@ -87,10 +98,14 @@ pub(super) fn with_host<T>(work: impl FnOnce(&mut Host) -> Outcome<T>) -> Reply<
     reply
 }
 
-/// Counts Rhai's own operations towards the command's work, and says whether to go on.
-pub(super) fn may_go_on(steps: usize) -> bool {
+/// Counts Rhai's own operations, and says whether to go on.
+pub(super) fn may_go_on(operations: usize) -> bool {
     let Some(mut host) = HOST.take() else { return false };
-    host.fault = host.fault.take().or_else(|| host.run().spend(steps).err());
+    let bytes = operations * host.bytes_per_operation;
+    host.fault = host
+        .fault
+        .take()
+        .or_else(|| host.run().spend(operations * STEPS_PER_OPERATION).and_then(|()| host.count(bytes)).err());
     let may = host.fault.is_none();
     HOST.set(Some(host));
     may

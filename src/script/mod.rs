@@ -30,6 +30,7 @@ pub(crate) struct Hooks {
 struct Compiled {
     own: AST,
     with_shared: AST,
+    bytes_per_operation: usize,
 }
 
 impl Hooks {
@@ -68,7 +69,8 @@ impl Hooks {
                 self.parse(hook.script, VARIABLES.into_iter().chain(hook.values.iter().map(|value| value.as_str())))?;
             let shared = self.shared().iter().filter_map(|(_, ast)| ast.as_ref().ok());
             let functions = shared.fold(AST::empty(), |all, file| all.merge(&file.clone_functions_only()));
-            Ok(Compiled { with_shared: functions.merge(&own), own })
+            let with_shared = functions.merge(&own);
+            Ok(Compiled { bytes_per_operation: sandbox::bytes_per_operation(&with_shared), with_shared, own })
         });
         compiled.as_ref().map_err(Problem::clone)
     }
@@ -105,7 +107,7 @@ impl Scripts for Hooks {
         let compiled = self.compiled(id, &engine.program).map_err(Fault::refused)?;
         let script = engine.program[id].script;
         let has_target = !machine.frame.reached.as_ref().unwrap_or(&machine.frame.targets).items().is_empty();
-        let (result, fault) = Host::lend(engine, id, machine, || {
+        let (result, fault) = Host::lend(engine, id, compiled.bytes_per_operation, machine, || {
             let (mut scope, memory) = game::variables()?;
             sandbox::on_a_large_stack(|| sandbox::RHAI.run_ast_with_scope(&mut scope, &compiled.with_shared))?;
             game::keep_memory(&scope, &memory)

@@ -5,7 +5,7 @@ use super::{amounts, collections, game};
 use crate::diagnostic::Problem;
 use crate::limits;
 use rhai::packages::{ArithmeticPackage, BasicIteratorPackage, BasicStringPackage, LogicPackage, Package};
-use rhai::{Dynamic, Engine, EvalAltResult};
+use rhai::{Dynamic, Engine, EvalAltResult, LexError, Token};
 use std::sync::LazyLock;
 
 /// Ways to run code that `check` cannot see, to swallow an error, or to copy a value uncounted.
@@ -38,8 +38,17 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
         .set_max_map_size(limits::HOOK_ITEMS)
         .set_max_variables(256)
         .set_max_functions(4096)
-        .on_progress(|operations| (operations % 16 == 0 && !may_go_on(16 * 8)).then_some(Dynamic::UNIT));
-    // Rhai marks `on_var` as deprecated only to say that it may change.
+        .on_progress(|operations| (operations % 16 == 0 && !may_go_on(16)).then_some(Dynamic::UNIT));
+    // Rhai marks these two callbacks as deprecated only to say that they may change.
+    #[allow(deprecated)]
+    rhai.on_parse_token(|token, _, _| match &token {
+        Token::StringConstant(text) | Token::InterpolatedString(text) | Token::Identifier(text)
+            if text.len() > limits::HOOK_LITERAL =>
+        {
+            Token::LexError(Box::new(LexError::StringTooLong(limits::HOOK_LITERAL)))
+        }
+        _ => token,
+    });
     #[allow(deprecated)]
     rhai.on_var(|name, _, context| match context.scope().get(name) {
         Some(value) if value.is_int() => Ok(None),
@@ -68,16 +77,35 @@ pub(super) fn explain(error: &EvalAltResult, has_target: bool) -> Problem {
         ErrorDataTooLarge(..) => {
             format!("a value is over the limit of {} items or {} bytes of text", limits::HOOK_ITEMS, limits::HOOK_TEXT)
         }
+        ErrorAssignmentToConstant(name, _) => format!("`{name}` is a value of the cast, and cannot be changed"),
         ErrorRuntime(thrown, _) => thrown.to_string(),
         ErrorFunctionNotFound(call, _) => format!(
             "`{}` does not take these values",
-            call.replace("&str | ImmutableString | String", "text").replace("i64", "number").replace("()", "nothing")
+            call.replace("&str | ImmutableString | String", "text")
+                .replace("i64", "number")
+                .replace(" ()", "()")
+                .replace("(())", "(nothing)")
+                .replace(", ())", ", nothing)")
         ),
         ErrorDotExpr(..) | ErrorIndexingType(..) if text.contains("()") => {
             let problem = Problem::new("refused", "this reads or writes a field of nothing");
-            return if has_target { problem } else { problem.help("if the spell needs a target, name one with `on`") };
+            let help = if has_target { "" } else { "`target` is nothing if none was named with `on`, and " };
+            return problem.help(format!("{help}a part that a character lacks is nothing; test it with `!= ()`"));
         }
         _ => text.replace("i64", "number"),
     };
     Problem::new("refused", message)
+}
+
+/// A map that is written out is the one thing that Rhai builds, keys and all, where no callback sees it.
+pub(super) fn bytes_per_operation(ast: &rhai::AST) -> usize {
+    let mut most = 0;
+    let mut visit = |path: &[rhai::ASTNode]| {
+        if let Some(rhai::ASTNode::Expr(rhai::Expr::Map(map, _))) = path.last() {
+            most = map.0.iter().map(|(key, _)| 256 + key.name.len()).fold(most, usize::max);
+        }
+        true
+    };
+    on_a_large_stack(|| ast.walk(&mut visit));
+    most
 }

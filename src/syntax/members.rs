@@ -2,7 +2,7 @@
 
 use super::ast::{self, *};
 use super::{Builder, Node, Rule};
-use crate::value::Arithmetic;
+use crate::value::{Arithmetic, Value};
 
 impl Builder<'_> {
     /// The members in the braces of `parent`, if it has any.
@@ -84,7 +84,10 @@ impl Builder<'_> {
             Rule::prefer => MemberKind::Prefer { name: node.name(), more: node.has(Rule::k_highest) },
             Rule::advise => MemberKind::Advise(node.names()),
             Rule::says => MemberKind::Says(text()),
-            Rule::status => MemberKind::Status(text(), self.required_condition(node)),
+            Rule::status => MemberKind::Status(
+                text(),
+                self.condition(node).unwrap_or(Expr { span: node.span(), kind: ExprKind::Literal(Value::YesNo(true)) }),
+            ),
             Rule::regain => MemberKind::Regain {
                 field: node.name(),
                 every: self.expression_in(node),

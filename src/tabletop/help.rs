@@ -160,6 +160,7 @@ impl Table {
         let action = &self.program()[action];
         let subject = match action.subject {
             Subject::Nothing => "",
+            Subject::Spell { without: Some(field) } => &format!(" SPELL (with no {})", self.program()[field].name),
             Subject::Spell { .. } => " SPELL",
             Subject::Entry(..) => " [SPELL]",
         };
@@ -241,9 +242,11 @@ impl Table {
             Sort::Holds(_) => format!("See `help {}`.", rule.name),
             _ => format!("Takes {}{range}.", rule.domain.allowed(None, None, program).replace('`', "")),
         };
+        let is_inherited = matches!((&rule.sort, rule.owner), (Sort::Option(Some(_)), crate::ir::Owner::Action(action)) if matches!(program[action].subject, Subject::Entry(..)));
         let default = rule.body.as_ref().map(|body| match (body.expr.constant(), self.text(body.expr.span)) {
+            _ if is_inherited => " Default: as it was.".into(),
             (Some(value), _) => format!(" Default: {value}."),
-            (_, formula) if formula.len() <= SHORT_FORMULA && rule.origin == rule.definer => {
+            (_, formula) if formula.len() <= SHORT_FORMULA && rule.origin == rule.definer && !formula.contains('(') => {
                 format!(" Default: {formula}.")
             }
             _ => String::new(),

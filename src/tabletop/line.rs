@@ -128,7 +128,7 @@ impl Table {
             (1..=line.tokens.len().min(40)).rev().filter(|&length| line.tokens.get(length).is_none_or(&may_follow));
         lengths
             .into_iter()
-            .find_map(|length| Some((find(Word::new(self.name_in(line.slice(..length))))?, line.slice(length..))))
+            .find_map(|length| Some((find(Word::known(self.name_in(line.slice(..length)))?)?, line.slice(length..))))
     }
 
     /// Takes `rolled 9, 12` off the end.

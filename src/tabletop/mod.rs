@@ -235,6 +235,7 @@ impl Table {
         let choices = spell
             .iter()
             .flat_map(|&spell| &program[spell].choices)
+            .filter(|choice| program.value(action, choice.name).is_none())
             .map(|choice| (choice.name, choice.domain.ty.clone()));
         Context {
             action: Some(action),

@@ -45,6 +45,9 @@ fn line(run: &mut Run, this: Option<&Value>, shown: &Shown, is_quote: bool) -> O
         return Ok(None);
     }
     let mut shares = run.shares(this.cloned(), shown.rule)?;
+    // Within a house rule's own action or part, it goes without saying where a figure comes from.
+    let own = run.machine.frame.action.and_then(|action| program[action].origin);
+    shares.iter_mut().for_each(|share| share.origin = share.origin.filter(|_| this.is_none() && share.origin != own));
     let house_rule = shares.iter().find_map(|share| share.origin);
     let is_lone = shares.len() == 1;
     shares.retain(|share| {
@@ -60,7 +63,7 @@ fn line(run: &mut Run, this: Option<&Value>, shown: &Shown, is_quote: bool) -> O
     let parts = shares.iter().map(|share| Part {
         amount: Datum::of(run, &share.amount),
         reason: share.label.clone(),
-        house_rule: program.house_rule(share.origin.filter(|_| this.is_none())),
+        house_rule: program.house_rule(share.origin),
         rungs: share.neighbours.iter().filter(|_| is_quote).map(rung).collect(),
     });
     let parts: Vec<Part> = parts.collect();
@@ -68,7 +71,7 @@ fn line(run: &mut Run, this: Option<&Value>, shown: &Shown, is_quote: bool) -> O
         name: rule.name.to_string(),
         value: Datum::of(run, &value),
         note: shown.note.as_ref().map(|note| if_known(run.text(note))).transpose()?.flatten().unwrap_or_default(),
-        house_rule: program.house_rule(house_rule.filter(|_| parts.is_empty() && this.is_none())),
+        house_rule: program.house_rule(house_rule.filter(|_| parts.is_empty())),
         rolls: take_rolls(run, |rolled| rolled == Some(shown.rule)),
         parts,
     }))
@@ -76,26 +79,27 @@ fn line(run: &mut Run, this: Option<&Value>, shown: &Shown, is_quote: bool) -> O
 
 /// Takes from the notes the rolls that were made for a wanted value.
 pub(super) fn take_rolls(run: &mut Run, is_wanted: impl Fn(Option<RuleId>) -> bool) -> Vec<Roll> {
-    let program = run.program();
-    let notes = run.machine.notes.iter_mut();
-    let taken = notes
-        .flat_map(|notes| notes.extract_if(.., |note| matches!(note, Note::Rolled { value, .. } if is_wanted(*value))));
+    let (program, notes) = (run.program(), run.machine.notes.iter_mut());
+    let taken: Vec<Note> = notes
+        .flat_map(|notes| notes.extract_if(.., |note| matches!(note, Note::Rolled { value, .. } if is_wanted(*value))))
+        .collect();
     let roll = |note| {
-        let Note::Rolled { term, faces, total, reason, .. } = note else { return None };
-        let total = if term.counting.len() > 1 {
-            Datum::List(term.counts(total).map(Datum::Whole).collect())
-        } else {
-            Datum::Whole(total)
-        };
+        let Note::Rolled { term, faces, total, reason, value, about, order } = note else { return None };
         Some(Roll {
             dice: term.to_string(),
             faces,
-            total,
-            reason: program[reason].label.clone(),
+            total: if term.counting.len() > 1 {
+                Datum::List(term.counts(total).map(Datum::Whole).collect())
+            } else {
+                Datum::Whole(total)
+            },
+            reason: value.map_or(program[reason].label.replace('_', " "), |value| program[value].name.spoken()),
+            about: (about != Value::None).then(|| run.spoken(&about)),
             house_rule: program.house_rule(program[reason].origin),
+            order,
         })
     };
-    taken.filter_map(roll).collect()
+    taken.into_iter().filter_map(roll).collect()
 }
 
 /// Adds what the engine noted and what changed since `mark`.
@@ -116,7 +120,12 @@ fn changes(run: &mut Run, mark: Mark) -> Outcome<Vec<Changed>> {
     for change in state.journal[mark.changes..].iter().filter(|change| change.record != WORLD) {
         let kind = &program[state[change.record].kind];
         let field = kind.slots[change.slot as usize];
-        if program[field].is_writable() && !(kind.role == Role::Entry && change.slot as usize == slot::DUE) {
+        let is_at_table =
+            state.is_present(Some(state[change.record].owner).filter(|&owner| owner != WORLD).unwrap_or(change.record));
+        if is_at_table
+            && program[field].is_writable()
+            && !(kind.role == Role::Entry && change.slot as usize == slot::DUE)
+        {
             places.entry((change.record, field)).or_default().push((change.reason, change.other.clone()));
         }
     }
@@ -155,6 +164,7 @@ fn changes(run: &mut Run, mark: Mark) -> Outcome<Vec<Changed>> {
                     String::new()
                 },
                 part: (head != record).then(|| held.name.to_string()),
+                part_kind: (head != record).then(|| program[held.kind].name.to_string()),
                 field: program[field].name.to_string(),
                 from: Datum::of(run, from),
                 to: Datum::of(run, to),
@@ -337,12 +347,16 @@ pub(super) fn summary(receipt: &Receipt) -> String {
 }
 
 impl Changed {
-    /// "Corvin's Staff charge".
+    /// "Corvin's Staff (stone) charge".
     pub fn title(&self) -> String {
         let owner = if self.character.is_empty() { String::new() } else { format!("{}'s ", self.character) };
         format!(
             "{owner}{}{}",
-            self.part.as_ref().map(|part| format!("{part} ")).unwrap_or_default(),
+            self.part
+                .as_ref()
+                .zip(self.part_kind.as_ref())
+                .map(|(part, kind)| format!("{part} ({kind}) "))
+                .unwrap_or_default(),
             self.field.replace('_', " ")
         )
     }

@@ -149,8 +149,12 @@ pub struct Roll {
     pub faces: Vec<i64>,
     /// The total, or the count of each kind of face.
     pub total: Datum,
-    /// The step or hook that rolled it.
+    /// The value that it was rolled for, or else the step or hook that rolled it.
     pub reason: String,
+    /// Whom or what it was for, where one step rolls for several things.
+    pub about: Option<String>,
+    #[serde(skip)]
+    pub(crate) order: u64,
     /// The house rule that it comes from.
     pub house_rule: Option<String>,
 }
@@ -162,6 +166,8 @@ pub struct Changed {
     pub character: String,
     /// The part or running spell, if the field is not the character's own.
     pub part: Option<String>,
+    /// What sort of part that is.
+    pub part_kind: Option<String>,
     /// The field.
     pub field: String,
     /// Its value before.

@@ -73,10 +73,10 @@ impl Table {
         let (program, sheet) = (self.program(), &self.program()[id]);
         let kind = &program[sheet.kind];
         let mut section = Section::new(format!("{} ({})", sheet.name, program[kind.system].name), "");
-        sheet
-            .choices
-            .iter()
-            .for_each(|choice| section.row([&format!("choose {}", choice.name), &choice.domain.written]));
+        let asked = |span| sheet.choices.iter().find(|choice| choice.span == span);
+        let chosen =
+            sheet.choices.iter().filter(|choice| sheet.settings.iter().all(|setting| setting.span != choice.span));
+        chosen.for_each(|choice| section.row([&format!("choose {}", choice.name), &choice.domain.written]));
         for setting in &sheet.settings {
             let field = &program[kind.slots[setting.slot]];
             match (&setting.written, &field.sort) {
@@ -100,9 +100,10 @@ impl Table {
                         ]);
                     }
                 }
-                _ if sheet.choices.iter().any(|choice| choice.span == setting.span) => {
-                    section.row([field.name.as_str(), "ask"])
-                }
+                _ if asked(setting.span).is_some() => section.row([
+                    field.name.as_str(),
+                    &format!("ask {}", asked(setting.span).and_then(|ask| ask.hint.as_deref()).unwrap_or_default()),
+                ]),
                 _ => section.row([field.name.as_str(), self.text(setting.span)]),
             }
         }
@@ -296,7 +297,13 @@ fn entry_state(run: &mut Run, entry: RecordId) -> Outcome<String> {
     };
     let summons: Vec<_> = run.summons(entry).map(|creature| state[creature].name.clone()).collect();
     let summons = (!summons.is_empty()).then(|| format!("with {}", some_of(&summons)));
-    Ok(std::iter::once(left).chain(statuses(run, entry)?).chain(summons).collect::<Vec<_>>().join("; "))
+    Ok(Some(left)
+        .filter(|left| left != "none")
+        .into_iter()
+        .chain(statuses(run, entry)?)
+        .chain(summons)
+        .collect::<Vec<_>>()
+        .join("; "))
 }
 
 fn record_page(run: &mut Run, record: RecordId) -> Outcome<Page> {

@@ -23,8 +23,16 @@ impl Table {
             .clone()
             .filter(|list| list.0 != Role::Entry)
             .flat_map(|(_, slot)| state.value(character, slot).records());
-        let named: indexmap::IndexSet<_> =
+        let mut named: indexmap::IndexSet<_> =
             parts.flat_map(|part| state[part].fields.iter().flatten().filter_map(Value::sheet)).collect();
+        // A spell that its system casts in some other way is not one that has to be learned.
+        let system = &program[program[state[character].kind].system];
+        let is_other = |action: &crate::ir::ActionId| {
+            matches!(program[*action].subject, crate::ir::Subject::Spell { without: Some(_) })
+        };
+        if system.actions.values().flatten().any(is_other) {
+            named.extend(system.spells.values().filter(|&&spell| program[spell].action.as_ref().is_some_and(is_other)));
+        }
         lists.clone().any(|list| list.0 == Role::Part { of_spell: true }).then(|| named.into_iter().collect())
     }
 

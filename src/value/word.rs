@@ -15,6 +15,12 @@ impl Word {
         Self(if plain { Intern::from_ref(name) } else { Intern::new(fold(name)) })
     }
 
+    /// The word, if anything has that name. Unlike `new`, it keeps nothing, so it is safe for any text.
+    pub(crate) fn known(name: &str) -> Option<Self> {
+        let folded = fold(name);
+        Intern::<String>::is_interned(folded.as_str()).then(|| Self(Intern::new(folded)))
+    }
+
     /// The folded spelling.
     pub fn as_str(self) -> &'static str {
         self.0.as_ref()
@@ -32,7 +38,8 @@ pub(crate) fn fold(name: &str) -> String {
         true => name.to_ascii_lowercase(),
         false => name.replace(['’', '‘', 'ʼ'], "'").to_lowercase().nfkc().collect(),
     };
-    folded.split_whitespace().collect::<Vec<_>>().join(" ")
+    let is_tidy = folded.split(' ').all(|word| !word.is_empty() && !word.contains(char::is_whitespace));
+    if is_tidy { folded } else { folded.split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
 impl AsRef<str> for Word {

@@ -1,0 +1,1 @@
+loop { caster.hits -= 1; }
