@@ -15,6 +15,10 @@ pub(crate) struct Session {
     pub interrupt: Arc<AtomicBool>,
     /// The mistakes that made the last `reload` fail.
     pub load_errors: Vec<Diagnostic>,
+    /// What the library lacks, as the user was last told.
+    missing: Vec<String>,
+    /// Files that this session wrote, and so may write again.
+    exported: Vec<String>,
     shelf: Shelf,
     library: Library,
 }
@@ -44,9 +48,13 @@ impl Session {
             }
             None => (None, Table::new(&library, seed), None),
         };
+        let missing = recap.iter().flat_map(|recap| recap.missing.clone()).collect();
         let interrupt = Arc::<AtomicBool>::default();
         table.stop_on(interrupt.clone());
-        Ok((Self { table, campaign, interrupt, load_errors: Vec::new(), shelf, library }, recap))
+        Ok((
+            Self { table, campaign, interrupt, load_errors: Vec::new(), missing, exported: Vec::new(), shelf, library },
+            recap,
+        ))
     }
 
     /// Answers only once what the command changed is on the disk.
@@ -70,7 +78,9 @@ impl Session {
                 .load()
                 .map_err(|errors| self.rejected(errors))
                 .and_then(|library| self.take_in(library, "Reloaded".into())),
-            Report::Request(Request::Export { file, report }) => export(Path::new(&file), &report),
+            Report::Request(Request::Export { file, report }) => {
+                export(Path::new(&file), &report, self.exported.contains(&file)).inspect(|_| self.exported.push(file))
+            }
             Report::Request(Request::WriteSpell { name, system, text, file, home }) => {
                 self.write_spell(&name, &system, &text, file.or(home))
             }
@@ -99,9 +109,10 @@ impl Session {
     fn take_in(&mut self, library: Library, headline: String) -> Result<Report, Diagnostic> {
         let saved = self.table.save().to_owned();
         let recap = self.reopen(library, &saved)?;
+        let news: Vec<String> = recap.missing.iter().filter(|lost| !self.missing.contains(lost)).cloned().collect();
+        self.missing = recap.missing;
         let warnings = self.library.warnings().into_iter().map(|warning| warning.message);
-        let events =
-            std::iter::once(self.library.summary()).chain(missing_note(&recap.missing)).chain(warnings).collect();
+        let events = std::iter::once(self.library.summary()).chain(missing_note(&news)).chain(warnings).collect();
         Ok(Receipt { headline, events, ..Receipt::default() }.into())
     }
 
@@ -178,8 +189,8 @@ impl Session {
     }
 }
 
-fn export(path: &Path, report: &Report) -> Result<Report, Diagnostic> {
-    if path.exists() {
+fn export(path: &Path, report: &Report, is_ours: bool) -> Result<Report, Diagnostic> {
+    if path.exists() && !is_ours {
         return Err(Diagnostic {
             help: Some("choose another name, or remove that file first".into()),
             ..failure(path, "write", "it exists already")

@@ -27,7 +27,7 @@ impl<'a> Compiler<'a> {
                 _ => self.gather_action(system, item, action, actions),
             }
         }
-        for (owner, items) in self.members[first..].to_vec() {
+        for (owner, items) in Vec::from(&self.members[first..]) {
             let Owner::Action(action) = owner else { continue };
             self.declare_options(action, &items);
             for step in self.arranged(&items, super::arrange::step) {

@@ -8,7 +8,7 @@ use crate::syntax::ast::{self, ExprKind, Name};
 use crate::value::{Arithmetic, Measure, Number, Value};
 
 /// Each function, with an example of its use.
-const FUNCTIONS: [(&str, &str); 18] = [
+const FUNCTIONS: [(&str, &str); 19] = [
     ("min", "min(a, b)"),
     ("max", "max(a, b)"),
     ("floor", "floor(x)` or `floor(time, 1 s)"),
@@ -22,6 +22,7 @@ const FUNCTIONS: [(&str, &str); 18] = [
     ("lowest", "lowest(list)"),
     ("first", "first(list)` or `first(list, 3)"),
     ("sorted", "sorted(list)"),
+    ("distinct", "distinct(list)"),
     ("distance", "distance(caster, target)"),
     ("given", "given(option)` or `given(spell.field)"),
     ("uncapped", "uncapped(skill)"),
@@ -53,7 +54,7 @@ impl Checker<'_> {
             return self.report(callee.span, problem.suggest(word.as_str(), FUNCTIONS.map(|function| function.0)));
         };
         let arguments: Vec<Typed> = arguments.iter().map(|argument| self.check(argument, None)).collect();
-        if arguments.iter().any(|argument| argument.ty.is_unknown()) {
+        if arguments.iter().any(|argument| argument.ty.items().is_unknown()) {
             // The arguments stay, so that a cycle through them is still seen.
             return Typed::new(
                 span,
@@ -103,6 +104,7 @@ impl Checker<'_> {
             ("highest", 1) if amounts.has(Shape::AMOUNT) => (Builtin::Highest, amounts.or(Shape::NONE)),
             ("lowest", 1) if amounts.has(Shape::AMOUNT) => (Builtin::Lowest, amounts.or(Shape::NONE)),
             ("sorted", 1) if amounts.has(Shape::AMOUNT) => (Builtin::Sorted, amounts.list()),
+            ("distinct", 1) => (Builtin::Distinct, first.items().list()),
             ("first", 1) => (Builtin::First, first.items().or(Shape::NONE)),
             ("first", 2) if arguments[1].ty.has(Shape::NUMBER) => (Builtin::Take, first.items().list()),
             ("distance", 2) => {

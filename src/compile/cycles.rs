@@ -22,8 +22,8 @@ fn search<'a>(
 ) -> Option<Vec<RuleId>> {
     let mut found = None;
     let mut path = Vec::new();
-    if !visits.contains_key(&root) {
-        visits.insert(root, Visit::Open);
+    if let std::collections::hash_map::Entry::Vacant(unseen) = visits.entry(root) {
+        unseen.insert(Visit::Open);
         path.push((root, 0));
     }
     while let Some((rule, next)) = path.last_mut() {

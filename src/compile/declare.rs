@@ -280,6 +280,8 @@ impl<'a> Compiler<'a> {
         match actions.find(|(_, items)| items.iter().any(defines)) {
             Some((home, _)) => unknown("rule here", name, [""; 0])
                 .help(format!("it belongs to `{home}`: write this inside `in {home} {{ ... }}`")),
+            None if owner == Owner::Kind(self.program[system].scene) => unknown("rule here", name, [""; 0])
+                .help("say whose rule it is: put it inside `in ACTION { ... }` or `character { ... }`"),
             None => unknown("rule here", name, known),
         }
     }

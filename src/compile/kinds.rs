@@ -44,11 +44,13 @@ impl<'a> Compiler<'a> {
             dormant: Names::default(),
             variants,
             spells: Names::default(),
+            types: Vec::new(),
             events: EVENTS.map(Word::new).to_vec(),
             word_sets: vec![Type::lasting().words],
         });
         let mut gathered = Gathered::new(groups);
         let top = gathered.top_level(&bodies, &self.program, system, &mut self.problems);
+        self.program[system].types = gathered.types.keys().copied().collect();
         self.gathered.push(gathered);
 
         let (mut actions, mut loose) = (Vec::new(), Vec::new());
@@ -70,7 +72,7 @@ impl<'a> Compiler<'a> {
         for domain in self.gathered[system.0 as usize].types.values().copied().collect::<Vec<_>>() {
             self.declared_domain(system, domain);
         }
-        for (owner, items) in self.members[first..].to_vec() {
+        for (owner, items) in Vec::from(&self.members[first..]) {
             self.declare_rules(owner, &items);
             self.declare_progress(owner, &items);
         }

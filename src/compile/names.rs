@@ -69,6 +69,11 @@ impl Checker<'_> {
         );
         known.extend(self.people.iter().flat_map(|people| people.names()));
         let problem = Problem::new("unknown_name", format!("nothing here is called `{written}`")).at(span);
+        if system.types.contains(&word) {
+            return problem.help(format!(
+                "`{word}` is a type; a table for any value of it is written `table NAME(key: {word}) {{ ... }}`"
+            ));
+        }
         let holders = [(system.character, "caster"), (system.spell, "spell")];
         match holders
             .iter()
@@ -78,7 +83,7 @@ impl Checker<'_> {
             None => match problem.clone().suggest(written, &known) {
                 suggested if suggested.help.as_ref().is_some_and(|help| help.starts_with("did")) => suggested,
                 _ if !hinted.is_empty() => problem.suggest(written, hinted),
-                _ if self.context.place == Place::Spell => {
+                _ if self.context.place == Place::Spell && hint.is_none_or(|hint| hint.has(Shape::NUMBER)) => {
                     problem.help(format!("to let the caster pick it, add `choose {word}: 1..5`"))
                 }
                 _ if self.context.place == Place::Rule && hint.is_none() => {
@@ -180,10 +185,14 @@ impl Checker<'_> {
             ("spell", _) => (Contextual::Spell, Type::from(system.spell).or(Shape::NONE)),
             ("unasked", _) => (Contextual::Unasked, Shape::YES_NO.into()),
             (_, Subject::Entry(word, kind)) if word == name.word => (Contextual::Subject, kind.into()),
-            _ if action?.targets == Some(name.word) => (Contextual::Targets, many),
+            _ if action?.targets == Some(name.word) && name.word != "target" => (Contextual::Targets, many),
             ("target", _) if action?.targets.is_some() => {
                 let targets = Typed::new(name.span, Ir::Contextual(Contextual::Targets), many).expr;
-                return Some(Typed::new(name.span, Ir::Builtin(Builtin::First, vec![targets]), one.or(Shape::NONE)));
+                return Some(Typed::new(
+                    name.span,
+                    Ir::Builtin(Builtin::First, vec![targets]),
+                    if action?.has_one_target() { one } else { one.or(Shape::NONE) },
+                ));
             }
             _ => return None,
         };

@@ -229,10 +229,10 @@ impl<'a> Lowering<'_, 'a> {
             StatementKind::Fire(event, on) => {
                 let events = &self.compiler.program[system].events;
                 if !events.contains(&event.word) {
-                    self.compiler.problems.push(
-                        unknown("event", *event, events)
-                            .help(format!("declare it in the system: `events {}`", event.word)),
-                    );
+                    let mut problem = unknown("event", *event, events);
+                    problem.help =
+                        problem.help.map(|help| format!("{help} (a new one is declared with `events {}`)", event.word));
+                    self.compiler.problems.push(problem);
                 }
                 Op::Fire(event.word, on.as_ref().map(|on| self.lower(|checker| checker.expect(on, &people))))
             }
@@ -344,6 +344,9 @@ impl<'a> Lowering<'_, 'a> {
         let value = self.checking(|checker| checker.assigned(operator, value, &ty));
         match target {
             Target::Field(record, field) => {
+                // A spell's harm or healing stops at the limit: a killing blow is no mistake.
+                let is_plain = self.context.place == Place::Effect && operator.is_some() && mode == AssignMode::Exact;
+                let mode = if is_plain { AssignMode::Clamped } else { mode };
                 let (record, value) = (self.compiler.formula(record), self.compiler.formula(value));
                 self.emit(span, Op::Write { record, field, operator, value, mode });
             }

@@ -73,7 +73,15 @@ impl Checker<'_> {
 
     /// A table with columns becomes a table of tables.
     pub(super) fn table(&mut self, span: Span, table: &ast::Table, hint: Option<&Type>) -> Typed {
-        let key = self.check(&table.key, None);
+        let mut key = self.check(&table.key, None);
+        if key.ty.has(Shape::ANY_DICE) && !key.ty.has(Shape::AMOUNT) {
+            let problem =
+                Problem::new("wrong_type", "a table is read by a number, and these dice have not been rolled");
+            key = self.report(
+                table.key.span,
+                problem.help("roll them in a step, as in `let mishap = rolled 1d6`, and write `by mishap`"),
+            );
+        }
         let columns = table.columns.as_ref().map(|(key, heading)| {
             let key = self.check(key, None);
             (heading.iter().map(|pattern| self.pattern(pattern, &key.ty)).collect::<Vec<_>>(), key.expr)

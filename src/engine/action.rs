@@ -49,9 +49,11 @@ impl Run<'_> {
             (Some(call.action), call.caster, call.spell, call.subject);
         (frame.running, frame.unasked, frame.opened) = (None, call.unasked, machine.state.journal.len());
         frame.targets.clone_from(&call.targets);
-        frame.choices.clone_from(&call.choices);
-        frame.cells.clear();
+        if !(frame.choices.is_empty() && call.choices.is_empty()) {
+            frame.choices.clone_from(&call.choices);
+        }
         frame.cells.resize_with(program[call.action].cells.len(), || None);
+        frame.cells.iter_mut().for_each(|cell| *cell = None);
         frame.typed.clear();
         for (option, value) in &call.options {
             frame.typed.push(*option);
@@ -71,6 +73,12 @@ impl Run<'_> {
     pub fn begin(&mut self, call: &Call) -> Outcome<()> {
         let action = &self.program()[call.action];
         self.open(call);
+        if action.has_one_target() && call.targets.items().len() != 1 {
+            return Err(Fault::refused(
+                Problem::new("one_target", format!("`{}` needs one target", action.name))
+                    .help("name them with `on NAME`"),
+            ));
+        }
         if let Some(spell) = call.spell {
             self.complete_choices(spell, call.action)?;
         }
@@ -84,6 +92,17 @@ impl Run<'_> {
     /// All that comes after the last step.
     #[inline]
     pub fn conclude(&mut self) -> Outcome<()> {
+        let frame = &self.machine.frame;
+        if frame.spell.is_none()
+            && frame.running.is_none()
+            && frame.action.is_none_or(|action| self.program()[action].handlers.is_empty())
+        {
+            return Ok(());
+        }
+        self.conclude_fully()
+    }
+
+    fn conclude_fully(&mut self) -> Outcome<()> {
         let frame = &self.machine.frame;
         let casts = frame.spell.is_none_or(|spell| self.program()[spell].action == frame.action);
         if casts {
@@ -128,7 +147,9 @@ impl Run<'_> {
     fn check_options(&mut self, call: &Call) -> Outcome<()> {
         let program = self.program();
         for (option, value) in &call.options {
-            self.admit(program[*option].name, &program[*option].domain, value)?;
+            if !value.as_whole().is_some_and(|whole| program[*option].domain.plainly_allows(whole)) {
+                self.admit(program[*option].name, &program[*option].domain, value)?;
+            }
         }
         for &option in &program[call.action].required {
             self.cell(option)?;

@@ -38,6 +38,18 @@ impl Run<'_> {
                 sorted.sort_by_key(Value::amount);
                 Value::list(sorted)
             }
+            Builtin::Distinct => {
+                self.spend(8 * items.len())?;
+                let mut seen = rustc_hash::FxHashSet::default();
+                let key = |item: &Value| {
+                    if let Value::Text(text) = item {
+                        Value::Text(crate::value::fold(text).into())
+                    } else {
+                        item.clone()
+                    }
+                };
+                Value::list(items.iter().filter(|item| seen.insert(key(item))).cloned())
+            }
             Builtin::Range => {
                 let (from, to) = (number(first)?.ceil(), number(second)?.floor());
                 if to.saturating_sub(from) >= limits::LIST_ITEMS as i64 {

@@ -9,20 +9,20 @@ use crate::value::{Arithmetic, RecordId, Value, Word};
 
 /// Kept in the state as a list, and by the field's name, so that it is undone and saved like any value.
 #[derive(Clone)]
-struct Loan {
-    record: RecordId,
-    field: Word,
+pub(crate) struct Loan {
+    pub record: RecordId,
+    pub field: Word,
     /// Counts up among the loans on one field.
-    order: i64,
+    pub order: i64,
     /// `None` if the field followed its default.
     stored: Option<Value>,
     /// What was added, for a bonus; a field that was simply set has none.
-    bonus: Value,
-    after: Value,
+    pub bonus: Value,
+    pub after: Value,
 }
 
 impl Loan {
-    fn read(value: &Value) -> Option<Self> {
+    pub fn read(value: &Value) -> Option<Self> {
         let [record, Value::Word(field), order, stored, bonus, after] = value.items() else { return None };
         let (stored, bonus, after) = (stored.items().first().cloned(), bonus.clone(), after.clone());
         Some(Self { record: record.record()?, field: *field, order: order.as_whole()?, stored, bonus, after })
@@ -64,13 +64,15 @@ impl Run<'_> {
         field: RuleId,
         is_bonus: bool,
         before: &Value,
-        after: &Value,
+        after: Value,
         span: Span,
     ) -> Outcome<()> {
         let Some(entry) = self.machine.frame.running.filter(|&entry| self.state().is_present(entry)) else {
             let problem =
                 Problem::new("not_running", "this change lasts until the spell ends, but the spell is not running");
-            return Err(Fault::refused(problem.at(span).help("give the spell a `duration`")));
+            return Err(Fault::refused(problem.at(span).help(
+                "the spell needs a `duration`, and its action must `start caster.running` before it fires `success`",
+            )));
         };
         let rule = &self.program()[field];
         let loan = Loan {
@@ -79,18 +81,19 @@ impl Run<'_> {
             order: self.loans_on(record, rule.name)?.last().map_or(0, |(_, _, last)| last.order + 1),
             stored: self.state().get(record, rule.slot).cloned(),
             bonus: if is_bonus && after.amount().is_some() {
-                self.apply(Arithmetic::Subtract, after, before, span)?
+                self.apply(Arithmetic::Subtract, &after, before, span)?
             } else {
                 Value::None
             },
             after: after.clone(),
         };
         self.append(entry, slot::LOANS, loan.value());
+        self.machine.state.set_on_loan(record, rule.slot, Some(after), self.machine.reason);
         Ok(())
     }
 
     /// Takes back the later loans on each field too, then makes those again.
-    pub(super) fn repay(&mut self, entry: RecordId) -> Outcome<()> {
+    pub fn repay(&mut self, entry: RecordId) -> Outcome<()> {
         for own in self.loans(entry).into_iter().rev() {
             let Some(field) = self.program().field(self.state()[own.record].kind, own.field) else { continue };
             let (record, slot) = (own.record, self.program()[field].slot);
@@ -104,7 +107,7 @@ impl Run<'_> {
                     }
                     _ => loan.stored.clone(),
                 };
-                self.machine.state.set(record, slot, restored, self.machine.reason);
+                self.machine.state.set_on_loan(record, slot, restored, self.machine.reason);
             }
             for (holder, index, mut loan) in later {
                 loan.stored = self.state().get(record, slot).cloned();
@@ -112,14 +115,14 @@ impl Run<'_> {
                 if loan.bonus != Value::None && now.amount().is_some() {
                     loan.after = self.apply(Arithmetic::Add, &now, &loan.bonus, Span::NOWHERE)?;
                 }
-                self.set(record, slot, loan.after.clone());
+                self.machine.state.set_on_loan(record, slot, Some(loan.after.clone()), self.machine.reason);
                 let mut loans = self.state().value(holder, slot::LOANS).items().to_vec();
                 loans[index] = loan.value();
                 self.set(holder, slot::LOANS, Value::list(loans));
             }
             if let Some(value) = self.state().get(record, slot).cloned() {
                 let [low, high] = self.field_limits(record, field)?;
-                self.set(record, slot, clamped(value, low, high));
+                self.machine.state.set_on_loan(record, slot, Some(clamped(value, low, high)), self.machine.reason);
             }
             self.keep_within_limits(record)?;
         }

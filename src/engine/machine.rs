@@ -236,7 +236,16 @@ impl<'a> Run<'a> {
     }
 
     pub fn spoken(&self, value: &Value) -> String {
-        value.spoken(&|named| self.name_of(named))
+        value.spoken(&|named| {
+            let subjects = named
+                .record()
+                .filter(|&record| self.is_spell_entry(record))
+                .map(|entry| self.state().value(entry, crate::ir::slot::SUBJECTS).items());
+            match subjects {
+                Some([only]) => format!("{} on {}", self.name_of(named), self.name_of(only)),
+                _ => self.name_of(named),
+            }
+        })
     }
 
     pub fn written(&self, value: &Value) -> String {

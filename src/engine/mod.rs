@@ -19,11 +19,13 @@ mod write;
 pub(crate) use action::Call;
 pub(crate) use explain::{Derivation, unless_unknown};
 pub(crate) use fault::{Fault, FaultKind, Outcome};
+pub(crate) use link::Linked;
+pub(crate) use loans::Loan;
 pub(crate) use machine::{Frame, Machine, Note, Run};
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
 
 use crate::ir::{Formula, HookId, Program};
-use link::Linked;
+
 use std::sync::{Arc, OnceLock, Weak};
 
 /// Runs hooks. The engine knows no scripting language.
@@ -35,7 +37,7 @@ pub(crate) trait Scripts: Send + Sync {
 pub(crate) struct Engine {
     pub program: Program,
     /// Each formula as closures, made when it is first needed.
-    linked: Box<[OnceLock<Linked>]>,
+    linked: Box<[OnceLock<Arc<Linked>>]>,
     scripts: Arc<dyn Scripts>,
     itself: Weak<Self>,
 }
@@ -47,7 +49,7 @@ impl Engine {
     }
 
     #[inline]
-    fn linked(&self, formula: &Formula) -> &Linked {
-        self.linked[formula.id as usize].get_or_init(|| Linked::new(&self.program, &formula.expr))
+    fn linked(&self, formula: &Formula) -> &Arc<Linked> {
+        self.linked[formula.id as usize].get_or_init(|| Arc::new(Linked::new(self, &formula.expr)))
     }
 }

@@ -13,7 +13,7 @@ impl Run<'_> {
         self.engine.linked(formula).value(self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&mut self, formula: &Formula) -> Outcome<bool> {
         self.engine.linked(formula).holds(self, formula.expr.span)
     }
@@ -35,13 +35,7 @@ impl Run<'_> {
 
     /// For an expression that is run once, such as a command's.
     pub fn evaluate(&mut self, expr: &Expr) -> Outcome<Value> {
-        Linked::new(self.program(), expr).value(self)
-    }
-
-    /// For an expression that is run many times but belongs to no program.
-    pub fn prepare(&self, expr: &Expr) -> impl Fn(&mut Run) -> Outcome<Value> + Send + Sync + use<> {
-        let linked = Linked::new(self.program(), expr);
-        move |run| linked.value(run)
+        Linked::new(self.engine, expr).value(self)
     }
 
     #[inline]
@@ -53,7 +47,7 @@ impl Run<'_> {
         operator.apply(left, right).map_err(|trouble| Fault::trouble(span, trouble))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stored(&self, record: RecordId, slot: usize) -> Option<&Value> {
         self.state().get_as_of(record, slot, self.machine.as_of)
     }
@@ -142,7 +136,7 @@ impl Run<'_> {
     pub(super) fn fill_cell(&mut self, id: RuleId) -> Outcome<()> {
         let rule = &self.program()[id];
         let value = match (&rule.sort, &rule.body) {
-            (Sort::Derived, Some(body)) => self.as_opened(|run| run.value(body))?,
+            (Sort::Derived, Some(body)) => return self.as_opened(|run| run.engine.linked(body).store(run, rule.slot)),
             (Sort::Option(inherited), _) => self.as_opened(|run| run.default_of(id, *inherited))?,
             _ => {
                 let problem =

@@ -40,7 +40,7 @@ impl Dice {
 }
 
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn roll_term(&mut self, term: &Term) -> Outcome<i64> {
         self.spend(term.count as usize * (1 + term.explosions as usize))?;
         let dice = &mut self.machine.dice;

@@ -35,6 +35,8 @@ pub(crate) struct Change {
     pub record: RecordId,
     pub slot: u32,
     pub reason: ReasonId,
+    /// Made, or taken back, by a change that lasts until a spell ends.
+    pub is_loan: bool,
     /// In the journal, the value before the change; once undone, the value after it.
     pub other: Option<Value>,
 }
@@ -77,21 +79,30 @@ impl State {
     /// The value when the journal was `length` long.
     #[inline]
     pub fn get_as_of(&self, record: RecordId, slot: usize, length: usize) -> Option<&Value> {
-        let later = self.journal.get(length..).unwrap_or_default();
+        if length >= self.journal.len() {
+            return self.get(record, slot);
+        }
+        let later = &self.journal[length..];
         match later.iter().find(|change| change.record == record && change.slot as usize == slot) {
             Some(change) => change.other.as_ref(),
             None => self.get(record, slot),
         }
     }
 
+    #[inline]
     pub fn value(&self, record: RecordId, slot: usize) -> &Value {
         self.get(record, slot).unwrap_or(&Value::None)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
         let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], value);
-        self.journal.push(Change { record, slot: slot as u32, reason, other });
+        self.journal.push(Change { record, slot: slot as u32, reason, is_loan: false, other });
+    }
+
+    pub fn set_on_loan(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
+        self.set(record, slot, value, reason);
+        self.journal.last_mut().into_iter().for_each(|change| change.is_loan = true);
     }
 
     /// A new record's own fields need no journal: taking the change back drops the record.
@@ -108,6 +119,7 @@ impl State {
         self.value(WORLD, world::CLOCK).amount().unwrap_or(Number::ZERO)
     }
 
+    #[inline]
     pub fn is_present(&self, record: RecordId) -> bool {
         self.value(record, slot::PRESENT).is_yes()
     }
@@ -129,6 +141,7 @@ impl State {
         while self.characters.pop_if(|character| character.0 as usize >= records).is_some() {}
     }
 
+    #[inline]
     pub fn roll_back(&mut self, mark: Mark) {
         while self.journal.len() > mark.changes
             && let Some(mut change) = self.journal.pop()
@@ -156,8 +169,12 @@ impl State {
 
     /// Keeps only the first change to each place since `mark`, which is all that undoing needs.
     pub fn compact(&mut self, mark: Mark) {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let changes = self.journal.split_off(mark.changes);
-        self.journal.extend(changes.into_iter().filter(|change| seen.insert((change.record, change.slot))));
+        let mut first = rustc_hash::FxHashMap::default();
+        for change in self.journal.split_off(mark.changes) {
+            match *first.entry((change.record, change.slot)).or_insert(self.journal.len()) {
+                new if new == self.journal.len() => self.journal.push(change),
+                earlier => self.journal[earlier].is_loan &= change.is_loan,
+            }
+        }
     }
 }

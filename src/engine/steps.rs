@@ -1,8 +1,8 @@
 //! Runs instructions: the only code that rolls and writes.
 
-use super::{Fault, Note, Outcome, Run};
+use super::{Fault, Linked, Note, Outcome, Run};
 use crate::diagnostic::Problem;
-use crate::ir::{Formula, Instruction, Op, Routine, RuleId};
+use crate::ir::{Contextual, ExprKind, Formula, Instruction, Op, Routine, RuleId};
 use crate::value::{RecordId, Value};
 
 /// Where to go after an instruction.
@@ -41,34 +41,45 @@ impl Run<'_> {
         outcome
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn execute(&mut self, instruction: &Instruction) -> Outcome<Next> {
         self.machine.reason = instruction.reason;
         match &instruction.op {
+            Op::Let(names, formula) if names.len() == 1 && self.machine.notes.is_none() => {
+                self.engine.linked(formula).store(self, self.engine.program[names[0]].slot)?;
+            }
             Op::Let(names, formula) => self.let_values(names, formula)?,
             Op::JumpUnless(condition, to) => {
                 return Ok(if self.holds(condition)? { Next::Onward } else { Next::To(*to) });
             }
             Op::Write { record, field, operator, value, mode } => {
-                let (record, value) = (self.record(record)?, self.value(value)?);
-                self.assign(record, *field, *operator, value, *mode, instruction.span)?;
+                let record = self.record(record)?;
+                match &**self.engine.linked(value) {
+                    Linked::Whole(value) => value.get(self).and_then(|value| {
+                        self.assign_whole(record, *field, *operator, value, *mode, instruction.span)
+                    })?,
+                    value => value
+                        .value(self)
+                        .and_then(|value| self.assign(record, *field, *operator, value, *mode, instruction.span))?,
+                }
             }
+            Op::Jump(to) => return self.spend(10).map(|()| Next::To(*to)),
             _ => return self.execute_rare(instruction),
         }
         Ok(Next::Onward)
     }
 
+    #[inline(never)]
     fn execute_rare(&mut self, instruction: &Instruction) -> Outcome<Next> {
         let (span, reason) = (instruction.span, instruction.reason);
         match &instruction.op {
-            Op::Let(..) | Op::JumpUnless(..) | Op::Write { .. } => {}
+            Op::Let(..) | Op::Jump(_) | Op::JumpUnless(..) | Op::Write { .. } => {}
             Op::Blank(names) => {
                 for &name in names {
                     self.machine.frame.cells[self.engine.program[name].slot].get_or_insert(Value::None);
                 }
             }
             Op::Assign(local, formula) => self.machine.locals[local.0 as usize] = self.value(formula)?,
-            Op::Jump(to) => return self.spend(10).map(|()| Next::To(*to)),
             Op::Next { list, index, item, done } => {
                 let locals = &mut self.machine.locals;
                 let at = locals[index.0 as usize].as_whole().unwrap_or(0);
@@ -129,7 +140,7 @@ impl Run<'_> {
         Ok(Next::Onward)
     }
 
-    #[inline]
+    #[inline(never)]
     fn let_values(&mut self, names: &[RuleId], formula: &Formula) -> Outcome<()> {
         let earlier = self.machine.notes.as_ref().map_or(0, Vec::len);
         let value = self.value(formula)?;
@@ -156,6 +167,9 @@ impl Run<'_> {
 
     #[inline]
     fn record(&mut self, formula: &Formula) -> Outcome<RecordId> {
+        if let ExprKind::Contextual(Contextual::Caster) = formula.expr.kind {
+            return Ok(self.machine.frame.caster);
+        }
         self.value(formula)?
             .record()
             .ok_or_else(|| Fault::broken(formula.expr.span, "this is `none`, so there is nothing to change"))

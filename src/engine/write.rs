@@ -53,6 +53,32 @@ impl Run<'_> {
         self.machine.state.set(record, slot, Some(value), self.machine.reason);
     }
 
+    /// The usual write, of a whole number that plainly fits. Anything else takes the whole road.
+    #[inline(always)]
+    pub(super) fn assign_whole(
+        &mut self,
+        record: RecordId,
+        field: RuleId,
+        operator: Option<Arithmetic>,
+        value: i64,
+        mode: AssignMode,
+        span: Span,
+    ) -> Outcome<()> {
+        let rule = &self.program()[field];
+        let after = operator.map_or(Some(value), |operator| {
+            operator.on_wholes(self.state().get(record, rule.slot)?.as_whole()?, value)
+        });
+        match after
+            .filter(|&after| mode != AssignMode::UntilItEnds && !rule.moves_limits && rule.domain.plainly_allows(after))
+        {
+            Some(after) => {
+                self.machine.state.set(record, rule.slot, Some(Value::whole(after)), self.machine.reason);
+                Ok(())
+            }
+            None => self.assign(record, field, operator, Value::whole(value), mode, span),
+        }
+    }
+
     pub fn assign(
         &mut self,
         record: RecordId,
@@ -78,12 +104,16 @@ impl Run<'_> {
         if let Some(allowed) = rule.domain.objection(&after, low, high, self.program()) {
             let message =
                 format!("{} cannot be {}: it must be {allowed}", self.place_name(record, field), self.written(&after));
-            return Err(Fault::refused(Problem::new("out_of_range", message).at(span)));
+            let help = operator
+                .filter(|_| span != Span::NOWHERE)
+                .map(|_| "to stop at the limit, write `raise ... by` or `lower ... by`".into());
+            return Err(Fault::refused(Problem { help, ..Problem::new("out_of_range", message).at(span) }));
         }
         if mode == AssignMode::UntilItEnds {
-            self.lend(record, field, operator.is_some(), &before, &after, span)?;
+            self.lend(record, field, operator.is_some(), &before, after, span)?;
+        } else {
+            self.set(record, rule.slot, after);
         }
-        self.set(record, rule.slot, after);
         if rule.moves_limits { self.keep_within_limits(record) } else { Ok(()) }
     }
 
@@ -117,16 +147,22 @@ impl Run<'_> {
         for record in records {
             self.spend(8)?;
             for &field in &program[self.state()[record].kind].slots {
-                let rule = &program[field];
-                let is_moving =
-                    rule.domain.low.iter().chain(&rule.domain.high).any(|limit| limit.expr.constant().is_none());
-                if is_moving && let Some(value) = self.state().get(record, rule.slot).cloned() {
-                    let [low, high] = self.field_limits(record, field)?;
-                    let within = clamped(value.clone(), low, high);
-                    if within != value {
-                        self.set(record, rule.slot, within);
-                    }
+                let domain = &program[field].domain;
+                if domain.low.iter().chain(&domain.high).any(|limit| limit.expr.constant().is_none()) {
+                    self.clamp(record, field)?;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn clamp(&mut self, record: RecordId, field: RuleId) -> Outcome<()> {
+        let slot = self.program()[field].slot;
+        if let Some(value) = self.state().get(record, slot).cloned() {
+            let [low, high] = self.field_limits(record, field)?;
+            let within = clamped(value.clone(), low, high);
+            if within != value {
+                self.set(record, slot, within);
             }
         }
         Ok(())

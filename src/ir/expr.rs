@@ -109,6 +109,7 @@ pub(crate) enum Builtin {
     First,
     Take,
     Sorted,
+    Distinct,
     Range,
     Nth,
     /// The part with a name.

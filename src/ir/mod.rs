@@ -92,6 +92,8 @@ pub(crate) struct System {
     pub variants: Names<VariantId>,
     pub spells: Names<SheetId>,
     pub events: Vec<Word>,
+    /// The names of its declared types.
+    pub types: Vec<Word>,
     /// The words of each declared type.
     pub word_sets: Vec<Vec<Word>>,
 }
@@ -292,6 +294,13 @@ pub(crate) struct Action {
     pub handlers: Vec<Handler>,
     pub shown: Vec<Shown>,
     pub says: Option<Formula>,
+}
+
+impl Action {
+    /// `on target`, in the singular, asks for exactly one.
+    pub fn has_one_target(&self) -> bool {
+        self.targets.is_some_and(|name| name == "target")
+    }
 }
 
 #[derive(Debug)]

@@ -236,6 +236,17 @@ impl From<Type> for Domain {
 }
 
 impl Domain {
+    /// Whether a whole number is allowed, where that needs no limit to be worked out.
+    #[inline(always)]
+    pub fn plainly_allows(&self, whole: i64) -> bool {
+        let holds = |limit: &Option<Formula>, test: fn(&i64, &i64) -> bool| {
+            limit.as_ref().is_none_or(|limit| {
+                limit.expr.constant().and_then(Value::as_whole).is_some_and(|limit| test(&whole, &limit))
+            })
+        };
+        self.ty.has(Shape::WHOLE) && self.only.is_empty() && holds(&self.low, i64::ge) && holds(&self.high, i64::le)
+    }
+
     /// What is allowed, in words, if `value` is not. `low` and `high` are the limits as they stand now.
     #[inline]
     pub fn objection(

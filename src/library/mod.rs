@@ -112,7 +112,14 @@ impl Library {
         let sources = self.sources();
         let heads = skipped
             .iter()
-            .filter_map(|&span| sources.text(span).lines().next())
+            .flat_map(|&span| {
+                sources
+                    .text(span)
+                    .lines()
+                    .enumerate()
+                    .filter(|(index, line)| *index == 0 || line.contains("let "))
+                    .map(|(_, line)| line)
+            })
             .map(crate::value::fold)
             .collect::<Vec<_>>();
         let is_echo = |problem: &Problem| {

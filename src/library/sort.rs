@@ -125,11 +125,13 @@ impl Sorted {
         let name = rules.system;
         let Some(index) = self.systems.iter().position(|system| system.name.word == name.word) else {
             let known = self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
-            problems.push(
-                Problem::new("unknown_system", format!("there is no system called `{}`", name.word))
-                    .at(name.span)
-                    .suggest(name.word.as_str(), known),
-            );
+            let problem =
+                Problem::new("unknown_system", format!("there is no system called `{}`", name.word)).at(name.span);
+            let mut problem = problem.suggest(name.word.as_str(), known);
+            problem.help = problem.help.map(|help| {
+                format!("{help} (for a system of your own, give its file too, or the folder that holds both)")
+            });
+            problems.push(problem);
             return None;
         };
         let known = || self.systems[index].variants.iter().map(|variant| variant.name.word);

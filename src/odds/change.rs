@@ -15,19 +15,22 @@ impl Difference {
     #[inline]
     pub fn capture(&mut self, state: &State, mark: Mark) {
         self.fields.clear();
-        let changes = state.journal[mark.changes..].iter().filter(|change| (change.record.0 as usize) < mark.records);
-        self.fields.extend(changes.map(|change| (change.record, change.slot, change.other.clone())));
-        // The sort is stable, so the first of each place is what it held at the mark.
-        self.fields.sort_by_key(|field| (field.0, field.1));
-        self.fields.dedup_by_key(|field| (field.0, field.1));
-        self.fields.retain_mut(|(record, slot, value)| {
-            let now = state.get(*record, *slot as usize);
-            let has_changed = now != value.as_ref();
-            *value = now.cloned();
-            has_changed
-        });
-        self.records.clear();
-        self.records.extend_from_slice(&state.records[mark.records..]);
+        let changes = &state.journal[mark.changes..];
+        // Backwards, so that the last word on each place is its first change, which knows what it held at the mark.
+        for change in changes.iter().rev().filter(|change| (change.record.0 as usize) < mark.records) {
+            let now = state.get(change.record, change.slot as usize);
+            match (
+                self.fields.binary_search_by_key(&(change.record, change.slot), |field| (field.0, field.1)),
+                now == change.other.as_ref(),
+            ) {
+                (Ok(at), true) => _ = self.fields.remove(at),
+                (Err(at), false) => self.fields.insert(at, (change.record, change.slot, now.cloned())),
+                _ => {}
+            }
+        }
+        if !self.records.is_empty() || state.records.len() > mark.records {
+            self.records = state.records[mark.records..].into();
+        }
     }
 
     #[inline]

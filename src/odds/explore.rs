@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::weight::Weight;
 use super::{Ending, Play, Question, check_interrupt, outcome_locals, over_budget};
 use crate::dice::Paths;
-use crate::engine::{Call, Engine, FaultKind, Machine, Mark, Outcome, Run, WORLD};
+use crate::engine::{Call, Engine, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD};
 use crate::ir::{Expr, ExprKind, RuleId, Sort, Subject, slot};
 use crate::value::{Handful, Number, RecordId, Value};
 use indexmap::IndexMap;
@@ -14,7 +14,6 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 
 pub(super) type Merged<T> = IndexMap<T, Weight, FxBuildHasher>;
-pub(super) type Probe = Box<dyn Fn(&mut Run) -> Outcome<Value> + Send + Sync>;
 
 /// How a play came out, for whoever looks at the machine afterwards.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +26,8 @@ pub(super) enum Went {
 pub(super) struct Reader<'a> {
     pub engine: &'a Engine,
     pub question: Question,
-    probes: Vec<Probe>,
-    rolls: Vec<Option<Probe>>,
+    probes: Vec<Linked>,
+    rolls: Vec<Option<Linked>>,
 }
 
 /// A question being answered, perhaps many times over as its options or the table are varied.
@@ -85,7 +84,8 @@ impl Reader<'_> {
             }
             (Play::Roll(expr), Some(roll)) => {
                 let mut run = Run::new(self.engine, machine);
-                return roll(&mut run)
+                return roll
+                    .value(&mut run)
                     .and_then(|dice| run.roll(dice, expr.span))
                     .map(|value| machine.locals[total] = value)
                     .map(|()| Went::Ahead);
@@ -117,7 +117,7 @@ impl Reader<'_> {
         ending.refusals = refusals;
         ending.values.clear();
         for probe in &self.probes {
-            ending.values.push(match probe(&mut run) {
+            ending.values.push(match probe.value(&mut run) {
                 Ok(value) if value.items().iter().any(|item| item.record().is_some()) => {
                     Value::Text(run.spoken(&value).into())
                 }
@@ -170,7 +170,7 @@ impl<'a> Explorer<'a> {
     pub fn new(engine: &'a Engine, machine: &mut Machine, question: Question) -> Self {
         let mut run = Run::new(engine, machine);
         run.reserve_locals(question.locals.max(engine.program.local_count as usize + 3));
-        let prepare = |expr| Box::new(run.prepare(expr)) as Probe;
+        let prepare = |expr| Linked::new(engine, expr);
         let probes = question.probes.iter().map(prepare).collect();
         let rolls = question
             .plays

@@ -71,7 +71,8 @@ impl Graph {
         }
         let (start, row, refusals) = (self.start, self.row(step), self.nodes[node].refusals);
         self.nodes[node].state.apply(&mut machine.state);
-        let (mut found, mut next, mut ending, mut kept) = (Merged::default(), Node::default(), Ending::default(), 0);
+        let (mut found, mut next, mut ending, mut kept) =
+            (Merged::with_capacity_and_hasher(16, FxBuildHasher), Node::default(), Ending::default(), 0);
         let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, went: Option<Went>, weight| {
             next.refusals = refusals + usize::from(went == Some(Went::Refused));
             let index = if step == Move::Last {

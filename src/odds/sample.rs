@@ -145,7 +145,10 @@ fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator) 
         let (mut refusals, mut last) = (0, None);
         for index in reader.question.order() {
             last = Some(reader.play(machine, index)?);
-            refusals += usize::from(last == Some(Went::Refused));
+            if last == Some(Went::Refused) {
+                // A refusal gives its dice back, and the next play must not get the same ones.
+                (refusals, machine.dice.generator) = (refusals + 1, Generator::new(machine.dice.generator.draw()));
+            }
             check_interrupt(machine)?;
         }
         reader.read(machine, start, last, refusals, &mut scratch, &mut ending)?;

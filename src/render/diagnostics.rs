@@ -164,7 +164,9 @@ pub fn warnings(all: &[Diagnostic], look: Look) -> String {
 /// A command's error. A refusal is part of play, so it is told briefly and without the rule's source.
 pub fn error(error: &Error, look: Look) -> String {
     let diagnostic = &error.diagnostic;
-    if !error.kind.is_refusal() || diagnostic.code == "spell::hook_failed" {
+    if error.kind == crate::ErrorKind::Interrupted {
+        return "Stopped; nothing was changed.\n".into();
+    } else if !error.kind.is_refusal() || diagnostic.code == "spell::hook_failed" {
         return one(diagnostic, "error", look);
     }
     let mut out = String::new();

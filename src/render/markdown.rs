@@ -7,7 +7,7 @@ use crate::tabletop::{Report, Section};
 fn escaped(text: &str) -> String {
     let text = clean(text);
     let pieces: Vec<&str> = text.split('`').collect();
-    if pieces.len() % 2 == 0 || text.contains("``") {
+    if pieces.len().is_multiple_of(2) || text.contains("``") {
         return plain(&text);
     }
     pieces

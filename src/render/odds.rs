@@ -11,7 +11,7 @@ const ROWS: usize = 24;
 pub(super) fn number(value: f64, unit: &str) -> String {
     match (unit, value * 100.0) {
         ("%", percent) if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
-        ("%", percent) if percent < 100.0 && percent >= 99.95 => ">99.9%".into(),
+        ("%", percent) if (99.95..100.0).contains(&percent) => ">99.9%".into(),
         ("%", percent) => format!("{percent:.1}%"),
         ("", _) => format!("{value:.2}"),
         _ => format!("{} {unit}", format!("{value:.1}").trim_end_matches(".0")),
@@ -44,17 +44,22 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
     };
     hang(out, "", 0, &format!("Odds of {} ({how})", odds.question), look, BOLD);
     let exactly = |own: &Figure| {
-        if odds.wants_fractions && own.error.is_none() { format!(" = {}", own.fraction()) } else { String::new() }
+        if odds.wants_fractions && own.error.is_none() && !own.fraction().chars().all(|digit| digit.is_ascii_digit()) {
+            format!(" = {}", own.fraction())
+        } else {
+            String::new()
+        }
     };
     if let Some(refused) = &odds.refused {
         *out += &format!("refused: {}{}\n", figure(refused), exactly(refused));
     }
-    for distribution in &odds.distributions {
+    for distribution in odds.distributions.iter().filter(|distribution| distribution.name != "refused") {
         let name = look.paint(BOLD, &clean(&distribution.name));
         match (&distribution.expected, &distribution.outcomes[..]) {
             (Some(chance), _) if chance.unit == "%" => {
                 *out += &format!("{name}: {}{}\n", figure(chance), exactly(chance))
             }
+            (_, []) => *out += &format!("{name}: none\n"),
             (_, [(only, _)]) => *out += &format!("{name}: {}\n", clean(&only.to_string())),
             (mean, _) => {
                 *out += &format!(
@@ -93,7 +98,7 @@ fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64,
     let size = (high - low).div_ceil(ROWS - 2).max(1);
     let groups = std::iter::once(0..low)
         .chain((low..high).step_by(size).map(|first| first..high.min(first + size)))
-        .chain([high..chances.len()]);
+        .chain(std::iter::once(high..chances.len()));
     let group = |range: std::ops::Range<usize>| {
         let (first, last, chance) =
             (&whole[range.start].0, &whole[range.end - 1].0, chances[range.clone()].iter().sum());
@@ -116,7 +121,10 @@ fn write_chart(out: &mut String, distribution: &Distribution, wants_fractions: b
         *out += format!("  {}  {}  {end}", right(label, labels), right(text, figures)).trim_end();
         out.push('\n');
     }
-    if rows.iter().map(|row| row.1).sum::<f64>() < 0.999_999 {
+    if !wants_fractions
+        && distribution.outcomes.iter().filter(|outcome| !matches!(outcome.0, Datum::Whole(_))).count() > ROWS
+        && rows.len() < distribution.outcomes.len()
+    {
         *out += "  ... and more; add `exactly` to see them all\n";
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn cell_text(cell: &Cell) -> String {
         Cell::Gauge { value, most } => {
             let filled = if *most > 0 {
                 ((i128::from(*value) * i128::from(BAR) + i128::from(*most) - 1) / i128::from(*most))
-                    .clamp(0, BAR.into()) as usize
+                    .clamp(0, i128::from(BAR - i64::from(value < most))) as usize
             } else {
                 0
             };

@@ -84,20 +84,20 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         .filter(|&width| width <= VALUE_WIDTH)
         .max()
         .unwrap_or(0);
+    let indent = if receipt.headline.is_empty() { "" } else { "  " };
     for line in &lines {
         let (name, value) = (
             padded(&clean(&line.name.replace('_', " ")), names),
             format!("{:>values$}", clean(&line.value.to_string())),
         );
         let is_priced = line.parts.iter().any(|part| !part.rungs.is_empty());
-        let lead = format!("  {name}  {}  ", look.paint(BOLD, &value));
+        let lead = format!("{indent}{name}  {}  ", look.paint(BOLD, &value));
         hang(out, &lead, names + value.width() + 6, &detail(line, !is_priced), look, Style::new());
         if is_priced {
             write_prices(out, &line.parts, look);
         }
     }
     more(out, receipt.rolls.len(), "rolls");
-    let indent = if receipt.headline.is_empty() { "" } else { "  " };
     for change in receipt.changes.iter().take(LISTED) {
         let reason = [Some(&change.reason).filter(|reason| !reason.is_empty()), change.house_rule.as_ref()]
             .into_iter()

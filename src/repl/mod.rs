@@ -42,13 +42,18 @@ pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::R
             Err(error) => return Err(io::Error::other(error)),
         };
         // A pasted block arrives whole.
-        for line in block.lines().filter(|line| !line.trim().is_empty()) {
+        let mut lines = block.lines().filter(|line| !line.trim().is_empty());
+        while let Some(line) = lines.next() {
             _ = repl.editor.add_history_entry(line);
             _ = history.map(|path| repl.editor.append_history(path));
             match repl.obey(line.into())? {
                 ControlFlow::Break(()) => return Ok(()),
                 ControlFlow::Continue(true) => {}
-                ControlFlow::Continue(false) => break,
+                ControlFlow::Continue(false) if lines.next().is_none() => {}
+                ControlFlow::Continue(false) => {
+                    writeln!(io::stdout(), "The rest of what was pasted was not run.")?;
+                    break;
+                }
             }
         }
     }
@@ -57,6 +62,7 @@ pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::R
 impl Repl<'_> {
     /// Runs a command, asking for any choice that it lacks. Says whether it went through.
     fn obey(&mut self, mut command: String) -> io::Result<ControlFlow<(), bool>> {
+        let mut asked: Option<(String, String)> = None;
         loop {
             let answer = self.session.borrow_mut().command(&command);
             let error = match answer {
@@ -67,15 +73,23 @@ impl Repl<'_> {
                 Ok(report) => return self.say(&render::text(&report, self.look), true),
                 Err(error) => error,
             };
-            let ErrorKind::Missing(option) = &error.kind else {
-                let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
-                return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
+            let is_about = |option: &str| {
+                error.diagnostic.message.starts_with(&format!("{option} is ")) || error.kind == ErrorKind::Mistake
+            };
+            let (option, before) = match (&error.kind, asked.take()) {
+                (ErrorKind::Missing(option), _) => (option.clone(), command),
+                (_, Some(again)) if is_about(&again.0) => again,
+                _ => {
+                    let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
+                    return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
+                }
             };
             writeln!(io::stdout(), "{}", clean(&error.diagnostic.message))?;
             match self.editor.readline(&format!("{option}=")) {
-                Ok(value) if !value.trim().is_empty() => command = with_option(&command, option, &value),
+                Ok(value) if !value.trim().is_empty() => command = with_option(&before, &option, &value),
                 _ => return Ok(ControlFlow::Continue(false)),
             }
+            asked = Some((option, before));
         }
     }
 

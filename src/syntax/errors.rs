@@ -60,21 +60,40 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
     Problem { help: advice(found, text, at, positives), ..Problem::new("syntax", message).mark(span, label) }
 }
 
+/// Braces pair off wrongly after a missing one, so the indentation is asked which it was.
 fn unclosed_brace(text: &str) -> Option<usize> {
-    let mut open = Vec::new();
-    for (at, brace) in text.match_indices(['{', '}']) {
-        if brace == "{" {
-            open.push(at);
-        } else {
-            open.pop();
+    let (mut open, mut start, mut suspect) = (Vec::<(usize, usize)>::new(), 0, None);
+    for line in text.split_inclusive('\n') {
+        let indent = line.len() - line.trim_start().len();
+        let is_outdented = |own: usize| {
+            if line.trim_start().starts_with('}') { indent < own } else { indent <= own && !line.trim().is_empty() }
+        };
+        suspect = suspect.or(open.last().filter(|last| is_outdented(last.1)).map(|last| last.0));
+        for (at, brace) in line.match_indices(['{', '}']) {
+            if brace == "{" { open.push((start + at, indent)) } else { open.truncate(open.len().saturating_sub(1)) }
         }
+        start += line.len();
     }
-    open.pop()
+    open.pop().map(|outermost| suspect.unwrap_or(outermost.0))
 }
 
 fn advice(found: &str, text: &str, at: usize, expected: &[Rule]) -> Option<String> {
     let first_word = text.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+    let (before, after) = (text[..at].trim_end(), &text[at + found.len()..]);
+    let line = before.rsplit(['\n', '{', ';']).next().unwrap_or_default().trim_start();
     let advice = match found {
+        "-" | "–" if !line.is_empty() && line.bytes().all(|byte| byte.is_ascii_digit()) => {
+            "a range is written with two dots, as in `1..2`"
+        }
+        "'" | "’" if after.starts_with("s ") => "a field is read with a dot, as in `target.hits`",
+        "/" if before.ends_with("yes") => "the type is written `yes_no`",
+        "%" if before.ends_with("100") => "percentile dice are `d100` or `d%`",
+        ":" if line.contains(':') && line.contains(',') => "`;` or a new line ends a field; a comma makes a list",
+        "for" if line.contains('=') => {
+            "a change lasts as long as its spell: write `until it ends`, and give the spell a `duration`"
+        }
+        _ if before.ends_with("= roll") => "write `rolled`, as in `let roll = rolled 1d20`",
+        _ if line == "regain" => "one point is regained at a time: for two an hour, write `regain NAME every 30 min`",
         "'" | "‘" | "’" => "text goes in double quotes, as in \"Fire\"",
         "—" => "this is a long dash; a minus is `-`",
         "#" => "a comment starts with `//`",
@@ -115,9 +134,8 @@ const A_VALUE: &str = "a value";
 fn describe(rule: Rule) -> Option<String> {
     use Rule::*;
     let words = match rule {
-        expression | values | labelled | term | bound | pattern | place | number | quantity | guard | only_values => {
-            A_VALUE
-        }
+        expression | parenthesis | values | labelled | term | bound | pattern | place | number | quantity | guard
+        | only_values => A_VALUE,
         name | rule_set | targets | model | parameter | generator | trigger | only_rule_set => "a name",
         text | refusal => "text in double quotes",
         open | entries | members | statements | terms | guards => "`{`",

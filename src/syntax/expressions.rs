@@ -63,6 +63,7 @@ fn one_unit(node: &Node) -> Result<Value, Problem> {
     let (size, measure) = unit::named(node.text()).ok_or_else(|| {
         Problem::new("unknown_unit", format!("`{}` is not a unit", node.text()))
             .at(node.span())
+            .help("the units are s, min, hour, day, week, month and year; ft, yd, m, km and mile")
             .suggest(node.text(), unit::spellings())
     })?;
     Ok(Value::Amount(size, measure))
@@ -284,8 +285,15 @@ impl Builder<'_> {
 
     pub(super) fn table(&mut self, node: &Node) -> Expr {
         let mut keys = self.expressions(node);
+        if let (Some(parameters), true) = (node.find(Rule::parameters), keys.is_empty()) {
+            keys.extend(
+                parameters
+                    .all(Rule::parameter)
+                    .map(|key| Expr { span: key.name().span, kind: ExprKind::Name(key.name().word) }),
+            );
+        }
         let heading = node.find(Rule::heading).map(|heading| self.patterns(&heading));
-        let span = node.inner().span().to(keys[0].span);
+        let span = keys.first().map_or(node.inner().span(), |key| node.inner().span().to(key.span));
         let columns = match (keys.len(), heading) {
             (1, None) => None,
             (2, Some(heading)) => Some((keys.remove(1), heading)),

@@ -108,7 +108,7 @@ impl Builder<'_> {
 
     fn rule(&mut self, node: &Node) -> ast::Rule {
         if let Some(table) = node.find(Rule::table) {
-            return ast::Rule { name: table.name(), parameters: None, body: self.table(&table) };
+            return ast::Rule { name: table.name(), parameters: self.parameters(&table), body: self.table(&table) };
         }
         let body = match node.find(Rule::terms) {
             Some(terms) => Expr { span: node.name().span, kind: ExprKind::Sum(self.terms(&terms)) },

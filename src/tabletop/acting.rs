@@ -27,7 +27,16 @@ impl Table {
         let call = self.parse_call(line)?;
         self.in_new_frame(|table| {
             table.recorded_turn(line.whole, rolls, |run| {
-                run.perform(&call)?;
+                run.perform(&call).map_err(|mut fault| {
+                    let lacks_target = run.program()[call.action].targets.is_some() && call.targets.items().is_empty();
+                    if lacks_target
+                        && fault.kind == crate::engine::FaultKind::Broken
+                        && fault.problem.message.contains("`none`")
+                    {
+                        fault.problem.help = Some("no target was named; add `on NAME`".into());
+                    }
+                    fault
+                })?;
                 let offered = run.machine.notes.iter().flatten().filter_map(|note| {
                     if let Note::Offered(action, goal) = note { Some((*action, *goal)) } else { None }
                 });

@@ -202,7 +202,14 @@ impl Table {
 
     /// Adds a probe. `chance(...)` or `mean(...)` around it says nothing more.
     pub(super) fn probe(&self, question: &mut Question, total: Option<&Type>, written: &ast::Expr) -> Attempt<Type> {
-        let checked = self.checker(self.context_after(question)?).value(written, &Self::outcome_names(total))?;
+        let checked = self.checker(self.context_after(question)?).value(written, &Self::outcome_names(total)).map_err(
+            |problem| match question.last_call() {
+                None if problem.help.is_none() => {
+                    problem.help("an action's own values can be asked for only if it comes last")
+                }
+                _ => problem,
+            },
+        )?;
         let Typed { mut expr, mut ty } = checked.value;
         if let ExprKind::Question(_, inner, _) = expr.kind {
             (ty, expr) = (inner.shape.into(), *inner);
@@ -270,7 +277,7 @@ impl Table {
                     .map(|written| {
                         Ok((
                             self.text(written.span).to_owned(),
-                            self.probe(&mut question, total.as_ref(), written)?.words,
+                            self.word_order(&self.probe(&mut question, total.as_ref(), written)?.words),
                         ))
                     })
                     .collect::<Attempt<_>>()?
@@ -327,7 +334,9 @@ impl Table {
                     |rule: &RuleId| program[*rule].sort == Sort::Rolled && !program[*rule].domain.ty.has(Shape::NONE);
                 let mut rules: Vec<RuleId> =
                     shown.filter(|rule| !is_raw(rule) && program[*rule].domain.ty.item.is_none()).collect();
-                rules.splice(0..0, program.value(call.action, Word::new("outcome")));
+                let chances =
+                    action.goals.iter().map(|goal| goal.0).filter(|&goal| program[goal].domain.ty.has(Shape::YES_NO));
+                rules.splice(0..0, chances.chain(program.value(call.action, Word::new("outcome"))));
                 probes.extend(
                     rules
                         .into_iter()
@@ -352,17 +361,17 @@ impl Table {
                 ));
             }
         }
-        let order = |probe: &Expr| {
-            let words = probe.rule().map_or(&[][..], |rule| &program[rule].domain.ty.words);
-            let sets = program.systems.iter().flat_map(|system| &system.word_sets);
-            sets.max_by_key(|set| words.iter().filter(|word| set.contains(word)).count())
-                .filter(|_| !words.is_empty())
-                .cloned()
-                .unwrap_or_default()
-        };
+        let order =
+            |probe: &Expr| probe.rule().map(|rule| self.word_order(&program[rule].domain.ty.words)).unwrap_or_default();
         let names = probes.iter().map(|(name, probe)| (name.clone(), order(probe))).collect();
         question.probes = probes.into_iter().map(|probe| probe.1).collect();
         names
+    }
+
+    /// The declared type that has most of these words.
+    fn word_order(&self, words: &[Word]) -> Vec<Word> {
+        let sets = self.program().systems.iter().flat_map(|system| &system.word_sets).filter(|_| !words.is_empty());
+        sets.max_by_key(|set| words.iter().filter(|word| set.contains(word)).count()).cloned().unwrap_or_default()
     }
 
     /// Works out each `chance(...)` and `mean(...)` in an expression, and leaves it where the engine will read it.

@@ -66,8 +66,8 @@ impl Figure {
         chance
     }
 
-    /// `none` counts as 0.
-    fn mean(tally: &[(Value, UBig)], answer: &Answer) -> Option<Self> {
+    /// `none` counts as 0. `all` is the weight of the endings that have a figure to give.
+    fn mean(tally: &[(Value, UBig)], all: &UBig, answer: &Answer) -> Option<Self> {
         let measure = tally
             .iter()
             .find_map(|(value, _)| if let Value::Amount(_, measure) = value { Some(*measure) } else { None });
@@ -78,10 +78,9 @@ impl Figure {
             sum + RBig::from_parts(IBig::from(top) * weight, bottom.unsigned_abs().into())
         });
         let (top, bottom) = sum.into_parts();
-        let mut mean =
-            Self { top, bottom: bottom * &answer.all, error: None, unit: unit(measure.unwrap_or(Measure::Plain)) };
+        let mut mean = Self { top, bottom: bottom * all, error: None, unit: unit(measure.unwrap_or(Measure::Plain)) };
         mean.error = answer.is_sampled.then(|| {
-            let (centre, n) = (mean.value(), answer.all.to_f64().value());
+            let (centre, n) = (mean.value(), all.to_f64().value());
             let squares: f64 = amounts()
                 .map(|((top, bottom), weight)| (top as f64 / bottom as f64).powi(2) * weight.to_f64().value())
                 .sum();
@@ -121,7 +120,7 @@ pub struct Distribution {
     pub name: String,
     /// Numbers come in rising order.
     pub outcomes: Vec<(Datum, Figure)>,
-    /// For numbers, their mean, with `none` as 0. For yes and no, the chance of yes.
+    /// For numbers, their mean, with `none` as 0 and refused actions left out. For yes and no, the chance of yes.
     pub expected: Option<Figure>,
 }
 
@@ -137,7 +136,15 @@ impl Distribution {
             answer.endings.len().min(1024),
             Default::default(),
         );
-        answer.endings.iter().for_each(|(ending, weight)| *tally.entry(pick(ending)).or_default() += weight);
+        let mut refused = UBig::ZERO;
+        for (ending, weight) in &answer.endings {
+            // A refused action costs nothing, and must not make the rule look cheap.
+            *(if ending.refusals > 0 && *pick(ending) == Value::None {
+                &mut refused
+            } else {
+                tally.entry(pick(ending)).or_default()
+            }) += weight;
+        }
         let mut tally: Vec<(Value, UBig)> = tally.into_iter().map(|(value, weight)| (value.clone(), weight)).collect();
         tally.sort_by(|(a, _), (b, _)| compare(a, b, order));
         let expected = match tally.iter().any(|(value, _)| matches!(value, Value::YesNo(_))) {
@@ -145,7 +152,9 @@ impl Distribution {
                 tally.iter().filter(|(value, _)| value.is_yes()).map(|(_, weight)| weight).sum(),
                 answer,
             )),
-            false => Figure::mean(&tally, answer),
+            false => Some(&answer.all - refused)
+                .filter(|all| !all.is_zero())
+                .and_then(|all| Figure::mean(&tally, &all, answer)),
         };
         Self {
             name,

@@ -237,7 +237,8 @@ impl Table {
         let values: Vec<Value> = match ends.map(|end| end?.as_whole()) {
             [Some(low), Some(high)] => (low..=high).take(limits::SWEEP + 1).map(Value::whole).collect(),
             _ if values.is_empty() => {
-                let words = domain.ty.words.iter().copied().map(Value::Word);
+                let none = (domain.ty.has(Shape::NONE) && !domain.ty.words.is_empty()).then_some(Value::None);
+                let words = none.into_iter().chain(domain.ty.words.iter().copied().map(Value::Word));
                 domain
                     .only
                     .iter()

@@ -54,20 +54,51 @@ impl Table {
             .map_or(text.len(), |last| last.span.start as usize);
         let people = || state.present().map(|person| &state[person].name);
         match verb.text.to_lowercase().as_str() {
-            "quote" | "odds" | "advise" | "compare" | "times" | "of" => self.complete_line(text, rest),
+            "compare" if rest.cut("under").1.is_some() => {
+                let rules = program
+                    .systems
+                    .iter()
+                    .flat_map(|system| std::iter::once(&system.name).chain(system.variants.keys()));
+                matching(text, word, rules.map(|name| name.as_str()).chain(["with ", "vs ", "over ", "for "]))
+            }
+            verb @ ("odds" | "advise" | "compare") => {
+                let mut found = self.complete_line(text, rest.cut("then").1.unwrap_or(rest))?;
+                let clauses: &[&str] = if verb == "compare" {
+                    &["under ", "over ", "for "]
+                } else if verb == "odds" {
+                    &["then ", "for ", "exactly"]
+                } else {
+                    &["for ", "if ", "over "]
+                };
+                if found.candidates.pop_if(|last| last == "rolled ").is_some() {
+                    found.candidates.extend(matching(text, found.start, clauses).unwrap_or_default().candidates);
+                }
+                Some(found)
+            }
+            "quote" | "times" | "of" => self.complete_line(text, rest),
             "simulate" => self.complete_line(text, rest.cut("of").1?),
             _ if line.count().is_some() => self.complete_line(text, rest),
+            "again" => {
+                let earlier = self.history.failed.as_ref().or(self.history.turns.last().map(|turn| &turn.command))?;
+                let earlier = earlier.split(" rolled ").next()?;
+                let earlier = earlier
+                    .split_once('=')
+                    .map_or(Some(earlier), |(before, _)| Some(before.trim_end().rsplit_once(' ')?.0))?;
+                tokens(earlier, Span::new(SourceId::COMMAND, 0, earlier.len()))
+                    .ok()?
+                    .first()
+                    .filter(|verb| !verb.is("again"))?;
+                let found = self.complete(&format!("{earlier} {}", &text[start..]));
+                Some(Completions { start: (start + found.start).checked_sub(earlier.len() + 1)?, ..found })
+            }
+            "remove" if rest.after("all").is_some() && is_finished(rest) => {
+                self.complete_creature(text, rest.slice(1..))
+            }
+            "end" if rest.cut("on").1.is_some() => matching(text, rest.cut("on").1?.span().start as usize, people()),
             "as" | "remove" => matching(text, start, people()),
-            "add" => matching(
-                text,
-                rest.count().filter(|_| is_finished(rest)).map_or(rest, |count| count.1).span().start as usize,
-                program
-                    .people
-                    .values()
-                    .map(|&sheet| &program[sheet])
-                    .filter(|sheet| !sheet.at_table)
-                    .map(|sheet| &sheet.name),
-            ),
+            "add" => {
+                self.complete_creature(text, rest.count().filter(|_| is_finished(rest)).map_or(rest, |count| count.1))
+            }
             "help" => matching(text, start, self.help_topics()),
             "end" => matching(
                 text,
@@ -97,6 +128,11 @@ impl Table {
                 word,
             ),
         }
+    }
+
+    fn complete_creature(&self, text: &str, line: Line) -> Option<Completions> {
+        let sheets = self.program().people.values().map(|&sheet| &self.program()[sheet]);
+        matching(text, line.span().start as usize, sheets.filter(|sheet| !sheet.at_table).map(|sheet| &sheet.name))
     }
 
     /// The actor's own spells if any fit, or else the library's.
@@ -137,7 +173,11 @@ impl Table {
             .and_then(|spell| spell.action)
             .filter(|&own| program[own].name == program[action].name)
             .unwrap_or(action);
-        let choices = spell.iter().flat_map(|spell| &spell.choices).map(|choice| (choice.name, &choice.domain));
+        let choices = spell
+            .iter()
+            .filter(|spell| spell.action == Some(action))
+            .flat_map(|spell| &spell.choices)
+            .map(|choice| (choice.name, &choice.domain));
         let options: Vec<_> = choices
             .chain(program[action].options.iter().map(|&option| (program[option].name, &program[option].domain)))
             .collect();
@@ -236,7 +276,9 @@ impl Table {
             .flat_map(|scope| program.visible(scope))
             .map(|rule| &program[rule]);
         let names = rules
-            .filter(|rule| rule.is_writable() || (!is_set && !matches!(rule.sort, Sort::Function(_))))
+            .filter(|rule| {
+                rule.is_writable() || (!is_set && !rule.doc.is_empty() && !matches!(rule.sort, Sort::Function(_)))
+            })
             .map(|rule| rule.name.to_string());
         match owner {
             Some(_) => matching(text, text.len() - field.len(), names).filter(|_| text.ends_with(field)),

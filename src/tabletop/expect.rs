@@ -25,11 +25,13 @@ impl Table {
     }
 
     /// A run in which such an expression can be worked out.
+    #[inline(always)]
     pub(super) fn run_for(&mut self, locals: usize) -> Run<'_> {
-        let total = if let Last::Roll(total, _) = &self.last { total.clone() } else { Value::None };
-        let mut run = self.run();
+        let mut run = Run::new(&self.rulebook.engine, &mut self.machine);
         run.reserve_locals(locals);
-        run.machine.locals[crate::odds::outcome_locals(&run.engine.program)[0].0 as usize] = total;
+        if let Last::Roll(total, _) = &self.last {
+            run.machine.locals[crate::odds::outcome_locals(&run.engine.program)[0].0 as usize] = total.clone();
+        }
         run
     }
 

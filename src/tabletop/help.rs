@@ -164,7 +164,17 @@ impl Table {
             Subject::Spell { .. } => " SPELL",
             Subject::Entry(..) => " [SPELL]",
         };
-        format!("{}{subject}{}", action.name, if action.targets.is_some() { " [on TARGET]" } else { "" })
+        format!(
+            "{}{subject}{}",
+            action.name,
+            if action.has_one_target() {
+                " on TARGET"
+            } else if action.targets.is_some() {
+                " [on TARGET]"
+            } else {
+                ""
+            }
+        )
     }
 
     fn actions_section(&self, system: SystemId) -> Section {

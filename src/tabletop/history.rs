@@ -27,13 +27,15 @@ pub(super) struct Turn {
 pub(super) struct History {
     pub turns: Vec<Turn>,
     pub undone: Vec<(Turn, Undone, Last, Frame)>,
+    /// An action that did not go through, if nothing has happened since.
+    pub failed: Option<Arc<str>>,
     /// In force until a `rules` command says otherwise.
     first_rules: Rules,
 }
 
 impl History {
     pub fn new(first_rules: Rules) -> Self {
-        Self { turns: Vec::new(), undone: Vec::new(), first_rules }
+        Self { turns: Vec::new(), undone: Vec::new(), failed: None, first_rules }
     }
 }
 
@@ -79,6 +81,7 @@ impl Table {
     pub(super) fn commit(&mut self, command: Arc<str>, told: Option<Box<str>>, mark: Mark, dice: u64) {
         self.history.turns.push(Turn { command, told, mark, dice: [dice, self.machine.dice.generator.position()] });
         self.history.undone.clear();
+        self.history.failed = None;
         // Odds are worked out again for each question about them, so they hold only while the table stands still.
         if matches!(self.last, Last::Odds(_)) {
             self.last = Last::Nothing;
@@ -150,7 +153,7 @@ impl Table {
         go(self, back);
         let last = self.last.clone();
         self.switch_rules(self.rules_in_state()).inspect_err(|_| go(self, !back))?;
-        self.last = last;
+        (self.last, self.history.failed) = (last, None);
         self.note_in_ledger(if back { saved::Entry::Undo { undo: steps } } else { saved::Entry::Redo { redo: steps } });
         Ok(())
     }
@@ -191,7 +194,7 @@ impl Table {
         self.travel(1, false).map(|()| Report::saying(headline))
     }
 
-    /// The last action again, on the same dice, with other targets or options.
+    /// The last action again, or the one that was just refused, on the same dice, with other targets or options.
     pub(super) fn again(&mut self, line: Line) -> Attempt<Report> {
         let no_action = || {
             Trouble::refused(
@@ -211,7 +214,9 @@ impl Table {
             .map(|names| self.text(names.span()).to_owned())
             .map_or_else(|| new_targets.nothing().map(|()| None), |names| Ok(Some(names)))?;
 
-        let earlier = self.history.turns.last().ok_or_else(no_action)?.command.clone();
+        let failed = self.history.failed.clone();
+        let earlier =
+            failed.clone().or(self.history.turns.last().map(|turn| turn.command.clone())).ok_or_else(no_action)?;
         let span = self.retype(&earlier);
         let tokens = self.tokens(span)?;
         if tokens.first().is_none_or(|verb| crate::compile::command::COMMANDS.contains(&&*verb.text.to_lowercase())) {
@@ -238,10 +243,14 @@ impl Table {
                 .chain(rolls.map(|rolls| format!("rolled {rolls}"))),
         );
 
+        let span = self.retype(&words.join(" "));
+        if failed.is_some() {
+            return self.dispatch(span);
+        }
         self.write_ledger();
         self.step_back();
-        let span = self.retype(&words.join(" "));
         let outcome = self.dispatch(span);
+        self.history.failed = None;
         match outcome {
             Ok(_) => self.note_in_ledger(saved::Entry::Undo { undo: 1 }),
             Err(_) => _ = self.step_forward(),

@@ -169,7 +169,11 @@ impl Table {
             "help" | "?" => self.help(rest),
             "reload" => rest.nothing().map(|()| Report::Request(Request::Reload)),
             "quit" | "exit" => rest.nothing().map(|()| Report::Request(Request::Quit)),
-            _ => self.act(Line::new(&tokens, span)),
+            _ => self.act(Line::new(&tokens, span)).inspect_err(|trouble| {
+                if trouble.problem.code != "unknown_command" {
+                    self.history.failed = Some(self.text(span).into());
+                }
+            }),
         };
         self.was_refused = outcome.as_ref().is_err_and(Trouble::is_refusal);
         outcome

@@ -91,7 +91,10 @@ impl Table {
                     &self.verbs().into_iter().map(String::from).collect::<Vec<_>>(),
                 ) {
                     Some(near) => problem.help(format!("did you mean `{near}`?")),
-                    None => problem.help("`help` lists the commands"),
+                    None => problem.help(format!(
+                        "`help` lists the commands; an action comes first, such as `{}`",
+                        self.verbs()[0]
+                    )),
                 },
             }
             .into(),

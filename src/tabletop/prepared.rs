@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use super::{Datum, Error, Last, Report, Table};
-use crate::engine::{Call, Outcome, Run};
+use crate::engine::{Call, Linked};
 use crate::ir::ActionId;
 use crate::value::Value;
 use std::fmt;
@@ -110,7 +110,7 @@ pub struct Reading {
     epoch: u64,
     action: Option<ActionId>,
     locals: usize,
-    read: Box<dyn Fn(&mut Run) -> Outcome<Value> + Send + Sync>,
+    read: Linked,
 }
 
 impl Table {
@@ -132,13 +132,9 @@ impl Table {
     #[inline]
     pub fn perform(&mut self, prepared: &Prepared) -> Result<(), Error> {
         let (state, call) = (&self.machine.state, &prepared.call);
+        let is_here = |record| state.is_present(record);
         if prepared.epoch != self.epoch
-            || !call
-                .subject
-                .into_iter()
-                .chain([call.caster])
-                .chain(call.targets.records())
-                .all(|record| state.is_present(record))
+            || !(is_here(call.caster) && call.subject.is_none_or(is_here) && call.targets.records().all(is_here))
         {
             return self.command(&prepared.command).map(drop);
         }
@@ -151,7 +147,7 @@ impl Table {
             }
             Err(fault) => {
                 (self.last, self.was_refused) = (Last::Nothing, fault.is_refusal());
-                Err(super::Trouble::from(fault).locate(self.sources()))
+                Err(self.error(fault))
             }
         }
     }
@@ -164,7 +160,7 @@ impl Table {
             let reads_action = crate::odds::reads_action(&question.value.expr) && matches!(table.last, Last::Action);
             let (action, read) = (
                 table.machine.frame.action.filter(|_| reads_action),
-                Box::new(table.run().prepare(&question.value.expr)),
+                Linked::new(&table.rulebook.engine, &question.value.expr),
             );
             Ok(Reading { text: expression.into(), epoch: table.epoch, action, locals: question.locals, read })
         })
@@ -179,8 +175,17 @@ impl Table {
             return self.value(&reading.text);
         }
         let mut run = self.run_for(reading.locals);
-        let value = (reading.read)(&mut run).map(|value| Datum::of(&run, &value));
-        value.map_err(|fault| super::Trouble::from(fault).locate(self.library.sources()))
+        match &reading.read {
+            Linked::Whole(whole) => whole.get(&mut run).map(Datum::Whole),
+            Linked::Flag(yes) => yes.get(&mut run).map(Datum::YesNo),
+            Linked::Any(any) => any.get(&mut run).map(|value| Datum::of(&run, &value)),
+        }
+        .map_err(|fault| self.error(fault))
+    }
+
+    #[cold]
+    fn error(&self, fault: Box<crate::engine::Fault>) -> Error {
+        super::Trouble::from(fault).locate(self.sources())
     }
 
     /// The value of an expression, as `expect` would read it.

@@ -113,10 +113,13 @@ pub(super) fn complete(run: &mut Run, receipt: &mut Receipt, mark: Mark) -> Outc
     Ok(())
 }
 
+/// Why a field changed, and what it held before.
+type Step = (ReasonId, Option<Value>);
+
 /// One line for each field and reason. Changes for one reason are summed, however they interleave with others.
 fn changes(run: &mut Run, mark: Mark) -> Outcome<Vec<Changed>> {
     let (program, state) = (run.program(), run.state());
-    let mut places: IndexMap<(RecordId, RuleId), Vec<(ReasonId, Option<Value>)>> = IndexMap::new();
+    let mut places: IndexMap<(RecordId, RuleId), Vec<Step>> = IndexMap::new();
     for change in state.journal[mark.changes..].iter().filter(|change| change.record != WORLD) {
         let kind = &program[state[change.record].kind];
         let field = kind.slots[change.slot as usize];
@@ -277,15 +280,27 @@ fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<String>> {
                 format!("{names} join{s} the table{}", by(*reason))
             }
             Note::Joined(part, _) => {
-                format!("{} now has {} \"{names}\"", state[state[*part].owner].name, program[state[*part].kind].name)
+                format!("New for {}: {} \"{names}\"", state[state[*part].owner].name, program[state[*part].kind].name)
             }
             Note::Left(_) => format!("{names} leave{s} the table"),
             _ => continue,
         });
     }
     let (moved, touched) = touched(run, mark);
-    for entry in moved {
+    for entry in moved
+        .into_iter()
+        .filter(|&entry| run.state().value(entry, slot::DUE).amount() != Some(run.state().clock()))
+        .collect::<Vec<_>>()
+    {
         events.push(runs_until(run, entry)?);
+    }
+    if run.state().journal[mark.changes..]
+        .iter()
+        .any(|change| (change.record, change.slot as usize) == (WORLD, crate::engine::world::CLOCK))
+    {
+        let is_due = |entry: &RecordId| run.state().value(*entry, slot::DUE).amount() == Some(run.state().clock());
+        let due = run.running_spells().into_iter().filter(is_due).take(LISTED);
+        events.extend(due.map(|entry| format!("{} is due now", entry_title(run.state(), entry))).collect::<Vec<_>>());
     }
     if touched.len() <= LISTED {
         for character in touched {
@@ -343,7 +358,10 @@ pub(super) fn summary(receipt: &Receipt) -> String {
     let groups = [lines.collect::<Vec<_>>().join(", "), changes.collect::<Vec<_>>().join(", ")];
     let all =
         std::iter::once(receipt.headline.clone()).chain(groups).chain(receipt.events.iter().take(LISTED).cloned());
-    all.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("; ")
+    all.filter(|piece| !piece.is_empty())
+        .map(|piece| piece.trim_end_matches('.').to_owned())
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 impl Changed {

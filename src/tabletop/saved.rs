@@ -6,8 +6,8 @@ pub use restore::{OpenError, Recap};
 
 use super::Table;
 use super::portable::{Address, Naming, Portable};
-use crate::engine::{State, WORLD};
-use crate::ir::{Program, Role, Sort, Written};
+use crate::engine::{Change, Loan, State, WORLD};
+use crate::ir::{Program, Role, Sort, Written, slot};
 use crate::value::{RecordId, SheetId, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -64,12 +64,21 @@ struct Made {
     owner: Option<Address>,
 }
 
-/// With no value, the field went back to following its default.
+/// With no value, the field went back to following its default. A change that lasts until a spell ends is saved as
+/// that, with the spell first, and not as the figure that it came to: an edit of the sheet must still show through it.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Set {
     To(Address, String, Portable),
     Default(Address, String),
+    Lent(Address, Address, String, Lent),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Lent {
+    Add(Portable),
+    Set(Portable),
 }
 
 /// The game's text so far, and what has not been written into it yet.
@@ -131,7 +140,8 @@ fn field_name(program: &Program, state: &State, record: RecordId, slot: usize) -
     }
     // Lists of parts and entries follow from who owns what, so they are not saved.
     let field = &program[program[state[record].kind].slots[slot]];
-    (!matches!(field.sort, Sort::Holds(_))).then(|| field.name.as_str())
+    let is_loans = program[state[record].kind].role == Role::Entry && slot == slot::LOANS;
+    (!matches!(field.sort, Sort::Holds(_)) && !is_loans).then(|| field.name.as_str())
 }
 
 impl Table {
@@ -174,25 +184,14 @@ impl Table {
         for (index, turn) in self.history.turns[first..].iter().enumerate().rev() {
             let changes = &state.journal[marks[index].changes..marks[index + 1].changes];
             let after = |place: (RecordId, usize)| later.get(&place).copied().unwrap_or(state.get(place.0, place.1));
-            let fresh = made(index).flat_map(|record| (0..state[record].fields.len()).map(move |slot| (record, slot)));
-            let fresh = fresh.filter(|&place| after(place).is_some_and(|value| !self.comes_with_it(place, value)));
-            let places: indexmap::IndexSet<_> =
-                fresh.chain(changes.iter().map(|change| (change.record, change.slot as usize))).collect();
-            let set = places.into_iter().filter_map(|place| {
-                let (address, field) =
-                    (self.address(place.0), field_name(self.program(), state, place.0, place.1)?.into());
-                Some(match after(place) {
-                    Some(value) => Set::To(address, field, Portable::of(value, self)),
-                    None => Set::Default(address, field),
-                })
-            });
+            let set = self.sets(made(index), changes, after);
             saved.push(SavedTurn {
                 turn: first + index + 1,
                 command: turn.command.to_string(),
                 told: turn.told.as_deref().map(String::from),
                 dice: turn.dice[1],
                 made: made(index).filter_map(|record| self.made(record)).collect(),
-                set: set.collect(),
+                set,
             });
             later.extend(
                 changes.iter().rev().map(|change| ((change.record, change.slot as usize), change.other.as_ref())),
@@ -201,10 +200,66 @@ impl Table {
         saved.into_iter().rev().for_each(|turn| self.note_in_ledger(Entry::Turn(turn)));
     }
 
+    /// What a turn set, in the order in which it can be set again: new records' fields, loans, who left, and the rest.
+    fn sets<'v>(
+        &'v self,
+        made: impl Iterator<Item = RecordId>,
+        changes: &'v [Change],
+        after: impl Fn((RecordId, usize)) -> Option<&'v Value>,
+    ) -> Vec<Set> {
+        let (program, state) = (self.program(), &self.machine.state);
+        // For each place that changed: what it held at first, and whether only loans touched it.
+        let mut changed = indexmap::IndexMap::<_, (Option<&Value>, bool)>::new();
+        for change in changes {
+            changed.entry((change.record, change.slot as usize)).or_insert((change.other.as_ref(), true)).1 &=
+                change.is_loan;
+        }
+        let set = |(place, value): ((RecordId, usize), Option<&Value>)| {
+            let (address, field) = (self.address(place.0), field_name(program, state, place.0, place.1)?.into());
+            Some(match value {
+                Some(value) => Set::To(address, field, Portable::of(value, self)),
+                None => Set::Default(address, field),
+            })
+        };
+        let fresh = made.flat_map(|record| (0..state[record].fields.len()).map(move |slot| (record, slot)));
+        let fresh = fresh.map(|place| (place, changed.get(&place).map_or_else(|| after(place), |first| first.0)));
+        let fresh = fresh
+            .filter(|(place, value)| value.is_some_and(|value| !self.comes_with_it(*place, value)))
+            .filter_map(set);
+
+        let lists = changed.iter().filter(|((record, slot), _)| {
+            *record != WORLD && *slot == slot::LOANS && program[state[*record].kind].role == Role::Entry
+        });
+        let loans = lists.flat_map(|(&place, (before, _))| {
+            let new =
+                after(place).map_or(&[][..], Value::items).iter().skip(before.map_or(0, |before| before.items().len()));
+            new.filter_map(Loan::read).map(move |loan| (place.0, loan))
+        });
+        let mut loans: Vec<_> = loans.collect();
+        loans.sort_by_key(|(_, loan)| loan.order);
+        let loans = loans.into_iter().map(|(entry, loan)| {
+            let lent = if loan.bonus == Value::None {
+                Lent::Set(Portable::of(&loan.after, self))
+            } else {
+                Lent::Add(Portable::of(&loan.bonus, self))
+            };
+            Set::Lent(self.address(entry), self.address(loan.record), loan.field.to_string(), lent)
+        });
+
+        let mut rest: Vec<_> =
+            changed.iter().filter(|(_, (_, is_loan))| !is_loan).map(|(&place, _)| (place, after(place))).collect();
+        // An arrival is told by `made`.
+        rest.retain(|((record, slot), value)| {
+            *record == WORLD || *slot != slot::PRESENT || !value.is_some_and(Value::is_yes)
+        });
+        rest.sort_by_key(|((record, slot), _)| *record == WORLD || *slot != slot::PRESENT);
+        fresh.chain(loans).chain(rest.into_iter().filter_map(set)).collect()
+    }
+
     /// Whether a new record would have this value anyway, so that an edit of its sheet can still reach it.
     fn comes_with_it(&self, (record, slot): (RecordId, usize), value: &Value) -> bool {
         let setting = self.machine.state[record].sheet.and_then(|sheet| self.program()[sheet].setting(slot));
-        (slot == crate::ir::slot::PRESENT && value.is_yes())
+        (slot == slot::PRESENT && value.is_yes())
             || setting.is_some_and(|setting| matches!(&setting.written, Written::Constant(own) if own == value))
     }
 

@@ -125,14 +125,30 @@ impl Table {
             let mut running = Section::new("Running", "");
             for (system, title) in &titles {
                 let mut section = Section::new(title, scene_line(run, system.scene())?);
+                let mut fresh = Vec::new();
                 for &character in &everyone {
                     if run.state()[character].kind == run.program()[*system].character {
+                        let rows = section.rows.len();
                         character_rows(run, character, actor == Some(character), &mut section, &mut page)?;
+                        let is_full = |cell: &Cell| !matches!(cell, Cell::Gauge { value, most } if value < most);
+                        let is_extra = run.state()[character].sheet.is_some_and(|sheet| !run.program()[sheet].at_table)
+                            && actor != Some(character);
+                        if most < usize::MAX
+                            && is_extra
+                            && section.rows[rows..].iter().all(|row| row.len() > 2 && row.iter().all(is_full))
+                        {
+                            section.rows.truncate(rows);
+                            fresh.push(run.state()[character].name.clone());
+                        }
                     }
+                }
+                if !fresh.is_empty() {
+                    section.row(["Untouched", &some_of(&fresh)]);
                 }
                 page.sections.push(section);
             }
-            let spells = run.running_spells();
+            let mut spells = run.running_spells();
+            spells.sort();
             for &entry in spells.iter().take(most) {
                 running.row([
                     entry_title(run.state(), entry),
@@ -259,13 +275,14 @@ fn character_rows(
 ) -> Outcome<()> {
     let (name, program) = (run.state()[character].name.clone(), run.program());
     let mut title = format!("{name}{}", if is_acting { " *" } else { "" });
-    let mut notes: Vec<String> = run
+    // A creature that came with a running spell is listed under that.
+    let summoner = run
         .state()
         .value(character, slot::SUMMONER)
         .record()
-        .map(|by| format!("summoned by {}", run.state()[by].name))
-        .into_iter()
-        .collect();
+        .filter(|_| run.state().get(character, slot::SUMMONED_BY).is_none());
+    let mut notes: Vec<String> =
+        summoner.map(|by| format!("summoned by {}", run.state()[by].name)).into_iter().collect();
     for record in run.family(character).into_iter().filter(|&record| !run.is_spell_entry(record)).collect::<Vec<_>>() {
         let part = if record == character { String::new() } else { format!("{} ", run.state()[record].name) };
         notes.extend(statuses(run, record)?.into_iter().map(|status| format!("{part}{status}")));
@@ -291,7 +308,7 @@ fn character_rows(
 fn entry_state(run: &mut Run, entry: RecordId) -> Outcome<String> {
     let state = run.state();
     let left = match state.value(entry, slot::DUE).amount().and_then(|due| due.minus(state.clock())) {
-        Some(crate::value::Number::ZERO) => "due now".into(),
+        Some(left) if left <= crate::value::Number::ZERO => "due now".into(),
         Some(left) => format!("{} left", Value::seconds(left)),
         None => run.spoken(state.value(entry, slot::LENGTH)),
     };

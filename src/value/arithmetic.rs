@@ -70,6 +70,19 @@ impl Arithmetic {
         }
     }
 
+    /// `None` on overflow, and for operators whose result need not be whole.
+    #[inline(always)]
+    pub fn on_wholes(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Min => Some(left.min(right)),
+            Self::Max => Some(left.max(right)),
+            Self::Divide | Self::Power => None,
+        }
+    }
+
     pub fn apply(self, left: &Value, right: &Value) -> Result<Value, Trouble> {
         let mismatch = || Trouble::Mismatch(left.clone(), right.clone());
         match (left, right) {

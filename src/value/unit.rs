@@ -58,7 +58,7 @@ pub(crate) fn named(spelling: &str) -> Option<(Number, Measure)> {
 }
 
 pub(crate) fn spellings() -> impl Iterator<Item = &'static str> {
-    UNITS.iter().map(|unit| unit.spellings[1])
+    UNITS.iter().flat_map(|unit| unit.spellings).copied()
 }
 
 /// An amount in the unit that suits it, spelled so that it reads back exactly.

@@ -1,12 +1,12 @@
 //! Opens a saved game against the library as it is now. What no longer fits is left in the text, and reported.
 
-use super::{FORMAT, Header, MAGIC, Made, SavedTurn, Set, TABLE_FIELDS};
+use super::{FORMAT, Header, Lent, MAGIC, Made, SavedTurn, Set, TABLE_FIELDS};
 use crate::engine::{Run, WORLD, world};
 use crate::ir::{Role, Sort, slot};
 use crate::library::Library;
 use crate::tabletop::portable::Finding;
 use crate::tabletop::{Report, Table};
-use crate::value::{RecordId, SheetId, Value, Word};
+use crate::value::{Arithmetic, AssignMode, RecordId, SheetId, Value, Word};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -56,6 +56,8 @@ struct Travel {
 struct Restorer<'a> {
     run: Run<'a>,
     known: &'a mut Known,
+    /// Made in this turn, and not yet in their owners' lists: which list is known only once their fields are.
+    unlisted: Vec<RecordId>,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl Table {
         let records = (0..).map(RecordId).zip(&table.machine.state.records).skip(1);
         known.first =
             records.map(|(id, record)| ((record.owner, table.program()[record.kind].name, record.key), id)).collect();
+        let mut chosen = Value::None;
         for (index, line) in lines.enumerate() {
             let is_torn = !line.ends_with('\n') && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err();
             if is_torn {
@@ -95,6 +98,11 @@ impl Table {
             }
             table.restore_line(line.trim(), &mut known).map_err(|why| OpenError::Damaged { line: index + 2, why })?;
             whole_bytes += line.len();
+            if *table.machine.state.value(WORLD, world::RULES) != chosen {
+                chosen = table.machine.state.value(WORLD, world::RULES).clone();
+                // If these rules no longer combine, that is reported below, provided that they are still the ones chosen.
+                _ = table.switch_rules(table.rules_in_state());
+            }
         }
         table.ledger.text = text[..whole_bytes].into();
         table.ledger.handed_over = whole_bytes;
@@ -128,10 +136,13 @@ impl Table {
             return Err(format!("turn {} follows turn {}", turn.turn, self.history.turns.len()));
         }
         let (mark, dice) = (self.machine.state.mark(), self.machine.dice.generator.position());
-        let mut restorer = Restorer { run: Run::new(&self.rulebook.engine, &mut self.machine), known };
+        let mut restorer =
+            Restorer { run: Run::new(&self.rulebook.engine, &mut self.machine), known, unlisted: Vec::new() };
         let made: Vec<_> = turn.made.iter().map(|made| restorer.make(made)).collect();
+        restorer.unlisted = made.iter().flatten().copied().collect();
         turn.set.iter().try_for_each(|set| restorer.set(set)).ok_or("a value in it makes no sense")?;
-        made.iter().flatten().for_each(|&record| restorer.run.enlist(record));
+        restorer.enlist();
+        restorer.clamp(mark);
         for record in (mark.records as u32..self.machine.state.records.len() as u32).map(RecordId) {
             self.ledger.ids.remove(&record);
         }
@@ -198,6 +209,40 @@ impl Finding for Restorer<'_> {
 }
 
 impl Restorer<'_> {
+    fn enlist(&mut self) {
+        std::mem::take(&mut self.unlisted).into_iter().for_each(|record| self.run.enlist(record));
+    }
+
+    /// Brings what a turn set within the limits that the library now has. The text keeps the figure as it was.
+    fn clamp(&mut self, mark: crate::engine::Mark) {
+        for index in mark.changes..self.run.state().journal.len() {
+            let (state, change) = (self.run.state(), &self.run.state().journal[index]);
+            if change.record != WORLD {
+                let (record, field) =
+                    (change.record, self.run.program()[state[change.record].kind].slots[change.slot as usize]);
+                self.known.missing.extend(self.run.clamp(record, field).err().map(|fault| fault.problem.message));
+            }
+        }
+    }
+
+    fn lend(&mut self, entry: &[String], thing: &[String], name: &str, lent: &Lent) -> Option<()> {
+        let (Some(entry), Some(record)) = (self.record(entry), self.record(thing)) else { return Some(()) };
+        let (operator, value) = match lent {
+            Lent::Add(bonus) => (Some(Arithmetic::Add), bonus.value(self)?),
+            Lent::Set(value) => (None, value.value(self)?),
+        };
+        (record != WORLD && entry != WORLD && self.run.is_spell_entry(entry)).then(|| self.enlist())?;
+        self.run.machine.frame.running = Some(entry);
+        let program = self.run.program();
+        let field = program
+            .field(self.run.state()[record].kind, Word::new(name))
+            .filter(|&field| program[field].is_writable() && self.is_of_kind(&value, &program[field].domain.ty));
+        let lent = field.and_then(|field| {
+            self.run.assign(record, field, operator, value, AssignMode::UntilItEnds, crate::source::Span::NOWHERE).ok()
+        });
+        lent.or_else(|| self.lose(format!("the {name} of {}", self.run.state()[record].name))).or(Some(()))
+    }
+
     fn lose<T>(&mut self, what: String) -> Option<T> {
         self.known.missing.insert(what);
         None
@@ -239,7 +284,10 @@ impl Restorer<'_> {
 
     /// `None` if the line is damaged. A field that is gone, or no longer takes the value, is only reported.
     fn set(&mut self, set: &Set) -> Option<()> {
-        let (Set::To(address, name, _) | Set::Default(address, name)) = set;
+        let (address, name) = match set {
+            Set::To(address, name, _) | Set::Default(address, name) => (address, name),
+            Set::Lent(entry, thing, name, lent) => return self.lend(entry, thing, name, lent),
+        };
         let program = self.run.program();
         let Some(record) = self.record(address) else { return Some(()) };
         let value = if let Set::To(_, _, value) = set { Some(value.value(self)?) } else { None };
@@ -264,9 +312,17 @@ impl Restorer<'_> {
         if record == WORLD && slot == world::ACTOR && value.as_ref().is_some_and(is_nobody) {
             return None;
         }
+        let role = (record != WORLD).then(|| program[self.run.state()[record].kind].role);
+        // A summoned creature is away for as long as its spell is.
+        let is_stranded = role == Some(Role::Character) && slot == slot::SUMMONED_BY && value == Some(Value::None);
+        let (slot, value) = if is_stranded { (slot::PRESENT, Some(Value::YesNo(false))) } else { (slot, value) };
         self.run.machine.state.set(record, slot, value, Default::default());
-        if record != WORLD && slot == slot::PRESENT {
+        if role.is_some() && slot == slot::PRESENT {
+            self.enlist();
             self.run.enlist(record);
+        }
+        if role == Some(Role::Entry) && slot == slot::PRESENT && !self.run.state().is_present(record) {
+            self.known.missing.extend(self.run.repay(record).err().map(|fault| fault.problem.message));
         }
         Some(())
     }

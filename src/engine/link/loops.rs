@@ -1,0 +1,99 @@
+//! The closures that go through lists: `each` and its like, and sums.
+
+use super::{Code, Operand, Output, code, link};
+use crate::engine::{Engine, Fault, Outcome, Run};
+use crate::ir::{self};
+use crate::limits;
+use crate::source::Span;
+use crate::value::{Arithmetic, Quantifier, Trouble, Value};
+use std::ops::ControlFlow;
+
+/// Lists inside lists count too, or a few rules could double one without end.
+pub(super) fn bounded_list(
+    run: &mut Run,
+    make: impl FnOnce(&mut Run) -> Outcome<Vec<Value>>,
+    span: Span,
+) -> Outcome<Value> {
+    let list = Value::List(make(run)?.into());
+    let size = list.size();
+    run.spend(size)?;
+    if size > limits::LIST_ITEMS { Err(Fault::trouble(span, Trouble::LongList)) } else { Ok(list) }
+}
+
+type Generator = (ir::Local, Operand<Value>);
+
+/// Calls `visit` for each combination of the generators' items, until it breaks.
+fn for_all(
+    run: &mut Run,
+    generators: &[Generator],
+    visit: &mut dyn FnMut(&mut Run) -> Outcome<ControlFlow<()>>,
+) -> Outcome<ControlFlow<()>> {
+    let Some(((local, source), rest)) = generators.split_first() else { return visit(run) };
+    for item in source.get(run)?.items() {
+        run.spend(2)?;
+        run.machine.locals[local.0 as usize] = item.clone();
+        if for_all(run, rest, visit)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
+pub(super) fn each(engine: &Engine, each: &ir::Each, span: Span) -> Code<Value> {
+    let generators: Vec<Generator> =
+        each.generators.iter().map(|(local, source)| (*local, link(engine, source))).collect();
+    let filter = each.filter.as_ref().map_or(Operand::Constant(true), |filter| link(engine, filter));
+    let (body, quantifier) = (link::<Value>(engine, &each.body), each.quantifier);
+    code(move |run| {
+        let mut found = Vec::new();
+        let stopped = for_all(run, &generators, &mut |run| {
+            if !filter.get(run)? {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let value = body.get(run)?;
+            let is_settled = match quantifier {
+                Quantifier::Any | Quantifier::All => bool::from_value(&value, span)? == (quantifier == Quantifier::Any),
+                Quantifier::Each | Quantifier::First => {
+                    found.push(value);
+                    quantifier == Quantifier::First || found.len() > limits::LIST_ITEMS
+                }
+            };
+            Ok(if is_settled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        match quantifier {
+            Quantifier::Any | Quantifier::All => {
+                Ok(Value::YesNo(stopped.is_break() == (quantifier == Quantifier::Any)))
+            }
+            Quantifier::First => Ok(found.pop().unwrap_or_default()),
+            Quantifier::Each => bounded_list(run, |_| Ok(found), span),
+        }
+    })
+}
+
+pub(super) fn sum<T: Output>(
+    engine: &Engine,
+    terms: &[ir::Term],
+    zero: T,
+    apply: impl Fn(Arithmetic, T, T, Span) -> Outcome<T> + Send + Sync + 'static,
+) -> Code<T> {
+    let linked = |term: &ir::Term| {
+        let generator: Option<Generator> =
+            term.generator.as_ref().map(|(local, source)| (*local, link(engine, source)));
+        let condition = term.condition.as_ref().map_or(Operand::Constant(true), |condition| link(engine, condition));
+        (term.operator, generator, condition, link::<T>(engine, &term.amount), term.amount.span)
+    };
+    let terms: Vec<_> = terms.iter().map(linked).collect();
+    code(move |run| {
+        let mut total = zero.clone();
+        for (operator, generator, condition, amount, span) in &terms {
+            let mut add = |run: &mut Run| {
+                if condition.get(run)? {
+                    total = apply(*operator, total.clone(), amount.get(run)?, *span)?;
+                }
+                Ok(ControlFlow::Continue(()))
+            };
+            _ = if generator.is_some() { for_all(run, generator.as_slice(), &mut add)? } else { add(run)? };
+        }
+        Ok(total)
+    })
+}

@@ -1,0 +1,221 @@
+//! Turns expressions into closures. Whole numbers and conditions get closures of their own, which never build a `Value`.
+
+mod loops;
+mod typed;
+mod values;
+
+use super::{Engine, Fault, Outcome, Run};
+use crate::ir::{self, Expr, ExprKind, Pattern, RuleId, Shape};
+use crate::source::Span;
+use crate::value::Value;
+use std::sync::Arc;
+use values::any;
+
+type Code<T> = Box<dyn Fn(&mut Run) -> Outcome<T> + Send + Sync>;
+
+fn code<T>(run: impl Fn(&mut Run) -> Outcome<T> + Send + Sync + 'static) -> Code<T> {
+    Box::new(run)
+}
+
+pub(crate) enum Linked {
+    Whole(Operand<i64>),
+    Flag(Operand<bool>),
+    Any(Operand<Value>),
+}
+
+impl Linked {
+    pub fn new(engine: &Engine, expr: &Expr) -> Self {
+        match expr.shape {
+            Shape::WHOLE => Self::Whole(link(engine, expr)),
+            Shape::YES_NO => Self::Flag(link(engine, expr)),
+            _ => Self::Any(link(engine, expr)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, run: &mut Run) -> Outcome<Value> {
+        match self {
+            Self::Whole(operand) => operand.get(run).map(Value::whole),
+            Self::Flag(operand) => operand.get(run).map(Value::YesNo),
+            Self::Any(operand) => operand.get(run),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, run: &mut Run, span: Span) -> Outcome<bool> {
+        match self {
+            Self::Flag(operand) => operand.get(run),
+            _ => bool::from_value(&self.value(run)?, span),
+        }
+    }
+
+    /// Builds the value where it is to stay: copying one that was only just written stalls the processor.
+    #[inline(always)]
+    pub(super) fn store(&self, run: &mut Run, slot: usize) -> Outcome<()> {
+        match self {
+            Self::Whole(operand) => {
+                operand.get(run).map(|whole| run.machine.frame.cells[slot] = Some(Value::whole(whole)))
+            }
+            Self::Flag(operand) => operand.get(run).map(|yes| run.machine.frame.cells[slot] = Some(Value::YesNo(yes))),
+            Self::Any(operand) => operand.get(run).map(|value| run.machine.frame.cells[slot] = Some(value)),
+        }
+    }
+}
+
+/// Most operands are constants or values already worked out, which need no call.
+pub(crate) enum Operand<T> {
+    Constant(T),
+    Cell(Cell),
+    Code(Code<T>),
+}
+
+pub(crate) struct Cell {
+    slot: usize,
+    rule: RuleId,
+    span: Span,
+    /// For a plain rule, so that a first read goes straight to its code.
+    body: Option<Arc<Linked>>,
+}
+
+impl Cell {
+    #[inline(never)]
+    fn fill(&self, run: &mut Run) -> Outcome<()> {
+        match &self.body {
+            Some(body) => run.as_opened(|run| body.store(run, self.slot)),
+            None => run.fill_cell(self.rule),
+        }
+    }
+}
+
+impl<T: Output> Operand<T> {
+    #[inline(always)]
+    pub fn get(&self, run: &mut Run) -> Outcome<T> {
+        match self {
+            Self::Constant(value) => Ok(value.clone()),
+            Self::Cell(cell) => {
+                if let Some(known) = &run.machine.frame.cells[cell.slot] {
+                    return T::from_value(known, cell.span);
+                }
+                cell.fill(run)?;
+                T::from_value(run.machine.frame.cells[cell.slot].as_ref().unwrap_or(&Value::None), cell.span)
+            }
+            Self::Code(code) => code(run),
+        }
+    }
+}
+
+/// What a closure may give.
+pub(crate) trait Output: Clone + Send + Sync + 'static {
+    fn from_value(value: &Value, span: Span) -> Outcome<Self>;
+    /// The closure for a node that gives this directly.
+    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>>;
+}
+
+#[cold]
+fn unexpected(value: &Value, span: Span, needed: &str) -> Box<Fault> {
+    Fault::broken(span, format!("this is `{value}`, and {needed} is needed"))
+}
+
+fn link<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
+    stacker::maybe_grow(128 << 10, 4 << 20, || link_node(engine, expr))
+}
+
+fn link_node<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
+    let span = expr.span;
+    Operand::Code(match &expr.kind {
+        ExprKind::Constant(value) => match T::from_value(value, span) {
+            Ok(constant) => return Operand::Constant(constant),
+            Err(fault) => code(move |_| Err(fault.clone())),
+        },
+        &ExprKind::Cell(rule) => {
+            let declared = &engine.program[rule];
+            let body = declared
+                .body
+                .as_ref()
+                .filter(|_| declared.sort == ir::Sort::Derived)
+                .map(|body| engine.linked(body).clone());
+            return Operand::Cell(Cell { slot: declared.slot, rule, span, body });
+        }
+        ExprKind::Labelled(inner, _) => return link(engine, inner),
+        &ExprKind::Local(local) | &ExprKind::Question(_, _, local) => {
+            code(move |run| T::from_value(&run.machine.locals[local.0 as usize], span))
+        }
+        ExprKind::Get(base, rule) => get(engine, base, *rule, span),
+        ExprKind::Guards(arms, last) => {
+            let arms: Vec<(Operand<bool>, Operand<T>)> =
+                arms.iter().map(|(test, result)| (link(engine, test), link(engine, result))).collect();
+            let last = last.as_ref().map(|last| link::<T>(engine, last));
+            code(move |run| {
+                for (test, result) in &arms {
+                    if test.get(run)? {
+                        return result.get(run);
+                    }
+                }
+                last.as_ref()
+                    .ok_or_else(|| Fault::broken(span, "none of these cases fits, and there is no `else`"))?
+                    .get(run)
+            })
+        }
+        ExprKind::Table(rows) => table(engine, rows, span),
+        _ => T::native(engine, expr).unwrap_or_else(|| {
+            let any = any(engine, expr);
+            code(move |run| T::from_value(&any(run)?, span))
+        }),
+    })
+}
+
+fn get<T: Output>(engine: &Engine, base: &Expr, rule: RuleId, span: Span) -> Code<T> {
+    let slot = engine.program[rule].slot;
+    let read = move |run: &mut Run, record| match run.stored(record, slot) {
+        Some(value) => T::from_value(value, span),
+        None => T::from_value(&run.get(&Value::Record(record), rule)?, span),
+    };
+    match (&base.kind, engine.program[rule].is_writable()) {
+        // The commonest reads of all skip building the record's value.
+        (ExprKind::Contextual(ir::Contextual::Caster), true) => code(move |run| read(run, run.machine.frame.caster)),
+        (&ExprKind::Constant(Value::Record(record)), true) => code(move |run| read(run, record)),
+        _ => {
+            let base = link::<Value>(engine, base);
+            code(move |run| {
+                let base = base.get(run)?;
+                T::from_value(&run.get(&base, rule)?, span)
+            })
+        }
+    }
+}
+
+fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
+    let results: Vec<Operand<T>> =
+        table.rows.iter().map(|row| &row.1).chain(&table.otherwise).map(|result| link(engine, result)).collect();
+    let patterns: Vec<Vec<Pattern>> = table.rows.iter().map(|row| row.0.clone()).collect();
+    let row = move |key: &Value| {
+        patterns.iter().position(|row| row.iter().any(|pattern| pattern.matches(key))).unwrap_or(patterns.len())
+    };
+    let no_row = move |key: &Value| Fault::broken(span, format!("this table has no row for `{key}`"));
+    let figures = table.rows.iter().flat_map(|row| &row.0).flat_map(|pattern| match pattern {
+        Pattern::Is(value) => [value.amount(), None],
+        Pattern::Range(low, high) => [*low, *high],
+    });
+    let figures: Vec<i64> = figures.flatten().map(|figure| figure.floor().clamp(i64::MIN / 4, i64::MAX / 4)).collect();
+    match figures.iter().min().zip(figures.iter().max()).map(|(low, high)| (low - 1, high + 1)) {
+        // Past its first and last figure a table says the same thing, so a small one is a lookup.
+        Some((low, high)) if table.key.shape == Shape::WHOLE && high - low <= 256 && high.abs() < i64::MAX / 8 => {
+            let (key, rows) =
+                (link::<i64>(engine, &table.key), (low..=high).map(|key| row(&Value::whole(key))).collect::<Vec<_>>());
+            code(move |run| {
+                let key = key.get(run)?;
+                results
+                    .get(rows[(key.clamp(low, high) - low) as usize])
+                    .ok_or_else(|| no_row(&Value::whole(key)))?
+                    .get(run)
+            })
+        }
+        _ => {
+            let key = link::<Value>(engine, &table.key);
+            code(move |run| {
+                let key = key.get(run)?;
+                results.get(row(&key)).ok_or_else(|| no_row(&key))?.get(run)
+            })
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The closures that give whole numbers and conditions directly.
+
+use super::{Code, Operand, Output, code, link, unexpected};
+use crate::engine::{Engine, Fault, Outcome};
+use crate::ir::{Builtin, Expr, ExprKind, Shape};
+use crate::source::Span;
+use crate::value::{Arithmetic, Comparison, Handful, Value};
+use num_integer::Integer;
+
+/// Whole, unless it is `none` and so an error in arithmetic anyway.
+fn is_whole(expr: &Expr) -> bool {
+    expr.shape - Shape::NONE == Shape::WHOLE
+}
+
+fn pair<A: Output, T>(
+    engine: &Engine,
+    left: &Expr,
+    right: &Expr,
+    apply: impl Fn(A, A) -> Outcome<T> + Send + Sync + 'static,
+) -> Code<T> {
+    match (link::<A>(engine, left), link::<A>(engine, right)) {
+        (Operand::Constant(left), right) => code(move |run| apply(left.clone(), right.get(run)?)),
+        (left, Operand::Constant(right)) => code(move |run| apply(left.get(run)?, right.clone())),
+        (left, right) => code(move |run| apply(left.get(run)?, right.get(run)?)),
+    }
+}
+
+impl Output for i64 {
+    #[inline(always)]
+    fn from_value(value: &Value, span: Span) -> Outcome<Self> {
+        value.as_whole().ok_or_else(|| unexpected(value, span, "a whole number"))
+    }
+
+    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
+        let span = expr.span;
+        let fits = move |result: Option<i64>| result.ok_or_else(|| Fault::overflow(span));
+        Some(match &expr.kind {
+            ExprKind::Arithmetic(operator, left, right) if is_whole(left) && is_whole(right) => match operator {
+                Arithmetic::Add => pair(engine, left, right, move |a, b| fits(Arithmetic::Add.on_wholes(a, b))),
+                Arithmetic::Subtract => {
+                    pair(engine, left, right, move |a, b| fits(Arithmetic::Subtract.on_wholes(a, b)))
+                }
+                Arithmetic::Multiply => {
+                    pair(engine, left, right, move |a, b| fits(Arithmetic::Multiply.on_wholes(a, b)))
+                }
+                Arithmetic::Min => pair(engine, left, right, move |a, b| fits(Arithmetic::Min.on_wholes(a, b))),
+                Arithmetic::Max => pair(engine, left, right, move |a, b| fits(Arithmetic::Max.on_wholes(a, b))),
+                Arithmetic::Divide | Arithmetic::Power => return None,
+            },
+            ExprKind::Builtin(Builtin::Floor, arguments) => match &arguments.first()?.kind {
+                ExprKind::Arithmetic(Arithmetic::Divide, left, right)
+                    if is_whole(left) && right.constant()?.as_whole()? > 0 =>
+                {
+                    pair(engine, left, right, |a: i64, b| Ok(Integer::div_floor(&a, &b)))
+                }
+                _ => return None,
+            },
+            ExprKind::Sum(terms) if terms.iter().all(|term| is_whole(&term.amount)) => {
+                super::loops::sum(engine, terms, 0, move |operator, total, amount, _| {
+                    fits(operator.on_wholes(total, amount))
+                })
+            }
+            ExprKind::Roll(dice) => match dice.constant()? {
+                Value::Dice(dice)
+                    if expr.shape == Shape::WHOLE && **dice == Handful::of(dice.terms.first()?.0.clone()) =>
+                {
+                    let term = dice.terms[0].0.clone();
+                    code(move |run| run.roll_term(&term))
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+}
+
+/// The operands of `a and b and c`, or of the same with `or`.
+fn chained(mut expr: &Expr) -> Vec<&Expr> {
+    let (operator, mut operands) = (std::mem::discriminant(&expr.kind), Vec::new());
+    while let ExprKind::And(left, right) | ExprKind::Or(left, right) = &expr.kind
+        && std::mem::discriminant(&expr.kind) == operator
+    {
+        operands.push(&**right);
+        expr = left;
+    }
+    operands.push(expr);
+    operands.reverse();
+    operands
+}
+
+impl Output for bool {
+    #[inline(always)]
+    fn from_value(value: &Value, span: Span) -> Outcome<Self> {
+        match value {
+            Value::YesNo(yes) => Ok(*yes),
+            _ => Err(unexpected(value, span, "yes or no")),
+        }
+    }
+
+    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
+        let span = expr.span;
+        let test = |expr| link::<bool>(engine, expr);
+        Some(match &expr.kind {
+            ExprKind::Not(inner) => {
+                let inner = test(inner);
+                code(move |run| Ok(!inner.get(run)?))
+            }
+            ExprKind::And(..) | ExprKind::Or(..) => {
+                let settles = matches!(expr.kind, ExprKind::Or(..));
+                let tests: Vec<_> = chained(expr).into_iter().map(test).collect();
+                code(move |run| {
+                    for test in &tests {
+                        if test.get(run)? == settles {
+                            return Ok(settles);
+                        }
+                    }
+                    Ok(!settles)
+                })
+            }
+            // Most conditions ask whether something is one word, or `none`.
+            &ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), ref left, ref right)
+                if matches!(right.constant(), Some(Value::Word(_) | Value::None)) =>
+            {
+                let (left, wanted) = (link::<Value>(engine, left), right.constant()?.clone());
+                code(move |run| Ok(left.get(run)?.same(&wanted) == (comparison == Comparison::Equal)))
+            }
+            ExprKind::Compare(comparison, left, right) if left.shape == Shape::WHOLE && right.shape == Shape::WHOLE => {
+                match comparison {
+                    Comparison::Equal => pair(engine, left, right, |a: i64, b| Ok(a == b)),
+                    Comparison::NotEqual => pair(engine, left, right, |a: i64, b| Ok(a != b)),
+                    Comparison::Less => pair(engine, left, right, |a: i64, b| Ok(a < b)),
+                    Comparison::AtMost => pair(engine, left, right, |a: i64, b| Ok(a <= b)),
+                    Comparison::Greater => pair(engine, left, right, |a: i64, b| Ok(a > b)),
+                    Comparison::AtLeast => pair(engine, left, right, |a: i64, b| Ok(a >= b)),
+                }
+            }
+            &ExprKind::Compare(comparison, ref left, ref right) => pair(engine, left, right, move |a: Value, b| {
+                comparison.holds(&a, &b).map_err(|trouble| Fault::trouble(span, trouble))
+            }),
+            ExprKind::In(item, list) => {
+                let (item, list) = (link::<Value>(engine, item), link::<Value>(engine, list));
+                code(move |run| {
+                    let (item, list) = (item.get(run)?, list.get(run)?);
+                    run.spend(list.items().len())?;
+                    Ok(list.items().iter().any(|each| each.same(&item)))
+                })
+            }
+            &ExprKind::Typed(option) => code(move |run| Ok(run.machine.frame.typed.contains(&option))),
+            &ExprKind::Written(ref sheet, field) => {
+                let sheet = link::<Value>(engine, sheet);
+                code(move |run| Ok(sheet.get(run)?.sheet().is_some_and(|sheet| run.is_written(sheet, field))))
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! Imports point down only, and Rust knows no game.
+
+use crate::support::{entries, root};
+use std::path::{Path, PathBuf};
+
+/// Lowest first. A module may import those before it, unless `APART` says otherwise.
+const ORDER: &str = "limits source diagnostic dice value ir syntax compile engine script odds library tabletop render files campaign session repl cli";
+const APART: [(&str, &str); 5] =
+    [("syntax", "ir"), ("engine", "syntax"), ("engine", "compile"), ("odds", "syntax"), ("odds", "script")];
+const FIRST_TO_TOUCH_THE_WORLD: &str = "files";
+
+fn files(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() { entries(path).iter().flat_map(|entry| files(entry)).collect() } else { vec![path.into()] }
+}
+
+/// Each file's module, and its code without comments.
+fn modules() -> impl Iterator<Item = (String, PathBuf, String)> {
+    files(&root().join("src")).into_iter().filter_map(|path| {
+        let module = path.strip_prefix(root().join("src")).ok()?.iter().next()?.to_str()?.replace(".rs", "");
+        let code = std::fs::read_to_string(&path)
+            .ok()?
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect::<Vec<_>>()
+            .join("\n");
+        (module != "lib" && module != "main").then_some((module, path, code))
+    })
+}
+
+fn rank(module: &str) -> usize {
+    ORDER.split(' ').position(|known| known == module).unwrap_or_else(|| panic!("`{module}` has no layer"))
+}
+
+#[test]
+fn imports_point_down() {
+    for (module, path, code) in modules() {
+        for import in code
+            .split("crate::")
+            .skip(1)
+            .filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next())
+        {
+            // What the crate's root exports comes from `tabletop` at the highest.
+            let import = if import.is_empty() || import.starts_with(char::is_uppercase) || import == "run_tests" {
+                "tabletop"
+            } else {
+                import
+            };
+            assert!(
+                rank(import) <= rank(&module) && !APART.contains(&(&module, import)),
+                "{} imports {import}",
+                path.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn each_outside_thing_is_known_in_one_place() {
+    for (module, path, code) in modules() {
+        assert!(module == "syntax" || !code.contains("pest"), "{} knows pest", path.display());
+        assert!(module == "script" || !code.contains("rhai::"), "{} knows Rhai", path.display());
+        let touches =
+            ["std::fs", "std::io", "std::env", "std::time", "println!"].iter().any(|outside| code.contains(outside));
+        assert!(!touches || rank(&module) >= rank(FIRST_TO_TOUCH_THE_WORLD), "{} reaches outside", path.display());
+    }
+}
+
+#[test]
+fn rust_knows_no_game() {
+    for (_, path, code) in modules().filter(|(module, ..)| module != "import") {
+        let words = code.split(|letter: char| !letter.is_alphabetic()).map(str::to_lowercase);
+        let game: Vec<_> = words
+            .filter(|word| ["fatigue", "mana", "recoil", "magery", "wizardry", "gurps"].contains(&word.as_str()))
+            .collect();
+        assert!(game.is_empty(), "{} speaks of {game:?}", path.display());
+    }
+}
