@@ -143,8 +143,7 @@ impl Checker<'_> {
                 .ty;
         };
         let only_dice = |ty: &Type| !ty.has(Shape::AMOUNT);
-        let dice =
-            (a.has(Shape::ANY_DICE) || b.has(Shape::ANY_DICE)).then_some(Shape::dice(measure)).unwrap_or_default();
+        let dice = if a.has(Shape::ANY_DICE) || b.has(Shape::ANY_DICE) { Shape::dice(measure) } else { Shape::empty() };
         if only_dice(a) || only_dice(b) {
             let is_linear = match operator {
                 Arithmetic::Add | Arithmetic::Subtract => true,

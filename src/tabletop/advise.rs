@@ -136,8 +136,8 @@ impl Table {
             call.options.iter().any(|typed| program[typed.0].name == *name)
                 || call.choices.iter().any(|typed| typed.0 == *name)
         };
-        let choices = call.spell.iter().flat_map(|&spell| &program[spell].choices).map(|choice| choice.name);
-        if let Some(open) = choices.filter(|name| !is_typed(name) && !names.contains(name)).next() {
+        let mut choices = call.spell.iter().flat_map(|&spell| &program[spell].choices).map(|choice| choice.name);
+        if let Some(open) = choices.find(|name| !is_typed(name) && !names.contains(name)) {
             Run::new(&self.rulebook.engine, &mut self.machine.copy())
                 .begin(call)
                 .map_err(|fault| Trouble::from(fault).helping(format!("give it, or add `over {open}`")))?;
