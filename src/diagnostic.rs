@@ -10,11 +10,19 @@ pub(crate) struct Problem {
     pub message: String,
     pub marks: Vec<(Span, String)>,
     pub help: Option<String>,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// A slip within the first place that an error points at, and what was probably meant.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fix {
+    pub typed: String,
+    pub meant: String,
 }
 
 impl Problem {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), marks: Vec::new(), help: None }
+        Self { code, message: message.into(), marks: Vec::new(), help: None, fix: None }
     }
 
     pub fn at(self, span: Span) -> Self {
@@ -37,7 +45,8 @@ impl Problem {
         let mut seen = rustc_hash::FxHashSet::default();
         known.retain(|name| seen.insert(name.clone()));
         match closest(typed, &known) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
+            Some(name) => Self { fix: Some(Box::new(Fix { typed: typed.into(), meant: name.clone() })), ..self }
+                .help(format!("did you mean `{name}`?")),
             None if (1..=24).contains(&known.len()) => {
                 self.help(format!("choose from {}", series(known.iter().map(|name| format!("`{name}`")), "or")))
             }
@@ -64,6 +73,7 @@ impl Problem {
             message: self.message,
             locations: self.marks.into_iter().filter_map(locate).collect(),
             help: self.help,
+            fix: self.fix,
         }
     }
 }
@@ -79,6 +89,9 @@ pub struct Diagnostic {
     pub locations: Vec<Location>,
     /// What to do about it.
     pub help: Option<String>,
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only an editor applies it"))]
+    pub(crate) fix: Option<Box<Fix>>,
 }
 
 /// A place in a file or command.

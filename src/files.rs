@@ -32,7 +32,7 @@ pub(crate) fn read_text(path: &Path) -> Result<(String, &'static encoding_rs::En
     }
 }
 
-fn source(path: &Path) -> Result<Source, String> {
+pub(crate) fn source(path: &Path) -> Result<Source, String> {
     read_text(path).map(|(text, _)| Source::new(path.display().to_string(), text))
 }
 
@@ -99,7 +99,7 @@ impl Shelf {
     }
 
     /// A script must lie inside the folder that was given, or beside the file that was, once links are resolved.
-    fn script(&self, asker: &Path, name: &str) -> Result<Source, String> {
+    pub fn script(&self, asker: &Path, name: &str) -> Result<Source, String> {
         let beside = folder_of(asker);
         let root =
             self.paths.iter().find(|path| path.is_dir() && asker.starts_with(path)).map_or(beside, PathBuf::as_path);
@@ -140,4 +140,16 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let written = AtomicWriteFile::open(path.canonicalize().unwrap_or(path.into()))
         .and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
     written.map_err(|error| failure(path, "write", error))
+}
+
+/// Replaces a text file, in the encoding and with the byte-order mark that it has.
+pub(crate) fn rewrite(path: &Path, text: &str, encoding: &'static encoding_rs::Encoding) -> Result<(), Diagnostic> {
+    let before = std::fs::read(path).map_err(|error| failure(path, "read", error))?;
+    let mark = &before[..encoding_rs::Encoding::for_bom(&before).map_or(0, |(_, length)| length)];
+    let bytes: Vec<u8> = match encoding.name() {
+        "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    };
+    write(path, &[mark, &bytes].concat())
 }

@@ -31,10 +31,16 @@ mod dice;
 mod engine;
 #[cfg(feature = "terminal")]
 mod files;
+mod format;
+#[cfg(feature = "terminal")]
+mod ide;
 mod ir;
 mod library;
 pub mod limits;
+#[cfg(feature = "terminal")]
+mod lsp;
 mod odds;
+mod proofread;
 pub mod render;
 #[cfg(feature = "terminal")]
 mod repl;
@@ -48,6 +54,7 @@ mod value;
 
 pub use diagnostic::{Diagnostic, Location};
 pub use dice::Shown;
+pub use format::format;
 pub use library::{Library, ScriptReader};
 pub use source::Source;
 pub use tabletop::*;

@@ -132,18 +132,9 @@ impl Session {
             )
         };
         let path = PathBuf::from(file.ok_or_else(no_file)?);
-        let before = match path
-            .exists()
-            .then(|| files::read_text(&path))
-            .transpose()
-            .map_err(|why| failure(&path, "read", why))?
-        {
-            Some((_, encoding)) if encoding != encoding_rs::UTF_8 => {
-                return Err(failure(&path, "add to", "it is not UTF-8; name another file with `to`"));
-            }
-            Some((text, _)) => text,
-            None => String::new(),
-        };
+        let existing =
+            path.exists().then(|| files::read_text(&path)).transpose().map_err(|why| failure(&path, "read", why))?;
+        let before = existing.as_ref().map_or("", |(text, _)| text);
         let last_use = before
             .lines()
             .filter_map(|line| line.trim_start().strip_prefix("use ")?.split_whitespace().next())
@@ -171,13 +162,10 @@ impl Session {
             None => sources.push(edited),
         }
         let library = self.shelf.compile(sources).map_err(|errors| self.rejected(errors))?;
-        let mut bytes = if path.exists() {
-            std::fs::read(&path).map_err(|error| failure(&path, "read", error))?
-        } else {
-            Vec::new()
-        };
-        bytes.extend(added.bytes());
-        files::write(&path, &bytes)?;
+        match existing {
+            Some((_, encoding)) => files::rewrite(&path, &format!("{before}{added}"), encoding)?,
+            None => files::write(&path, added.as_bytes())?,
+        }
         let is_loaded = at.is_some()
             || self
                 .shelf

@@ -28,14 +28,18 @@ impl Source {
 
     /// The line of a byte offset, counted from 1, and the offset at which that line starts.
     pub(crate) fn line_of(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        (line, starts[line - 1] as usize)
+    }
+
+    pub(crate) fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
             let breaks = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
             std::iter::once(0).chain(breaks).collect()
-        });
-        let line = starts.partition_point(|&start| start as usize <= offset);
-        (line, starts[line - 1] as usize)
+        })
     }
 }
 

@@ -1,6 +1,9 @@
 //! Spellwright beside its peers, in one run. Start it with `benches/run`.
 
 mod casting;
+#[allow(dead_code)]
+#[path = "../../tests/all/editor.rs"]
+mod editor;
 mod odds;
 mod scale;
 

@@ -85,6 +85,24 @@ fn memory_to_open(library: &str, campaign: &str) -> Option<u64> {
     status.ok()?.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()
 }
 
+/// Misspells a field in the middle of the library, and mends it.
+fn edit(library: &str) -> f64 {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.spell");
+    std::fs::write(&file, library).unwrap();
+    let line =
+        library.lines().enumerate().position(|(index, line)| index > 40_000 && line.starts_with("  cost")).unwrap();
+    let mut editor = crate::editor::Editor::open(&file);
+    editor.diagnostics("a.spell");
+    let mut retype = |word| {
+        editor.replace(line, 2..6, word);
+        editor.diagnostics("a.spell")[0].is_object()
+    };
+    let seconds = best(|| (), |()| assert_eq!(["cots", "cost"].map(&mut retype), [true, false])) / 2.0;
+    editor.close();
+    seconds
+}
+
 pub fn scale() {
     let ([small, _], [large, toml]) = (spellbook(1_000), spellbook(10_000));
     let check = best(|| (), |()| library(&large));
@@ -95,6 +113,8 @@ pub fn scale() {
         best(|| (), |()| toml.parse::<toml::Table>().unwrap()),
     );
     row("checking 10,000 spells", check, "1,000 spells", best(|| (), |()| library(&small)));
+
+    row("an edit there, from the editor's message to its diagnostics", edit(&large), "checking it all", check);
 
     let (big, spell) = (library(&large), spell_name(1));
     let (mut long, mut short) = (seated(&big, &spell, 100_000), seated(&big, &spell, 10_000));

@@ -1,7 +1,7 @@
 //! `check` and `test`.
 
 use super::{Stop, load, look_of};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, counted};
 use crate::files::Shelf;
 use crate::render::{self, clean};
 use crate::run_tests;
@@ -15,12 +15,16 @@ pub(super) fn check(shelf: &Shelf, json: bool) -> Result<bool, Stop> {
         diagnostic: &'a Diagnostic,
     }
     if !json {
-        let library = load(shelf)?;
-        writeln!(io::stdout(), "No mistakes: {}.", library.summary())?;
+        let library = shelf.load()?;
+        let warnings = library.proofread();
+        io::stderr().write_all(render::warnings(&warnings, look_of(&io::stderr())).as_bytes())?;
+        let but =
+            if warnings.is_empty() { String::new() } else { format!(", but {}", counted(warnings.len(), "warning")) };
+        writeln!(io::stdout(), "No mistakes{but}: {}.", library.summary())?;
         return Ok(true);
     }
     let (severity, found) =
-        shelf.load().map_or_else(|errors| ("error", errors), |library| ("warning", library.warnings()));
+        shelf.load().map_or_else(|errors| ("error", errors), |library| ("warning", library.proofread()));
     found
         .iter()
         .try_for_each(|diagnostic| writeln!(io::stdout(), "{}", render::to_json(&Line { severity, diagnostic })))?;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod authoring;
 mod checking;
 mod playing;
 
@@ -66,6 +67,38 @@ enum Command {
     },
     /// Run a library's tests
     Test(Paths),
+    /// Lay out spell files in the standard way
+    Fmt {
+        #[command(flatten)]
+        library: Paths,
+        /// Change nothing, and fail if a file is not formatted
+        #[arg(long)]
+        check: bool,
+    },
+    /// Write a spellbook for players
+    Export {
+        /// Spell files and folders; with none, the demo
+        paths: Vec<PathBuf>,
+        /// The file to write
+        #[arg(short, long, value_name = "FILE")]
+        out: PathBuf,
+        /// The form, if the file's extension does not say
+        #[arg(long, value_name = "FORM")]
+        to: Option<authoring::Form>,
+        /// Give this character's costs and odds
+        #[arg(long, value_name = "NAME")]
+        character: Option<String>,
+    },
+    /// Start a library in a new folder
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// A shipped system
+        #[arg(long, value_name = "NAME")]
+        system: Option<String>,
+    },
+    /// Serve an editor over standard input and output
+    Lsp,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -117,6 +150,12 @@ pub fn main() -> ExitCode {
         Some(Command::Run { game, commands, json }) => playing::run(game, commands, json),
         Some(Command::Check { library, json }) => checking::check(&Shelf::new(library.paths), json),
         Some(Command::Test(library)) => checking::test(&Shelf::new(library.paths)),
+        Some(Command::Fmt { library, check }) => authoring::fmt(&Shelf::new(library.paths), check),
+        Some(Command::Export { paths, out, to, character }) => {
+            authoring::export(&Shelf::new(paths), to, &out, character.as_deref())
+        }
+        Some(Command::New { folder, system }) => authoring::new(&folder, system.as_deref()),
+        Some(Command::Lsp) => crate::lsp::serve().map_err(Stop::Io),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spellwright", &mut script);

@@ -15,6 +15,7 @@ mod kinds;
 mod names;
 mod operators;
 mod places;
+mod requirements;
 mod sheets;
 mod steps;
 mod tables;

@@ -242,7 +242,9 @@ impl<'a> Compiler<'a> {
                             self.handler(&Context { place: Place::Effect, about: None, ..context.clone() }, handler);
                         self.program[id].handlers.push(handler);
                     }
-                    Entry::Requires(condition) if is_spell => self.program[id].requires = Some(condition.span),
+                    Entry::Requires(condition) if is_spell => {
+                        self.program[id].requires = Some((condition.span, self.need(context.system, condition)))
+                    }
                     Entry::Handler(handler) => self.problems.push(only_in_spells("a hook or effect", handler.span)),
                     Entry::Requires(condition) => self.problems.push(only_in_spells("`requires`", condition.span)),
                     Entry::Choice(field) if !is_spell => {

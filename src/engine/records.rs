@@ -56,7 +56,7 @@ impl Run<'_> {
     }
 
     /// For a record made in this transaction only.
-    pub(super) fn preset(&mut self, record: RecordId, slot: usize, value: Value) {
+    pub fn preset(&mut self, record: RecordId, slot: usize, value: Value) {
         self.machine.state.records[record.0 as usize].fields[slot] = Some(value);
     }
 

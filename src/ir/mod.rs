@@ -2,12 +2,14 @@
 
 mod code;
 mod expr;
+mod need;
 mod types;
 
 pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
 pub(crate) use expr::{
     Builtin, Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term,
 };
+pub(crate) use need::Need;
 pub(crate) use types::{Domain, Shape, Type};
 
 use crate::source::Span;
@@ -318,7 +320,7 @@ pub(crate) struct Sheet {
     pub handlers: Vec<Handler>,
     /// The action that casts it.
     pub action: Option<ActionId>,
-    pub requires: Option<Span>,
+    pub requires: Option<(Span, Need)>,
 }
 
 impl Sheet {

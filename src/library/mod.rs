@@ -1,7 +1,7 @@
 //! Sources in; a checked program and diagnostics out.
 
 mod load;
-mod shipped;
+pub(crate) mod shipped;
 mod sort;
 
 pub(crate) use shipped::demo_source;
@@ -59,6 +59,12 @@ impl Library {
 
     /// Like [`Library::load`], for a library whose files may say `script "helpers.rhai"`.
     pub fn load_with_scripts(sources: Vec<Source>, read_script: ScriptReader) -> Result<Self, Vec<Diagnostic>> {
+        let (library, errors) = Self::draft(sources, read_script);
+        if errors.is_empty() { Ok(library) } else { Err(errors) }
+    }
+
+    /// With errors, the library is good only for its sources and its [`Library::draft_program`].
+    pub(crate) fn draft(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Vec<Diagnostic>) {
         let loaded = load::load(sources, read_script);
         let mut problems = loaded.problems;
         let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
@@ -80,10 +86,14 @@ impl Library {
                 problem
             }));
         }
-        if problems.is_empty() {
-            return Ok(library);
-        }
-        Err(library.report(problems, &loaded.skipped))
+        let errors = library.report(problems, &loaded.skipped);
+        (library, errors)
+    }
+
+    /// As much of the program as could be worked out, for an editor.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn draft_program(&self) -> crate::ir::Program {
+        compile::compile(&self.input(self.default_rules())).0
     }
 
     /// How many spells and characters it has, and how many tests.
@@ -138,7 +148,10 @@ impl Library {
                 && problem.code != "unknown_unit"
                 && heads.iter().take(200).any(stands_in)
         };
-        problems.retain(|problem| !is_echo(problem));
+        // One is always kept, or a library with errors would pass.
+        if !problems.iter().all(is_echo) {
+            problems.retain(|problem| !is_echo(problem));
+        }
         problems.sort_by_key(|problem| problem.marks.first().map(|mark| mark.0));
         problems.dedup_by(|a, b| a.code == b.code && a.marks.first() == b.marks.first() && !a.marks.is_empty());
         problems.into_iter().map(|problem| problem.locate(sources)).collect()
@@ -155,6 +168,11 @@ impl Library {
 
     pub(crate) fn default_rulebook(&self) -> Arc<Rulebook> {
         self.rulebook(self.default_rules()).unwrap_or_else(|_| unreachable!("loading checked the default rules"))
+    }
+
+    /// Those that loading checked.
+    pub(crate) fn checked_rulebooks(&self) -> Vec<Arc<Rulebook>> {
+        self.0.sorted.to_check().keys().filter_map(|rules| self.rulebook(rules).ok()).collect()
     }
 
     /// Whether a source was given, and is not shipped.

@@ -23,7 +23,7 @@ pub(super) fn system(name: &str) -> Vec<Source> {
     folder(&format!("systems/{name}"))
 }
 
-pub(super) fn system_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn system_names() -> impl Iterator<Item = &'static str> {
     SPELLS.get_dir("systems").into_iter().flat_map(Dir::dirs).filter_map(|folder| folder.path().file_name()?.to_str())
 }
 
@@ -32,7 +32,7 @@ pub(super) fn book(name: &str) -> Option<Source> {
     SPELLS.get_file(format!("books/{}.spell", name.to_lowercase().replace(' ', "_"))).and_then(source)
 }
 
-pub(super) fn book_names() -> impl Iterator<Item = String> {
+pub(crate) fn book_names() -> impl Iterator<Item = String> {
     SPELLS
         .get_dir("books")
         .into_iter()
@@ -42,4 +42,17 @@ pub(super) fn book_names() -> impl Iterator<Item = String> {
 
 pub(crate) fn demo_source() -> Option<Source> {
     SPELLS.get_file("demo.spell").and_then(source)
+}
+
+/// The files that `new` writes for a system.
+#[cfg(feature = "terminal")]
+pub(crate) fn starter(system: &str) -> Vec<Source> {
+    folder(&format!("starters/{system}"))
+}
+
+/// The system that the demo starts with.
+#[cfg(feature = "terminal")]
+pub(crate) fn usual_system() -> &'static str {
+    let demo = SPELLS.get_file("demo.spell").and_then(File::contents_utf8).unwrap_or_default();
+    system_names().min_by_key(|name| demo.find(name).unwrap_or(usize::MAX)).unwrap_or_default()
 }

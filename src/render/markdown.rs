@@ -4,7 +4,7 @@ use super::{Look, clean, page::cell_text, text};
 use crate::tabletop::{Report, Section};
 
 /// What stands between backticks stays code, in which nothing is acted on.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     let text = clean(text);
     let pieces: Vec<&str> = text.split('`').collect();
     if pieces.len().is_multiple_of(2) || text.contains("``") {

@@ -1,5 +1,6 @@
 //! Reports and diagnostics as text, JSON and Markdown. Whatever a spellbook says stays text in each of them.
 
+mod book;
 mod diagnostics;
 mod markdown;
 mod odds;
@@ -7,6 +8,7 @@ mod page;
 mod plots;
 mod receipt;
 
+pub use book::{book_html, book_markdown};
 pub use diagnostics::{diagnostics, error, warnings};
 pub use markdown::markdown;
 pub use plots::{csv, html};

@@ -7,6 +7,7 @@ mod errors;
 mod expressions;
 mod members;
 mod node;
+pub(crate) mod pieces;
 mod statements;
 
 use crate::diagnostic::Problem;

@@ -126,7 +126,7 @@ impl Table {
         tokens
     }
 
-    fn is_action(&self, token: &Token) -> bool {
+    pub(super) fn is_action(&self, token: &Token) -> bool {
         self.program().systems.iter().flat_map(|system| system.actions.keys()).any(|name| token.is(name.as_str()))
     }
 

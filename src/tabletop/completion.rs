@@ -99,6 +99,7 @@ impl Table {
             "add" => {
                 self.complete_creature(text, rest.count().filter(|_| is_finished(rest)).map_or(rest, |count| count.1))
             }
+            "learn" => self.complete_spell(text, start),
             "help" => matching(text, start, self.help_topics()),
             "end" => matching(
                 text,

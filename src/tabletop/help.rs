@@ -11,7 +11,7 @@ use crate::value::Word;
 const SHORT_FORMULA: usize = 24;
 
 /// Each command's usage, what it does, and more for `help COMMAND`.
-const COMMANDS: [(&str, &str, &str); 26] = [
+const COMMANDS: [(&str, &str, &str); 27] = [
     ("as NAME", "choose who acts", ""),
     (
         "quote ACTION",
@@ -46,6 +46,7 @@ const COMMANDS: [(&str, &str, &str); 26] = [
         "search the spells, and see what can be cast",
         "`spells all` lists the library, `spells ready` what can be cast now, and `spells field=value` filters.",
     ),
+    ("learn SPELL", "a short path to it from what is known", "It changes nothing."),
     ("wait [TIME]", "move the clock; alone, to what is due next", ""),
     ("rest [TIME]", "the same, with everyone resting", ""),
     (

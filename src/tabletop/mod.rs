@@ -3,6 +3,7 @@
 mod acting;
 mod advise;
 mod asking;
+mod book;
 mod chances;
 mod compare;
 mod completion;
@@ -10,6 +11,7 @@ mod error;
 mod expect;
 mod help;
 mod history;
+mod learn;
 mod line;
 mod offers;
 mod parse_action;
@@ -25,6 +27,7 @@ mod spell_list;
 mod testing;
 mod writing;
 
+pub use book::{Book, Card, Prospect};
 pub use chances::{Advice, Comparison, ComparisonRow, Distribution, Figure, Measured, Odds};
 pub use completion::Completions;
 pub use error::{Error, ErrorKind};
@@ -144,6 +147,8 @@ impl Table {
         let Some((first, rest)) = Line::new(&tokens, span).split_first() else { return Ok(Report::Nothing) };
         let verb = first.text.to_lowercase();
         let outcome = match verb.as_str() {
+            // A system may have an action of this name.
+            "learn" if self.is_action(first) => self.act(Line::new(&tokens, span)),
             "expect" => return self.expect(rest),
             "as" => self.act_as(rest),
             "rules" => self.choose_rules(rest),
@@ -160,6 +165,7 @@ impl Table {
             "end" => self.end(rest),
             "show" => self.show(rest),
             "spells" => self.spells(rest),
+            "learn" => self.learn(rest),
             "why" => self.why(rest),
             "log" => self.log(rest),
             "undo" => self.undo(rest),
@@ -268,6 +274,6 @@ impl Table {
             .system_ids()
             .filter(|&system| self.actor().is_none_or(|actor| self.system_of(actor) == system));
         let actions = systems.flat_map(|system| self.program()[system].actions.keys().map(|name| name.as_str()));
-        actions.chain(COMMANDS).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        actions.chain(COMMANDS).chain(["learn"]).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 }

@@ -110,7 +110,7 @@ impl Table {
         Trouble::refused(problem.help(format!("switch it on: `rules {system_name} with {on}`")))
     }
 
-    fn spell_in<'t>(&self, line: Line<'t>, system: SystemId) -> Attempt<(SheetId, Line<'t>)> {
+    pub(super) fn spell_in<'t>(&self, line: Line<'t>, system: SystemId) -> Attempt<(SheetId, Line<'t>)> {
         let (program, spells) = (self.program(), &self.program()[system].spells);
         line.something("the name of a spell; `spells` lists them")?;
         let find = |name| spells.get(&name).copied();

@@ -51,12 +51,20 @@ impl Datum {
     #[inline]
     pub(super) fn of(run: &Run, value: &Value) -> Self {
         match value {
+            Value::Record(_) => Self::Text(run.spoken(value)),
+            _ => Self::named(value, &|named| run.name_of(named)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn named(value: &Value, name: &dyn Fn(&Value) -> String) -> Self {
+        match value {
             Value::None => Self::None,
             Value::YesNo(yes) => Self::YesNo(*yes),
             Value::Amount(amount, Measure::Plain) if amount.as_whole().is_some() => Self::Whole(amount.parts().0),
             Value::Word(word) => Self::Word(word.to_string()),
-            Value::List(items) => Self::List(items.iter().map(|item| Self::of(run, item)).collect()),
-            _ => Self::Text(run.spoken(value)),
+            Value::List(items) => Self::List(items.iter().map(|item| Self::named(item, name)).collect()),
+            _ => Self::Text(value.spoken(name)),
         }
     }
 }

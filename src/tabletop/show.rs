@@ -69,7 +69,7 @@ impl Table {
     }
 
     /// As it is written, so that a formula needs no caster.
-    fn sheet_section(&self, id: SheetId) -> Section {
+    pub(super) fn sheet_section(&self, id: SheetId) -> Section {
         let (program, sheet) = (self.program(), &self.program()[id]);
         let kind = &program[sheet.kind];
         let mut section = Section::new(format!("{} ({})", sheet.name, program[kind.system].name), "");
@@ -107,7 +107,7 @@ impl Table {
                 _ => section.row([field.name.as_str(), self.text(setting.span)]),
             }
         }
-        sheet.requires.into_iter().for_each(|span| section.row(["requires", self.text(span)]));
+        sheet.requires.iter().for_each(|requires| section.row(["requires", self.text(requires.0)]));
         sheet.handlers.iter().for_each(|handler| section.row(["has", self.text(handler.span)]));
         self.sources().place(sheet.span).into_iter().for_each(|place| section.row(["written at", &place]));
         section

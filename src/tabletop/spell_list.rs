@@ -123,10 +123,10 @@ impl Table {
     }
 }
 
-/// The figures of a spell's quote at its smallest choices, or why it would be refused.
-fn prospect(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcome<Result<String, String>> {
-    let (program, sheet) = (run.program(), &run.program()[spell]);
-    let Some(action) = sheet.action else { return Ok(Ok(String::new())) };
+/// A cast with each choice at its least.
+pub(super) fn smallest_call(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcome<Option<Call>> {
+    let sheet = &run.program()[spell];
+    let Some(action) = sheet.action else { return Ok(None) };
     let mut call = Call { action, caster, spell: Some(spell), ..Call::default() };
     for choice in sheet.choices.iter().filter(|choice| choice.default.is_none()) {
         run.open(&call);
@@ -138,6 +138,13 @@ fn prospect(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcome<Result<S
                 .map(|least| (choice.name, least)),
         );
     }
+    Ok(Some(call))
+}
+
+/// The figures of that cast's quote, or why it would be refused.
+pub(super) fn prospect(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcome<Result<String, String>> {
+    let Some(call) = smallest_call(run, caster, spell)? else { return Ok(Ok(String::new())) };
+    let (program, action) = (run.program(), call.action);
     match run.begin(&call) {
         Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
         Err(fault) if matches!(fault.kind, FaultKind::Missing(_)) => return Ok(Ok(fault.problem.message)),

@@ -1,10 +1,14 @@
 //! Every integration test, in one binary.
 
+mod authoring;
 mod campaign;
 mod command_line;
+mod editor;
 mod errors;
 mod files;
+mod formatting;
 mod gurps_properties;
+mod language_server;
 mod layers;
 mod library_api;
 mod limits;

@@ -31,5 +31,5 @@ fn examples() {
 /// Start-up takes shipped files on trust, so they are checked here as a user's would be.
 #[test]
 fn shipped_files_have_no_mistakes() {
-    program().args(["check", "spells"]).assert().success();
+    program().args(["check", "spells/systems", "spells/books", "spells/demo.spell"]).assert().success().stderr("");
 }

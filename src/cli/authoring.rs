@@ -1,0 +1,83 @@
+//! `fmt`, `export` and `new`.
+
+use super::{Stop, load, look_of};
+use crate::diagnostic::series;
+use crate::files::{self, Shelf, complaint, failure};
+use crate::library::shipped;
+use crate::render::{self, clean};
+use crate::{Source, Table};
+use std::io::{self, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Form {
+    Html,
+    Markdown,
+    Json,
+}
+
+pub(super) fn fmt(shelf: &Shelf, only_check: bool) -> Result<bool, Stop> {
+    let mut all_went_well = true;
+    for path in shelf.files()? {
+        let formatted =
+            files::read_text(&path).map_err(|why| vec![failure(&path, "read", why)]).and_then(|(text, encoding)| {
+                let tidy = crate::format(&Source::new(path.display().to_string(), text.as_str()))?;
+                if tidy != text && !only_check {
+                    files::rewrite(&path, &tidy, encoding).map_err(|error| vec![error])?;
+                }
+                Ok(tidy != text)
+            });
+        all_went_well &= formatted.as_ref().is_ok_and(|&was_untidy| !(was_untidy && only_check));
+        match formatted {
+            Ok(true) => writeln!(
+                io::stdout(),
+                "{} {}",
+                if only_check { "Not formatted:" } else { "Formatted" },
+                clean(&path.display().to_string())
+            )?,
+            Ok(false) => {}
+            Err(errors) => io::stderr().write_all(render::diagnostics(&errors, look_of(&io::stderr())).as_bytes())?,
+        }
+    }
+    Ok(all_went_well)
+}
+
+pub(super) fn export(shelf: &Shelf, form: Option<Form>, out: &Path, character: Option<&str>) -> Result<bool, Stop> {
+    let extension = out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["spell", "rhai", "campaign"].contains(&extension.as_str()) {
+        return Err(failure(out, "export to", "that would put an export in the place of one of your own files").into());
+    }
+    let book = Table::new(&load(shelf)?, 0).book(character).map_err(|error| *error.diagnostic)?;
+    let title = book.character.as_ref().map_or("Spellbook".into(), |name| format!("{name}'s spellbook"));
+    let text = match (form, extension.as_str()) {
+        (Some(Form::Markdown), _) | (None, "md") => render::book_markdown(&book, &title),
+        (Some(Form::Json), _) | (None, "json") => render::to_json(&book) + "\n",
+        _ => render::book_html(&book, &title),
+    };
+    files::write(out, text.as_bytes())?;
+    writeln!(
+        io::stdout(),
+        "Wrote {} to {}",
+        crate::diagnostic::counted(book.spells.len(), "spell"),
+        clean(&out.display().to_string())
+    )?;
+    Ok(true)
+}
+
+pub(super) fn new(folder: &Path, system: Option<&str>) -> Result<bool, Stop> {
+    let system = system.unwrap_or(shipped::usual_system()).to_lowercase();
+    let starter = shipped::starter(&system);
+    if starter.is_empty() {
+        let help = format!("choose from {}", series(shipped::system_names(), "or"));
+        return Err(complaint("unknown_system", format!("no system called `{system}` is shipped"), Some(&help)).into());
+    } else if folder.read_dir().is_ok_and(|mut inside| inside.next().is_some()) {
+        return Err(failure(folder, "start a library in", "it is not empty").into());
+    }
+    std::fs::create_dir_all(folder).map_err(|error| failure(folder, "make", error))?;
+    starter.iter().try_for_each(|source| {
+        files::write(&folder.join(Path::new(source.name()).file_name().unwrap_or_default()), source.text().as_bytes())
+    })?;
+    let name = clean(&folder.display().to_string()).into_owned();
+    writeln!(io::stdout(), "Started a library for {system}. Next:\n  spellwright test {name}\n  spellwright {name}")?;
+    Ok(true)
+}

@@ -1,0 +1,154 @@
+//! A spellbook as one HTML page, or as Markdown.
+
+use super::markdown::escaped;
+use super::odds::figure;
+use crate::tabletop::{Book, Card, Prospect};
+use crate::value::fold;
+use askama::Template;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Deeper branches are drawn at this depth, so that a tree fits a phone.
+const DEEPEST: usize = 12;
+
+#[derive(Template)]
+#[template(path = "spellbook.html")]
+struct Page<'a> {
+    title: &'a str,
+    book: &'a Book,
+    /// Each field that tells spells apart, with its values.
+    filters: Vec<(String, BTreeSet<&'a str>)>,
+    trees: Vec<(&'a str, Vec<Branch>)>,
+}
+
+/// A spell in a tree, in the order of drawing.
+struct Branch {
+    spell: usize,
+    has_branches: bool,
+    /// How many lists end after it.
+    closes: usize,
+    /// Its other prerequisites.
+    also: Vec<usize>,
+}
+
+fn odds(prospect: &Prospect) -> String {
+    let told = prospect
+        .odds
+        .iter()
+        .map(|(name, own)| format!("{}{name} {}", if own.unit == "%" { "" } else { "mean " }, figure(own)));
+    told.collect::<Vec<_>>().join(", ")
+}
+
+fn tags(card: &Card) -> impl Iterator<Item = (&str, &str)> {
+    card.tags
+        .iter()
+        .flat_map(|(field, values)| values.iter().map(move |value| (field.as_str(), value.as_str())))
+        .chain([("system", card.system.as_str())])
+}
+
+impl Page<'_> {
+    fn odds(&self, prospect: &Prospect) -> String {
+        odds(prospect)
+    }
+
+    fn tags(&self, card: &Card) -> String {
+        let own = card.prospect.iter().filter(|prospect| prospect.is_own).map(|_| "own".into());
+        super::to_json(&tags(card).map(|(field, value)| format!("{field}={value}")).chain(own).collect::<Vec<String>>())
+    }
+}
+
+/// Each spell hangs under the last-learned of its prerequisites in the same school.
+fn tree(book: &Book, members: &BTreeSet<usize>) -> Vec<Branch> {
+    let inside = |spell: usize| {
+        book.spells[spell].builds_on.iter().copied().filter(move |other| *other != spell && members.contains(other))
+    };
+    let (mut depths, mut under) = (BTreeMap::<usize, usize>::new(), BTreeMap::<Option<usize>, Vec<usize>>::new());
+    let mut waiting: Vec<usize> = members.iter().copied().collect();
+    while !waiting.is_empty() {
+        let (mut ready, mut rest): (Vec<_>, Vec<_>) =
+            waiting.iter().partition(|&&spell| inside(spell).all(|needed| depths.contains_key(&needed)));
+        if ready.is_empty() {
+            // A loop is entered where one of its branches is already there.
+            ready.push(rest.remove(
+                rest.iter().position(|&spell| inside(spell).any(|needed| depths.contains_key(&needed))).unwrap_or(0),
+            ));
+        }
+        for spell in ready {
+            let parent = inside(spell)
+                .filter_map(|needed| Some((*depths.get(&needed)?, needed)))
+                .filter(|parent| parent.0 < DEEPEST)
+                .max();
+            depths.insert(spell, parent.map_or(0, |parent| parent.0 + 1));
+            under.entry(parent.map(|parent| parent.1)).or_default().push(spell);
+        }
+        waiting = rest;
+    }
+    let children =
+        |parent: Option<usize>| under.get(&parent).into_iter().flatten().rev().map(move |&spell| (spell, parent));
+    let (mut stack, mut branches): (Vec<_>, Vec<Branch>) = (children(None).collect(), Vec::new());
+    while let Some((spell, parent)) = stack.pop() {
+        stack.extend(children(Some(spell)));
+        let closes = depths[&spell].saturating_sub(stack.last().map_or(0, |next| depths[&next.0]));
+        let also = book.spells[spell]
+            .builds_on
+            .iter()
+            .copied()
+            .filter(|&other| Some(other) != parent)
+            .collect::<BTreeSet<_>>();
+        branches.push(Branch {
+            spell,
+            has_branches: under.contains_key(&Some(spell)),
+            closes,
+            also: also.into_iter().take(4).collect(),
+        });
+    }
+    branches
+}
+
+/// One page that needs no other file: cards to search and filter, and a tree of prerequisites for each school.
+pub fn book_html(book: &Book, title: &str) -> String {
+    let (mut filters, mut schools) =
+        (indexmap::IndexMap::<&str, BTreeSet<&str>>::new(), BTreeMap::<String, (&str, BTreeSet<usize>)>::new());
+    for (index, (field, value)) in
+        book.spells.iter().enumerate().flat_map(|(index, card)| tags(card).map(move |tag| (index, tag)))
+    {
+        filters.entry(field).or_default().insert(value);
+        if book.grouped_by.as_deref() == Some(field) {
+            schools.entry(fold(value)).or_insert((value, BTreeSet::new())).1.insert(index);
+        }
+    }
+    let filters = filters
+        .into_iter()
+        .filter(|(_, values)| values.len() > 1)
+        .map(|(field, values)| (field.into(), values))
+        .collect();
+    let has_tree = |members: &BTreeSet<usize>| members.iter().any(|&spell| !book.spells[spell].builds_on.is_empty());
+    let trees = schools
+        .values()
+        .filter(|(_, members)| has_tree(members))
+        .map(|(name, members)| (*name, tree(book, members)))
+        .collect();
+    Page { title, book, filters, trees }.render().unwrap_or_default()
+}
+
+/// A heading and a list for each spell.
+pub fn book_markdown(book: &Book, title: &str) -> String {
+    let mut out = format!("# {}\n\nRules: {}.\n", escaped(title), escaped(&book.rules.join("; ")));
+    for card in &book.spells {
+        out += &format!("\n## {}\n\n", escaped(&card.name));
+        out.extend((!card.description.is_empty()).then(|| format!("{}\n\n", escaped(&card.description))));
+        let requires = (!card.requires.is_empty())
+            .then(|| ("requires".into(), card.requires.iter().map(|piece| piece.0.as_str()).collect()));
+        let prospect = book.character.clone().zip(card.prospect.as_ref().filter(|prospect| prospect.is_own));
+        let prospect = prospect.map(|(name, prospect)| {
+            (name, format!("{}{}{}", prospect.quote, if prospect.odds.is_empty() { "" } else { "; " }, odds(prospect)))
+        });
+        let fields = card
+            .fields
+            .iter()
+            .map(|(name, value)| (name.replace('_', " "), value.to_string()))
+            .chain(requires)
+            .chain(prospect);
+        out.extend(fields.map(|(name, text)| format!("- **{}**: {}\n", escaped(&name), escaped(&text))));
+    }
+    out
+}
