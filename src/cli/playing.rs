@@ -99,10 +99,14 @@ pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool,
     let (mut session, _) = open(game, campaign.as_deref())?;
     let lines: Box<dyn Iterator<Item = io::Result<String>>> = match commands.is_empty() {
         true => Box::new(io::stdin().lock().lines()),
-        false => Box::new(
-            commands.into_iter().flat_map(|command| command.lines().map(|line| Ok(line.into())).collect::<Vec<_>>()),
-        ),
+        false => Box::new(commands.into_iter().map(Ok)),
     };
+    let lines = lines.flat_map(|text| {
+        text.map_or_else(
+            |error| vec![Err(error)],
+            |text| text.split(['\n', '\r']).map(|line| Ok(line.to_owned())).collect(),
+        )
+    });
     let (mut failures, mut was_refused) = (0, false);
     for line in lines {
         let line = line.map_err(|error| failure(Path::new("the commands"), "read", error))?;

@@ -94,3 +94,21 @@ fn a_script_must_lie_inside_the_library() {
         check(script).fails_with("inside the library's folder");
     }
 }
+
+#[test]
+fn commands_may_end_with_any_line_end() {
+    let folder = Folder::with(&[("a.spell", CLEAN)]);
+    let said = ["\n", "\r\n", "\r"]
+        .map(|end| folder.run("run a.spell --seed 1", &["roll 3d6", "wait 1 min", ""].join(end)).ok());
+    assert!(said[0].contains("0:01:00") && said.iter().all(|text| *text == said[0]), "{said:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let folder = Folder::with(&[]);
+    let output = folder.command("run -c help").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(1), ""));
+}

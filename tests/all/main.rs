@@ -16,6 +16,7 @@ mod manual;
 mod odds;
 #[cfg(unix)]
 mod prompt;
+mod random_systems;
 #[cfg(unix)]
 mod runaways;
 mod spell_files;

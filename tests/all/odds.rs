@@ -8,7 +8,7 @@ use spellwright::{Library, Odds, Report, Table};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-type Chances = BTreeMap<String, RBig>;
+pub type Chances = BTreeMap<String, RBig>;
 
 /// Small dice, in loops, conditions, procedures, effects and hooks.
 static SMALL: LazyLock<Library> = LazyLock::new(|| {
@@ -44,14 +44,14 @@ character "Bo" {}"#,
     )
 });
 
-fn odds(table: &mut Table, command: &str) -> Odds {
+pub fn odds(table: &mut Table, command: &str) -> Odds {
     match table.command(command) {
         Ok(Report::Odds(odds)) => *odds,
         other => panic!("{command}: {other:?}"),
     }
 }
 
-fn chances(odds: &Odds) -> Chances {
+pub fn chances(odds: &Odds) -> Chances {
     odds.distributions[0]
         .outcomes
         .iter()
@@ -60,7 +60,7 @@ fn chances(odds: &Odds) -> Chances {
 }
 
 /// Plays `commands` with every possible face typed in. A command that has to reach for the generator shows which die it needs next.
-fn brute_force(
+pub fn brute_force(
     table: &mut Table,
     commands: &[String],
     faces: &mut Vec<i64>,
