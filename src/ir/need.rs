@@ -18,6 +18,10 @@ pub(crate) enum Need {
 }
 
 impl Need {
+    pub fn counts_spells(&self) -> bool {
+        self.leaves().iter().any(|leaf| matches!(leaf.0, Self::Test { counts_spells: true, .. }))
+    }
+
     /// `a and b and c` as one list.
     pub fn flattened(self) -> Self {
         let is_all = matches!(self, Self::All(_));

@@ -22,8 +22,9 @@ pub(crate) struct Student<'a> {
     pub own: Spells,
     /// Takes every test that is not about spells as met.
     pub is_gifted: bool,
-    /// The answers of tests, by their text, for the spells that the character's list now holds.
-    answers: Option<FxHashMap<&'a str, bool>>,
+    /// The answers of tests, by their text.
+    answers: FxHashMap<&'a str, bool>,
+    is_list_stale: bool,
 }
 
 impl<'a> Student<'a> {
@@ -50,7 +51,8 @@ impl<'a> Student<'a> {
             parts: FxHashMap::default(),
             own: Spells::default(),
             is_gifted: true,
-            answers: None,
+            answers: FxHashMap::default(),
+            is_list_stale: true,
         };
         character.into_iter().for_each(|character| student.turn_to(character));
         Some(student)
@@ -65,7 +67,8 @@ impl<'a> Student<'a> {
             .filter_map(|part| Some((state.value(part, slot::SPELL).sheet()?, part)))
             .collect();
         (self.own, self.parts) = (parts.iter().map(|part| part.0).collect(), parts.into_iter().collect());
-        (self.character, self.is_gifted, self.answers) = (character, false, None);
+        (self.character, self.is_gifted) = (character, false);
+        self.forget_answers();
     }
 
     fn need(&self, spell: SheetId) -> Option<&'a Need> {
@@ -74,11 +77,13 @@ impl<'a> Student<'a> {
 
     /// Must be called when `known` has changed, before tests that count spells are asked again.
     fn forget_answers(&mut self) {
-        self.answers = None;
+        self.answers.clear();
+        self.is_list_stale = true;
     }
 
     fn passes(&mut self, test: &Formula, known: &Spells) -> bool {
-        if self.answers.is_none() {
+        let text = self.sources.text(test.expr.span);
+        if !self.answers.contains_key(text) && std::mem::take(&mut self.is_list_stale) {
             let mut run = Run::new(self.engine, &mut self.machine);
             let mut part = |spell: SheetId| {
                 *self.parts.entry(spell).or_insert_with(|| {
@@ -90,7 +95,7 @@ impl<'a> Student<'a> {
             let list = Value::list(known.iter().map(|&spell| Value::Record(part(spell))));
             run.preset(self.character, self.slot, list);
         }
-        *self.answers.get_or_insert_default().entry(self.sources.text(test.expr.span)).or_insert_with(|| {
+        *self.answers.entry(text).or_insert_with(|| {
             // What cannot be worked out is not held against anyone.
             Run::new(self.engine, &mut self.machine)
                 .with_this(Value::Record(self.character), |run| run.holds(test))
@@ -140,16 +145,14 @@ impl<'a> Student<'a> {
         let (mut unlocks, mut counting) = (FxHashMap::<SheetId, Vec<SheetId>>::default(), Vec::new());
         for (spell, need) in wanted.iter().filter_map(|&spell| Some((spell, self.need(spell)?))) {
             need.spells().for_each(|needed| unlocks.entry(needed).or_default().push(spell));
-            counting.extend(
-                need.leaves()
-                    .iter()
-                    .any(|leaf| matches!(leaf.0, Need::Test { counts_spells: true, .. }))
-                    .then_some(spell),
-            );
+            counting.extend(need.counts_spells().then_some(spell));
         }
         let mut wave: Vec<SheetId> = wanted.iter().copied().collect();
+        self.forget_answers();
         while !wave.is_empty() {
-            self.forget_answers();
+            // Learning more undoes nothing, so a test that was passed is not set again.
+            self.answers.retain(|_, has_passed| *has_passed);
+            self.is_list_stale = true;
             wave.retain(|spell| {
                 !known.contains(spell) && self.need(*spell).is_none_or(|need| self.meets(need, &known, true))
             });
@@ -172,14 +175,27 @@ impl<'a> Student<'a> {
         let mut path = std::collections::BTreeSet::from([order.get_index_of(&goal)?]);
         let mut next = path.last().copied();
         while let Some(at) = next {
+            let mut helpers: Vec<usize> = match self.need(order[at]) {
+                Some(need) if !need.counts_spells() => {
+                    need.spells().filter_map(|spell| order.get_index_of(&spell)).collect()
+                }
+                need => need.map_or(0..0, |_| 0..at).collect(),
+            };
+            helpers.retain(|helper| (self.own.len()..at).contains(helper));
+            helpers.sort();
+            let counts: Vec<usize> = (0..=helpers.len()).collect();
             loop {
                 let chosen: Spells =
                     self.own.iter().copied().chain(path.range(..at).map(|&earlier| order[earlier])).collect();
-                let lengths: Vec<usize> = (self.own.len()..=at).collect();
-                let enough = lengths.partition_point(|&length| {
-                    !self.can_learn(order[at], &chosen.iter().chain(&order[..length]).copied().collect())
-                });
-                if enough == 0 || enough == lengths.len() || !path.insert(lengths[enough] - 1) {
+                let with = |count: usize| {
+                    chosen.iter().copied().chain(helpers[..count].iter().map(|&helper| order[helper])).collect()
+                };
+                if self.can_learn(order[at], &chosen) {
+                    break;
+                }
+                let enough = counts.partition_point(|&count| !self.can_learn(order[at], &with(count)));
+                if !enough.checked_sub(1).and_then(|last| helpers.get(last)).is_some_and(|&helper| path.insert(helper))
+                {
                     break;
                 }
             }
