@@ -19,11 +19,15 @@ pub(crate) fn failure(path: &Path, verb: &str, why: impl std::fmt::Display) -> D
 
 /// A file's text, and the encoding that its byte-order mark named.
 pub(crate) fn read_text(path: &Path) -> Result<(String, &'static encoding_rs::Encoding), String> {
+    read_text_within(path, limits::SOURCE_BYTES)
+}
+
+pub(crate) fn read_text_within(path: &Path, limit: usize) -> Result<(String, &'static encoding_rs::Encoding), String> {
     let mut bytes = Vec::new();
     let file = std::fs::File::open(path).map_err(|error| error.to_string())?;
-    file.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    if bytes.len() > limits::SOURCE_BYTES {
-        return Err(format!("it is over the limit of {} MB for one file", limits::SOURCE_BYTES >> 20));
+    file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    if bytes.len() > limit {
+        return Err(format!("it is over the limit of {} MB for one file", limit >> 20));
     }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     match text.find(['\u{FFFD}', '\0']).filter(|&at| is_malformed || text[at..].starts_with('\0')) {

@@ -31,6 +31,7 @@ mod dice;
 mod engine;
 #[cfg(feature = "terminal")]
 mod files;
+pub mod import;
 mod ir;
 mod library;
 pub mod limits;

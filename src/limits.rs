@@ -2,6 +2,8 @@
 
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 32 << 20;
+/// Bytes in one file to import.
+pub const IMPORT_BYTES: usize = 64 << 20;
 /// Brackets, blocks and expressions inside one another.
 pub const NESTING: usize = 64;
 /// Terms in one expression.

@@ -1,6 +1,7 @@
 //! Spellwright beside its peers, in one run. Start it with `benches/run`.
 
 mod casting;
+mod import;
 mod odds;
 mod scale;
 
@@ -10,8 +11,13 @@ use std::time::{Duration, Instant};
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let groups: [(&str, fn()); 4] =
-        [("casting", casting::casting), ("odds", odds::odds), ("starting", casting::starting), ("scale", scale::scale)];
+    let groups: [(&str, fn()); 5] = [
+        ("casting", casting::casting),
+        ("odds", odds::odds),
+        ("starting", casting::starting),
+        ("scale", scale::scale),
+        ("import", import::import),
+    ];
     for (name, group) in groups {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("\n| {name} | Spellwright | Against | Its time | Its time / ours |\n|---|--:|---|--:|--:|");

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod checking;
+mod importing;
 mod playing;
 
 use crate::diagnostic::Diagnostic;
@@ -66,6 +67,8 @@ enum Command {
     },
     /// Run a library's tests
     Test(Paths),
+    /// Turn a GCS file, the 5e SRD or a spreadsheet into a spell file
+    Import(importing::Import),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -117,6 +120,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run { game, commands, json }) => playing::run(game, commands, json),
         Some(Command::Check { library, json }) => checking::check(&Shelf::new(library.paths), json),
         Some(Command::Test(library)) => checking::test(&Shelf::new(library.paths)),
+        Some(Command::Import(request)) => importing::import(request),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spellwright", &mut script);

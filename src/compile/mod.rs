@@ -15,6 +15,7 @@ mod kinds;
 mod names;
 mod operators;
 mod places;
+mod repeats;
 mod sheets;
 mod steps;
 mod tables;

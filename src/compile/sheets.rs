@@ -44,6 +44,9 @@ impl<'a> Compiler<'a> {
     /// Gives every spell and character its number, so that any of them can name any other.
     pub(super) fn name_sheets(&mut self, sheets: &[(SystemId, &'a ast::Sheet)]) -> Vec<Layers<'a>> {
         let mut layers: Vec<Layers> = Vec::new();
+        let mut firsts = Vec::new();
+        let mut repeats: indexmap::IndexMap<SheetId, Vec<(SystemId, &ast::Sheet)>> = Default::default();
+        let mut amended: rustc_hash::FxHashMap<SheetId, Vec<&ast::Sheet>> = Default::default();
         let (amendments, definitions): (Vec<&(SystemId, &ast::Sheet)>, Vec<_>) =
             sheets.iter().partition(|(_, sheet)| sheet.amends);
         for &(system, sheet) in definitions.into_iter().chain(amendments) {
@@ -54,13 +57,12 @@ impl<'a> Compiler<'a> {
                 _ if key == "" => {
                     self.problems.push(Problem::new("no_name", format!("a {noun} needs a name")).at(name.span))
                 }
-                (Some(id), true) => layers[id.0 as usize].push(&sheet.entries),
+                (Some(&id), true) => {
+                    layers[id.0 as usize].push(&sheet.entries);
+                    amended.entry(id).or_default().push(sheet);
+                }
                 (Some(&id), false) => {
-                    let problem = Problem::new("duplicate", format!("the {noun} \"{}\" is defined twice", name.text))
-                        .mark(name.span, "again here");
-                    let help =
-                        format!("rename one, or change the first with `amend {noun} \"{}\" {{ ... }}`", name.text);
-                    self.problems.push(problem.mark(self.program[id].span, "first here").help(help));
+                    repeats.entry(id).or_insert_with(|| vec![firsts[id.0 as usize]]).push((system, sheet))
                 }
                 (None, true) => {
                     let problem =
@@ -73,7 +75,17 @@ impl<'a> Compiler<'a> {
                     let id = self.new_sheet(name, kind, None, sheet.kind == SheetKind::Character);
                     if is_spell { &mut self.program[system].spells } else { &mut self.program.people }.insert(key, id);
                     layers.push(vec![&sheet.entries]);
+                    firsts.push((system, sheet));
                 }
+            }
+        }
+        for (id, definitions) in repeats {
+            match super::repeats::settle(&definitions, amended.get(&id).map_or(&[], Vec::as_slice), self.sources) {
+                Ok(chosen) => {
+                    layers[id.0 as usize][0] = &chosen.entries;
+                    self.program[id].span = chosen.name.span;
+                }
+                Err(problem) => self.problems.push(problem),
             }
         }
         // Sorted, so that completion finds the names with one beginning at once.

@@ -64,6 +64,8 @@ pub(crate) struct Sheet {
     pub kind: SheetKind,
     pub name: Text,
     pub entries: Vec<Entry>,
+    /// The whole text of each entry that parsed.
+    pub written: Vec<Span>,
 }
 
 #[derive(Debug)]

@@ -45,6 +45,7 @@ impl Builder<'_> {
                 },
                 name: text(),
                 entries: self.entries(&node),
+                written: node.child(Rule::entries).all(Rule::entry).map(|entry| entry.span()).collect(),
             }),
         }
     }

@@ -5,6 +5,8 @@ mod command_line;
 mod errors;
 mod files;
 mod gurps_properties;
+mod import;
+mod import_real;
 mod layers;
 mod library_api;
 mod limits;

@@ -1,0 +1,138 @@
+//! A spreadsheet of spells, one to a row, into any system.
+
+mod columns;
+
+use super::book::Book;
+use super::cells::{self, Cells, Fields};
+use super::draft::{Draft, tidy};
+use super::gurps::{self, Listing};
+use super::{Options, refusal, slots, srd};
+use crate::diagnostic::Problem;
+use columns::{Column, Matcher};
+
+/// A title and the like may take this many rows above the header.
+const ROWS_ABOVE_HEADER: usize = 20;
+
+/// The line that a row starts on, and its cells.
+type Row = (u64, Vec<String>);
+
+pub(super) fn system(options: &Options) -> Result<&str, Problem> {
+    let system = options.system.as_deref().map(str::trim).ok_or_else(|| {
+        refusal("a spreadsheet does not say which system its spells belong to")
+            .help("add `--system gurps`, `--system spell_slots`, or `--system NAME --beside FILE` for one of your own")
+    })?;
+    match system.chars().all(|letter| letter.is_alphanumeric() || "_, ".contains(letter)) {
+        true => Ok(system),
+        false => Err(refusal("`--system` takes a name, such as `gurps` or `\"gurps with fourth_edition\"`")),
+    }
+}
+
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let reader =
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Text that is already UTF-8, in rows of any length, gives the reader nothing to fail on.
+    let rows = reader.into_records().flatten().map(|record| {
+        (
+            record.position().map_or(0, csv::Position::line),
+            record.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>(),
+        )
+    });
+    rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
+}
+
+pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options) -> Result<Book, Problem> {
+    let matcher = Matcher::new(fields, options)?;
+    // The separator and the header are those that name the most fields.
+    let candidates = [b',', b';', b'\t', b'|'].into_iter().flat_map(|separator| {
+        rows(text, separator).take(ROWS_ABOVE_HEADER).enumerate().map(move |(index, row)| (separator, index, row.1))
+    });
+    let (separator, skipped, header) = if options.columns.is_empty() {
+        let best = candidates.min_by_key(|(_, index, row)| {
+            (std::cmp::Reverse(matcher.score(row)), *index, std::cmp::Reverse(row.len()))
+        });
+        let (separator, index, header) = best.ok_or_else(|| refusal("it has no rows"))?;
+        (separator, index + 1, header)
+    } else {
+        let best = candidates.min_by_key(|(_, index, row)| (row.len().abs_diff(options.columns.len()), *index));
+        (best.map_or(b',', |best| best.0), 0, options.columns.clone())
+    };
+    let columns = matcher.columns(&header)?;
+    // The reader lets an open quote swallow the rest of the file, and so it would swallow one more row.
+    if let Some((line, _)) = rows(&format!("{text}\nend"), separator).last().filter(|(_, row)| row != &["end"]) {
+        return Err(refusal(format!("a quote in the row at line {line} is never closed")));
+    }
+
+    let mut book = Book::new(system);
+    let has_column =
+        |name: &String| columns.iter().any(|column| matches!(column, Column::Field(field) if field == name));
+    book.summary.free_fields =
+        fields.all().map(|field| field.name.to_string()).filter(|name| !has_column(name)).collect();
+    let mut count = 0;
+    for (index, (line, row)) in rows(text, separator).enumerate() {
+        let place = format!("line {line}");
+        if index < skipped || row == header {
+            if row != header {
+                book.summary.leave_out("rows above the header", &place);
+            }
+        } else if row.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
+            let problem = refusal(format!("{place} has {} cells, and there are {} columns", row.len(), columns.len()));
+            return Err(problem.help("put quotes around a cell that holds the separator, or name every column"));
+        } else if columns.len() > 1 && row.iter().filter(|cell| !cell.is_empty()).count() == 1 {
+            book.summary.leave_out("rows with a single cell, taken for headings", &place);
+        } else {
+            match spell(&columns, &row, fields, &mut book) {
+                spell if spell.name.is_empty() => book.summary.leave_out("rows with no name", &place),
+                spell => {
+                    book.add(spell);
+                    count += 1;
+                }
+            }
+        }
+    }
+    if count == 0 { Err(refusal("it has no rows of spells")) } else { Ok(book) }
+}
+
+fn spell(columns: &[Column], row: &[String], fields: &Fields, book: &mut Book) -> Draft {
+    let (mut spell, mut cells) = (Draft::default(), Cells::new());
+    for (column, text) in columns.iter().zip(row.iter().map(String::as_str).chain(std::iter::repeat(""))) {
+        match column {
+            Column::Field(field) if field == "name" => spell.name = tidy(text),
+            Column::Field(field) => _ = cells.insert(field.clone(), text.into()),
+            Column::Unmatched(heading) if !text.is_empty() => {
+                spell.note(heading, &cells::prose(text));
+                if !book.summary.noted_columns.contains(heading) {
+                    book.summary.noted_columns.push(heading.clone());
+                }
+            }
+            Column::Unmatched(_) | Column::Skipped => {}
+        }
+    }
+    match fields.system.as_str() {
+        "gurps" => write_gurps(&mut spell, cells, fields),
+        srd::SYSTEM => slots::write(&mut spell, cells, fields),
+        _ => fields.write(&mut spell, &cells),
+    }
+    spell
+}
+
+fn write_gurps(spell: &mut Draft, mut cells: Cells, fields: &Fields) {
+    if let Some(difficulty) = cells.get_mut("difficulty") {
+        match difficulty.to_lowercase().rsplit('/').next() {
+            Some("h") => *difficulty = "hard".into(),
+            Some("vh") => *difficulty = "very hard".into(),
+            _ => {}
+        }
+    }
+    let mut take = |field: &str| cells.shift_remove(field);
+    let listing = Listing {
+        // A sheet with no such column has no text to misread, so the system's defaults hold.
+        class: take("class").unwrap_or("regular".into()),
+        time: take("time").unwrap_or("1 sec".into()),
+        duration: take("duration").unwrap_or("instant".into()),
+        resist: take("resisted_by").unwrap_or_default(),
+        cost: take("cost").unwrap_or_default(),
+        upkeep: take("maintain").unwrap_or_default(),
+    };
+    fields.write(spell, &cells);
+    gurps::write(spell, &listing);
+}
