@@ -48,7 +48,7 @@ pub struct Imported {
     pub summary: Summary,
 }
 
-/// Reads a GCS spell list or character, the spells of the 5e SRD, or a spreadsheet. The content says which it is.
+/// Reads a GCS spell list or character, the spells of the 5e SRD, or a spreadsheet. Its extension or its content says which.
 pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagnostic>> {
     let text = source.text().trim_start_matches('\u{FEFF}');
     let fail = |mut problem: Problem| {
@@ -59,7 +59,13 @@ pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagno
         let own = Source::new("the imported text", text);
         Library::load(options.beside.iter().cloned().chain([own]).collect())
     };
-    let mut book = match text.trim_start().chars().next() {
+    let extension = source.name().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+    let opening = text.trim_start().chars().next().map(|first| match extension.as_deref() {
+        Some("json" | "spl" | "gcs") if first != '<' => '{',
+        Some("csv" | "tsv") => ',',
+        _ => first,
+    });
+    let mut book = match opening {
         None => Err(refusal("it is empty")),
         Some('<') => Err(gcs::xml(text)),
         Some('{' | '[') => {

@@ -52,7 +52,7 @@ fn what_is_ambiguous_is_named() {
 #[test]
 fn a_spell_in_two_files_points_at_both() {
     let light = "use gurps\nspell \"Light\" { cost: 1 }";
-    let folder = Folder::with(&[("book/a.spell", light), ("book/deep/b.spell", light)]);
+    let folder = Folder::with(&[("book/a.spell", light), ("book/deep/b.spell", &light.replace('1', "2"))]);
     ["a.spell:2:7", "b.spell:2:7"].iter().for_each(|place| folder.run("check book", "").fails_with(place));
     folder.run("check book/a.spell book/./a.spell", "").ok();
 }

@@ -127,7 +127,7 @@ fn variants_of_a_spreadsheet_give_the_same_spells() {
         with(";").replace("0.5", "0,5"),
         with("\t"),
         format!("\u{FEFF}{}", SHEET.replace('\n', "\r\n")),
-        format!("My spells,,\n\n{SHEET},,,\n"),
+        format!("My spells,,\n\n{SHEET},,,\nTotal,,,9\n"),
         SHEET.replace("cost_to_cast", " Casting Cost ").replace("1 hr", "1\u{A0}hr"),
     ];
     variants.iter().for_each(|variant| assert_eq!(imported(variant, "gurps"), plain, "{variant}"));

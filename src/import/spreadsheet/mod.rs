@@ -82,6 +82,9 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
         } else {
             match spell(&columns, &row, fields, &mut book) {
                 spell if spell.name.is_empty() => book.summary.leave_out("rows with no name", &place),
+                spell if matches!(spell.name.to_lowercase().trim_end_matches(':'), "total" | "totals") => {
+                    book.summary.leave_out("rows of totals", &place);
+                }
                 spell => {
                     book.add(spell);
                     count += 1;
@@ -89,7 +92,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
             }
         }
     }
-    if count == 0 { Err(refusal("it has no rows of spells")) } else { Ok(book) }
+    if count == 0 { Err(refusal("it has no row with both a name and another cell")) } else { Ok(book) }
 }
 
 fn spell(columns: &[Column], row: &[String], fields: &Fields, book: &mut Book) -> Draft {
