@@ -15,6 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| match READER.as_str() {
     "commands" => commands(text),
     "formatter" => formatter(text),
     "campaign" => campaign(text),
+    "importers" => importers(text),
     other => panic!("there is no reader called {other}"),
 });
 
@@ -70,5 +71,17 @@ fn campaign(text: &str) {
         ["show", "log", "as Aldric", "show Aldric", "undo", "redo", "cast Shield bonus=1", "wait 1 hour", "undo 3"]
     {
         play(&mut table, command);
+    }
+}
+
+fn importers(text: &str) {
+    let options = spellwright::import::Options { system: Some("gurps".into()), ..Default::default() };
+    match spellwright::import::import(&Source::new("a", text), &options) {
+        Ok(imported) => formatter(&imported.text),
+        Err(errors) => {
+            let errors = render::diagnostics(&errors, Look::Plain);
+            assert!(!errors.contains("[the imported text:"), "what was imported does not check: {errors}");
+            shown(errors);
+        }
     }
 }

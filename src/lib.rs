@@ -34,6 +34,7 @@ mod files;
 mod format;
 #[cfg(feature = "terminal")]
 mod ide;
+pub mod import;
 mod ir;
 mod library;
 pub mod limits;

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod checking;
+mod importing;
 mod playing;
 
 use crate::diagnostic::Diagnostic;
@@ -99,6 +100,8 @@ enum Command {
     },
     /// Serve an editor over standard input and output
     Lsp,
+    /// Turn a GCS file, the 5e SRD or a spreadsheet into a spell file
+    Import(importing::Import),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -156,6 +159,7 @@ pub fn main() -> ExitCode {
         }
         Some(Command::New { folder, system }) => authoring::new(&folder, system.as_deref()),
         Some(Command::Lsp) => crate::lsp::serve().map_err(Stop::Io),
+        Some(Command::Import(request)) => importing::import(request),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spellwright", &mut script);

@@ -8,6 +8,8 @@ mod errors;
 mod files;
 mod formatting;
 mod gurps_properties;
+mod import;
+mod import_real;
 mod language_server;
 mod layers;
 mod library_api;

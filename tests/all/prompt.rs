@@ -53,3 +53,11 @@ fn an_evening_at_the_prompt() {
     enter(&mut prompt, "\u{1b}[A\u{1b}[A\r", "It holds");
     enter(&mut prompt, "undo\r", "Undid 4");
 }
+
+#[test]
+fn lines_typed_ahead_are_all_run() {
+    let folder = Folder::with(&[("a.spell", PARTY)]);
+    let mut prompt = open(&folder);
+    enter(&mut prompt, "as Aldric\rwait 1 min\r", "Aldric acts");
+    enter(&mut prompt, "", "0:01:00");
+}
