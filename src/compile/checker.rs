@@ -389,7 +389,7 @@ pub(super) fn find_spell(
     spells.get(&Word::new(&name.text)).copied().ok_or_else(|| {
         let problem =
             Problem::new("unknown_spell", format!("{} has no spell called \"{}\"", program[system].name, name.text));
-        problem.at(name.span).suggest(&name.text, spells.values().map(|&spell| &program[spell].name))
+        problem.at(name.span).suggest(&name.text, program.suggestable(spells))
     })
 }
 

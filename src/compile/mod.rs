@@ -64,7 +64,7 @@ struct Compiler<'a> {
 pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
     let mut compiler = Compiler {
         sources: input.sources,
-        program: Program::default(),
+        program: Program { suggestions_left: crate::limits::SUGGESTIONS.into(), ..Program::default() },
         problems: Vec::new(),
         gathered: Vec::new(),
         definitions: Vec::new(),
@@ -86,6 +86,7 @@ pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
     compiler.report_clashes();
     compiler.check_cycles();
     compiler.fill_sheets(sheets);
+    compiler.program.suggestions_left = usize::MAX.into();
     let mut problems = compiler.problems;
     // A group's mistake is found again in each action that includes it.
     let mut seen = rustc_hash::FxHashSet::default();

@@ -68,7 +68,7 @@ impl<'a> Compiler<'a> {
                     let problem =
                         Problem::new("unknown_name", format!("there is no {noun} \"{}\" to amend", name.text))
                             .at(name.span);
-                    self.problems.push(problem.suggest(&name.text, known.values().map(|&id| &self.program[id].name)));
+                    self.problems.push(problem.suggest(&name.text, self.program.suggestable(known)));
                 }
                 (None, false) => {
                     let kind = if is_spell { self.program[system].spell } else { self.program[system].character };

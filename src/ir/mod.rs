@@ -17,6 +17,7 @@ use crate::value::{RecordId, SheetId, Value, Word};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub(crate) type Names<T> = IndexMap<Word, T, FxBuildHasher>;
 
@@ -72,6 +73,8 @@ pub(crate) struct Program {
     pub reasons: Vec<Reason>,
     /// Characters and creatures.
     pub people: Names<SheetId>,
+    /// How many more misspelled sheets get a suggestion. Only compiling a library is held to a limit.
+    pub suggestions_left: AtomicUsize,
     pub formula_count: u32,
     /// Nothing recurses, so each local has one slot for the whole program.
     pub local_count: u32,
@@ -376,6 +379,12 @@ impl Program {
     /// The names that a user may type, in the order of their declaration.
     pub fn visible<'a>(&'a self, scope: &'a Scope) -> impl Iterator<Item = RuleId> + 'a {
         scope.keys().filter_map(|&name| self.find(scope, name, None)).filter(|&rule| !self[rule].is_hidden())
+    }
+
+    /// The names to suggest from, while suggestions last.
+    pub fn suggestable<'a>(&'a self, sheets: &'a Names<SheetId>) -> impl Iterator<Item = &'a Arc<str>> {
+        let is_allowed = self.suggestions_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+        sheets.values().take_while(move |_| is_allowed).map(|&sheet| &self[sheet].name)
     }
 
     pub fn is_on(&self, origin: Origin) -> bool {

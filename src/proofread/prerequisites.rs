@@ -8,9 +8,6 @@ use crate::library::Rulebook;
 use crate::source::{Sources, Span};
 use crate::value::SheetId;
 
-/// Each suggestion looks at every spell, so past this many they are left out.
-const SUGGESTIONS: usize = 200;
-
 pub(super) fn check(rulebook: &Rulebook, sources: Sources) -> Vec<Problem> {
     let (program, state, mut problems) = (&rulebook.engine.program, &rulebook.start, Vec::new());
     let quoted =
@@ -88,7 +85,7 @@ fn dangling<'a>(program: &'a Program, system: SystemId, sources: Sources<'a>) ->
         move |(index, span)| {
             let name = sources.text(span).trim_matches(['"', '“', '”']);
             let problem = Problem::new("unknown_spell", format!("there is no spell called \"{name}\"")).at(span);
-            if index < SUGGESTIONS {
+            if index < crate::limits::SUGGESTIONS {
                 problem.suggest(name, spells.values().map(|&spell| &program[spell].name))
             } else {
                 problem

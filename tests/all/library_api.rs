@@ -146,3 +146,18 @@ fn completion_knows_the_system_and_the_table() {
         );
     }
 }
+
+#[test]
+fn dice_are_read_as_players_write_them() {
+    let mut table = seated();
+    for (roll, total) in [("6dx2 rolled 20", 40), ("6d×3+18 rolled 20", 78), ("d6-d6 rolled 5, 2", 3)] {
+        play(&mut table, &format!("roll {roll}; expect total == {total}"));
+    }
+    assert!(table.command("roll 6d 2").is_err());
+}
+
+#[test]
+fn a_spell_is_shown_by_its_formula_when_nobody_acts() {
+    let mut table = Table::new(&library("use gurps\nspell \"Heave\" { cost: caster.st / 2 }"), 1);
+    assert!(answer(&mut table, "show Heave").contains("caster.st / 2"));
+}

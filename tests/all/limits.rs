@@ -85,3 +85,17 @@ fn the_manual_lists_every_limit() {
         );
     }
 }
+
+#[test]
+fn every_misspelled_spell_is_reported_and_the_first_get_a_suggestion() {
+    let people: String =
+        (0..limits::SUGGESTIONS + 5).map(|n| format!("character \"C{n}\" {{ knows \"Lihgt\": 12 }}\n")).collect();
+    let errors =
+        Library::load(vec![Source::new("a.spell", format!("use gurps\nspell \"Light\" {{ cost: 1 }}\n{people}"))])
+            .err()
+            .unwrap();
+    assert_eq!(
+        (errors.len(), errors.iter().filter(|error| error.help.is_some()).count()),
+        (limits::SUGGESTIONS + 5, limits::SUGGESTIONS)
+    );
+}
