@@ -92,11 +92,7 @@ impl Machine {
 
     /// The same table with no history, for another thread.
     pub fn copy(&self) -> Self {
-        let state = State {
-            records: self.state.records.clone(),
-            characters: self.state.characters.clone(),
-            journal: Vec::new(),
-        };
+        let state = self.state.without_history();
         Self { state, locals: self.locals.clone(), interrupt: self.interrupt.clone(), ..Self::default() }
     }
 }

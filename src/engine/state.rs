@@ -71,6 +71,10 @@ impl std::ops::Index<RecordId> for State {
 }
 
 impl State {
+    pub fn without_history(&self) -> Self {
+        Self { records: self.records.clone(), characters: self.characters.clone(), journal: Vec::new() }
+    }
+
     #[inline]
     pub fn get(&self, record: RecordId, slot: usize) -> Option<&Value> {
         self[record].fields[slot].as_ref()

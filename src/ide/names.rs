@@ -7,7 +7,7 @@ use crate::library::shipped;
 use crate::render::{self, Look};
 use crate::source::{Source, Span};
 use crate::tabletop::Table;
-use crate::value::{Word, fold};
+use crate::value::Word;
 use std::ops::Range;
 
 const DECLARATIONS: &str = "use rules include script system variant group spell character creature amend test";
@@ -41,7 +41,7 @@ fn surroundings<'a>(program: &'a Program, text: &str, offset: usize) -> Option<S
         let is_choice = ["use ", "rules ", "system ", "variant "]
             .iter()
             .any(|keyword| line.trim_start_matches('\u{feff}').starts_with(keyword));
-        is_choice.then(|| words(line).find_map(|word| program.system_named(Word::new(&fold(word)))))?
+        is_choice.then(|| words(line).find_map(|word| program.system_named(Word::known(word)?)))?
     };
     let system = &program[text[..offset].lines().rev().chain(text.lines()).find_map(named)?];
     let heads: Vec<_> = blocks(text)
@@ -77,7 +77,7 @@ fn surroundings<'a>(program: &'a Program, text: &str, offset: usize) -> Option<S
 
 impl<'a> Surroundings<'a> {
     fn rule(&self, program: &'a Program, name: &str) -> Option<&'a Rule> {
-        let name = Word::new(&name.to_lowercase());
+        let name = Word::known(name)?;
         self.scopes.iter().find_map(|scope| program.find(scope, name, None)).map(|rule| &program[rule])
     }
 }
@@ -91,7 +91,7 @@ impl Analysis {
             let about = format!("{}: {}\n{}", rule.name, rule.domain.ty.describe(program), rule.doc);
             return Some(Meaning { about, defined_at: place(rule.span) });
         }
-        let key = Word::new(&fold(name));
+        let key = Word::known(name)?;
         if let Some(&sheet) = around.system.spells.get(&key).or(program.people.get(&key)).filter(|_| token.is_quoted) {
             let is_priced = self.rulebook.is_some() && program[sheet].kind == around.system.spell;
             let about =

@@ -38,8 +38,7 @@ impl<'a> Student<'a> {
     ) -> Option<Self> {
         let (program, mut machine) = (&engine.program, Machine::default());
         let (kind, list) = program.learning(system)?;
-        machine.state =
-            State { records: state.records.clone(), characters: state.characters.clone(), journal: Vec::new() };
+        machine.state = state.without_history();
         let anyone = Run::new(engine, &mut machine).new_record(program[system].character, "".into(), WORLD, None);
         let mut student = Self {
             engine,

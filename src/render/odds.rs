@@ -131,20 +131,17 @@ fn write_chart(out: &mut String, distribution: &Distribution, wants_fractions: b
 
 /// Each measure with its figure for each row and alternative; and the chance of refusal, if there ever is one.
 pub(super) fn tables(comparison: &Comparison) -> Vec<(String, Vec<Vec<Option<&Figure>>>)> {
-    let table = |pick: &dyn Fn(&crate::tabletop::Measured) -> Option<usize>| {
-        let cells = |row: &'_ crate::tabletop::ComparisonRow| row.results.iter().map(pick).collect::<Vec<_>>();
-        comparison.rows.iter().map(cells).collect::<Vec<_>>()
-    };
     let mut tables = Vec::new();
     for (index, name) in comparison.measures.iter().enumerate() {
         // What is always refused has no figure, and 0 would make it look cheap.
-        let is_shown = table(&|result| (result.refused.value() < 1.0).then_some(index));
         let figures: Vec<Vec<_>> = comparison
             .rows
             .iter()
-            .zip(is_shown)
-            .map(|(row, shown)| {
-                row.results.iter().zip(shown).map(|(result, index)| result.measures[index?].expected.as_ref()).collect()
+            .map(|row| {
+                let results = row.results.iter();
+                results
+                    .map(|result| result.measures[index].expected.as_ref().filter(|_| result.refused.value() < 1.0))
+                    .collect()
             })
             .collect();
         let is_chance = figures.iter().flatten().flatten().any(|figure| figure.unit == "%");
@@ -159,14 +156,9 @@ pub(super) fn tables(comparison: &Comparison) -> Vec<(String, Vec<Vec<Option<&Fi
     }
     let refused: Vec<Vec<_>> =
         comparison.rows.iter().map(|row| row.results.iter().map(|result| Some(&result.refused)).collect()).collect();
-    tables.extend(
-        refused
-            .iter()
-            .flatten()
-            .flatten()
-            .any(|chance| chance.value() > 0.0)
-            .then(|| ("chance: refused".into(), refused.clone())),
-    );
+    if refused.iter().flatten().flatten().any(|chance| chance.value() > 0.0) {
+        tables.push(("chance: refused".into(), refused));
+    }
     tables
 }
 

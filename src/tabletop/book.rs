@@ -223,13 +223,13 @@ impl Table {
             .filter(|&person| self.machine.state[person].kind == character)
             .take(200)
             .collect();
-        let mut casters: Vec<_> = people
+        let casters: Vec<_> = people
             .into_iter()
             .filter_map(|person| {
                 Some((person, self.aside(|run| super::spell_list::prospect(run, person, spell)).ok()?.ok()?))
             })
+            .take(3)
             .collect();
-        casters.truncate(3);
         casters
             .into_iter()
             .for_each(|(person, figures)| section.row([format!("for {}", self.machine.state[person].name), figures]));

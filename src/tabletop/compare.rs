@@ -38,21 +38,15 @@ impl Table {
     pub(super) fn compare(&mut self, line: Line) -> Attempt<Report> {
         let tokens = self.with_names_whole(line);
         let clauses = Clauses::new(Line::new(&tokens, line.whole), &["under", "vs", "over", "for", "to"]);
-        let alternatives: Vec<Line> = clauses.one("under")?.into_iter().chain(clauses.all("vs")).collect();
-        if alternatives.is_empty() && clauses.all("over").next().is_none() {
+        // Without `under`, what is played now is the first alternative.
+        let alternatives: Vec<Option<Line>> =
+            std::iter::once(clauses.one("under")?).chain(clauses.all("vs").map(Some)).collect();
+        if matches!(alternatives[..], [None]) && clauses.all("over").next().is_none() {
             let problem = Problem::new("syntax", "`compare` needs something to compare").at(line.whole);
             return Err(problem
                 .help("add `under RULES vs RULES`, `under option=1 vs option=2`, or `over FIELD=1..5`")
                 .into());
         }
-        // Without `under`, what is played now is the first alternative.
-        let alternatives: Vec<Option<Line>> = clauses
-            .one("under")?
-            .is_none()
-            .then_some(None)
-            .into_iter()
-            .chain(alternatives.into_iter().map(Some))
-            .collect();
         let (mut columns, mut titles) = (Vec::new(), Vec::new());
         for alternative in alternatives {
             let kept = (self.rules.clone(), self.last.clone(), self.epoch, self.machine.state.mark());
