@@ -3,16 +3,38 @@
 use crate::diagnostic::Diagnostic;
 use crate::files::{complaint, failure, folder_of};
 use crate::{Library, OpenError, Recap, Table};
+use same_file::Handle;
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct Campaign {
     pub path: PathBuf,
-    /// Locked for as long as it is open. It is never renamed over, so it can carry its own lock.
-    file: File,
-    /// The bytes that are known to be whole.
-    length: u64,
+    /// Locked for as long as it is open. We never rename over it, so it can carry its own lock.
+    file: Handle,
+    /// How much of the table's text has been saved.
+    length: usize,
+    /// False once the file was found to hold some other game.
+    is_ours: bool,
+}
+
+fn open_locked(path: &Path) -> io::Result<Handle> {
+    let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    file.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => io::Error::other("another Spellwright has it open"),
+        TryLockError::Error(error) => error,
+    })?;
+    // A new file's name must reach the disk too. Not every system lets a folder be synced.
+    _ = (file.metadata()?.len() == 0).then(|| File::open(folder_of(path)).and_then(|folder| folder.sync_all()));
+    Handle::from_file(file)
+}
+
+fn contents(mut file: &File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
 }
 
 impl Campaign {
@@ -22,22 +44,8 @@ impl Campaign {
         let refuse = |why: &dyn std::fmt::Display| {
             complaint("campaign", format!("cannot use {}: {why}", path.display()), elsewhere)
         };
-        let mut file = OpenOptions::new()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)
-            .map_err(|error| refuse(&error))?;
-        if !file.metadata().is_ok_and(|about| about.is_file()) {
-            return Err(refuse(&"it is not an ordinary file"));
-        }
-        file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => refuse(&"another Spellwright has it open"),
-            TryLockError::Error(error) => refuse(&error),
-        })?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|error| refuse(&error))?;
+        let file = open_locked(path).map_err(|error| refuse(&error))?;
+        let bytes = contents(file.as_file()).map_err(|error| refuse(&error))?;
         // A write may have been cut off in the middle of a character.
         let text = match std::str::from_utf8(&bytes) {
             Err(cut) if cut.error_len().is_none() => std::str::from_utf8(&bytes[..cut.valid_up_to()]),
@@ -49,40 +57,50 @@ impl Campaign {
             Err(OpenError::Unfinished) => (Table::new(library, seed), None),
             Err(error) => return Err(refuse(&format!("{error}; it was left as it is"))),
         };
-        let mut campaign =
-            Self { path: path.into(), file, length: recap.as_ref().map_or(0, |recap| recap.whole_bytes as u64) };
-        campaign.cut_back().map_err(|error| refuse(&error))?;
-        campaign.save(&mut table)?;
-        // A new file's name must reach the disk too. Not every system lets a folder be synced.
-        _ = recap.is_none().then(|| File::open(folder_of(path)).and_then(|folder| folder.sync_all()));
-        Ok((campaign, table, recap))
-    }
-
-    fn cut_back(&mut self) -> std::io::Result<()> {
-        if self.file.metadata()?.len() != self.length {
-            self.file.set_len(self.length)?;
+        let length = recap.as_ref().map_or(0, |recap| recap.whole_bytes);
+        if length < bytes.len() {
+            file.as_file().set_len(length as u64).map_err(|error| refuse(&error))?;
         }
-        self.file.seek(SeekFrom::Start(self.length)).map(drop)
+        let mut campaign = Self { path: path.into(), file, length, is_ours: true };
+        campaign.save(&mut table)?;
+        Ok((campaign, table, recap))
     }
 
     /// Adds what has happened since the last call, and waits for the disk.
     pub fn save(&mut self, table: &mut Table) -> Result<(), Diagnostic> {
-        let unsaved = table.take_unsaved();
-        if unsaved.is_empty() {
+        let text = table.save().as_bytes();
+        if text.len() == self.length {
             return Ok(());
         }
-        let written =
-            self.cut_back().and_then(|()| self.file.write_all(unsaved.as_bytes())).and_then(|()| self.file.sync_data());
+        let kept = self.bytes_kept(text).map_err(|error| failure(&self.path, "save to", error))?;
+        let mut file = self.file.as_file();
+        let written = file
+            .seek(SeekFrom::Start(kept as u64))
+            .and_then(|_| file.write_all(&text[kept..]))
+            .and_then(|()| file.sync_data());
         match written {
-            Ok(()) => self.length += unsaved.len() as u64,
-            // If this fails as well, the next write tries again, and a reader takes the rest for a torn line.
-            Err(_) => _ = self.cut_back(),
+            Ok(()) => self.length = text.len(),
+            // If this fails as well, a reader takes the rest for a torn line.
+            Err(_) => _ = file.set_len(kept as u64),
         }
         written.map_err(|error| failure(&self.path, "save to", error))
     }
 
+    /// How much of `text` the file holds. A syncing program or an editor may have replaced it, or the user removed it.
+    fn bytes_kept(&mut self, text: &[u8]) -> io::Result<usize> {
+        if !Handle::from_path(&self.path).is_ok_and(|named| named == self.file) {
+            self.file = open_locked(&self.path)?;
+        } else if self.is_ours && self.file.as_file().metadata()?.len() == self.length as u64 {
+            return Ok(self.length);
+        }
+        let bytes = contents(self.file.as_file())?;
+        self.is_ours = text.starts_with(&bytes);
+        let changed = "another program has changed it; quit and start again to play on from the file as it is now";
+        if self.is_ours { Ok(bytes.len()) } else { Err(io::Error::other(changed)) }
+    }
+
     /// How much of the table's text is safely in the file.
     pub fn saved_bytes(&self) -> usize {
-        self.length as usize
+        self.length
     }
 }

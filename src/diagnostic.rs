@@ -119,6 +119,8 @@ pub(crate) fn closest<'a>(typed: &str, known: &'a [String]) -> Option<&'a String
         let name = name.to_lowercase();
         let near = name.chars().count().abs_diff(length) <= slack && length < 200;
         let edits = near.then(|| strsim::osa_distance(&typed, &name)).filter(|&edits| edits <= slack && edits < length);
+        // Of two letters, one that differs is another word: `hp` is no slip for `ht`.
+        let edits = edits.filter(|_| length > 2 || typed.chars().all(|letter| name.contains(letter)));
         edits.or((length >= 3 && name.starts_with(&typed)).then_some(slack + 1))
     };
     known.iter().filter_map(|name| Some((distance(name)?, name))).min_by_key(|found| found.0).map(|found| found.1)

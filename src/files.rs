@@ -59,6 +59,13 @@ impl Shelf {
         for path in self.paths.iter().chain(&self.also) {
             let is_visible =
                 |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+            if path.extension().is_some_and(|extension| extension == "campaign") {
+                return Err(failure(
+                    path,
+                    "use",
+                    "it is a saved game; name its spell files, and then it after `--campaign`",
+                ));
+            }
             let mut found = 0;
             for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
                 let entry = entry.map_err(|error| {

@@ -60,5 +60,5 @@ pub const SWEEP: usize = 10_000;
 pub const ADVICE: usize = 300_000;
 /// Diagnostics printed for one run; the rest are counted.
 pub const DIAGNOSTICS_SHOWN: usize = 100;
-/// Misspelled spells or characters in a library that get a suggestion. Each looks through every name.
+/// Misspelled names in a library that get a suggestion. Each looks through every name.
 pub const SUGGESTIONS: usize = 100;

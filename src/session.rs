@@ -68,7 +68,7 @@ impl Session {
             let saved = self.table.save()[..campaign.saved_bytes()].to_owned();
             self.reopen(self.library.clone(), &saved).map_err(mistake)?;
             return Err(mistake(Diagnostic {
-                help: Some("the command was taken back; make room on the disk, and type it again".into()),
+                help: Some("the command was taken back; type it again once that is mended".into()),
                 ..failed
             }));
         }

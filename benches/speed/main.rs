@@ -1,12 +1,18 @@
 //! Spellwright beside its peers, in one run. Start it with `benches/run`.
 
 mod casting;
+mod commands;
 #[allow(dead_code)]
 #[path = "../../tests/all/editor.rs"]
 mod editor;
 mod import;
+#[allow(dead_code)]
+#[path = "../../tests/all/limit_cases.rs"]
+mod limit_cases;
+mod limits;
 mod odds;
 mod scale;
+mod world;
 
 use spellwright::{Library, Source};
 use std::process::Command;
@@ -21,12 +27,13 @@ fn main() {
         ("scale", scale::scale),
         ("import", import::import),
     ];
-    for (name, group) in groups {
-        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
-            println!("\n| {name} | Spellwright | Against | Its time | Its time / ours |\n|---|--:|---|--:|--:|");
-            group();
-        }
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
+    for (name, group) in groups.into_iter().filter(|group| is_wanted(group.0)) {
+        println!("\n| {name} | Spellwright | Against | Its time | Its time / ours |\n|---|--:|---|--:|--:|");
+        group();
     }
+    is_wanted("commands").then(commands::commands);
+    is_wanted("limits").then(limits::limits);
 }
 
 /// The best time in seconds of `work` on something fresh from `prepare`, over at least three runs and half a second.
@@ -59,6 +66,33 @@ fn output(program: &str, arguments: &[&str]) -> String {
     let output = Command::new(program).args(arguments).output().unwrap_or_else(|error| panic!("{program}: {error}"));
     assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into()
+}
+
+/// One run of the program.
+struct Measured {
+    seconds: f64,
+    megabytes: u64,
+    status: Option<i32>,
+    said: String,
+}
+
+impl std::fmt::Display for Measured {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}, {} MB", time(self.seconds), self.megabytes)
+    }
+}
+
+/// Runs the program under GNU time, with 8 GB and a minute of processor time at most.
+fn measured(folder: &std::path::Path, arguments: &[&str]) -> Measured {
+    let script = "ulimit -v 8000000; ulimit -t 60; exec time -q -o peak -f %M \"$@\"";
+    let mut command = Command::new("sh");
+    command.current_dir(folder).args(["-c", script, "sh", env!("CARGO_BIN_EXE_spellwright")]).args(arguments);
+    let began = Instant::now();
+    let output = command.output().unwrap();
+    let seconds = began.elapsed().as_secs_f64();
+    let kilobytes: u64 = std::fs::read_to_string(folder.join("peak")).unwrap().trim().parse().unwrap();
+    let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into();
+    Measured { seconds, megabytes: kilobytes >> 10, status: output.status.code(), said }
 }
 
 fn python() -> String {

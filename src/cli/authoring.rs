@@ -5,12 +5,12 @@ use crate::diagnostic::series;
 use crate::files::{self, Shelf, complaint, failure};
 use crate::library::shipped;
 use crate::render::{self, clean};
-use crate::{Source, Table};
+use crate::{Book, Source, Table};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Form {
+enum Form {
     Html,
     Markdown,
     Json,
@@ -42,17 +42,53 @@ pub(super) fn fmt(shelf: &Shelf, only_check: bool) -> Result<bool, Stop> {
     Ok(all_went_well)
 }
 
-pub(super) fn export(shelf: &Shelf, form: Option<Form>, out: &Path, character: Option<&str>) -> Result<bool, Stop> {
-    let extension = out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ["spell", "rhai", "campaign"].contains(&extension.as_str()) {
-        return Err(failure(out, "export to", "that would put an export in the place of one of your own files").into());
+#[derive(clap::Args)]
+pub(super) struct Export {
+    /// Spell files and folders; with none, the demo
+    paths: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    /// The form, if the file's extension does not say
+    #[arg(long, value_name = "FORM")]
+    to: Option<Form>,
+    /// Give this character's costs and odds
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
+    /// Write over the file even if it is no earlier export
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn export(Export { paths, out, to, character, force }: Export) -> Result<bool, Stop> {
+    let out = out.as_path();
+    let form = match (to, out.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str()) {
+        (Some(form), _) => form,
+        (_, "html" | "htm") => Form::Html,
+        (_, "md") => Form::Markdown,
+        (_, "json") => Form::Json,
+        _ => {
+            return Err(failure(
+                out,
+                "export to",
+                "its name must end in .html, .md or .json, unless `--to` gives the form",
+            )
+            .into());
+        }
+    };
+    let is_export =
+        |(text, _): (String, _)| text.is_empty() || text.lines().take(6).any(|line| line.contains(Book::MAKER));
+    if !force && out.exists() && !files::read_text(out).is_ok_and(is_export) {
+        let message = format!("{} already exists, and is no earlier export", out.display());
+        return Err(complaint("file", message, Some("choose another name, or add `--force`")).into());
     }
-    let book = Table::new(&load(shelf)?, 0).book(character).map_err(|error| *error.diagnostic)?;
+    let book =
+        Table::new(&load(&Shelf::new(paths))?, 0).book(character.as_deref()).map_err(|error| *error.diagnostic)?;
     let title = book.character.as_ref().map_or("Spellbook".into(), |name| format!("{name}'s spellbook"));
-    let text = match (form, extension.as_str()) {
-        (Some(Form::Markdown), _) | (None, "md") => render::book_markdown(&book, &title),
-        (Some(Form::Json), _) | (None, "json") => render::to_json(&book) + "\n",
-        _ => render::book_html(&book, &title),
+    let text = match form {
+        Form::Html => render::book_html(&book, &title),
+        Form::Markdown => render::book_markdown(&book, &title),
+        Form::Json => render::to_json(&book) + "\n",
     };
     files::write(out, text.as_bytes())?;
     writeln!(
@@ -78,6 +114,7 @@ pub(super) fn new(folder: &Path, system: Option<&str>) -> Result<bool, Stop> {
         files::write(&folder.join(Path::new(source.name()).file_name().unwrap_or_default()), source.text().as_bytes())
     })?;
     let name = clean(&folder.display().to_string()).into_owned();
+    let name = if name.contains([' ', '\'']) { format!("\"{name}\"") } else { name };
     writeln!(io::stdout(), "Started a library for {system}. Next:\n  spellwright test {name}\n  spellwright {name}")?;
     Ok(true)
 }

@@ -60,7 +60,7 @@ pub(super) fn import(request: Import) -> Result<bool, Stop> {
     match output {
         Some(output) => {
             files::write(&output, imported.text.as_bytes())?;
-            write!(io::stdout(), "Wrote {}.\n{summary}", output.display())?;
+            write!(io::stdout(), "Wrote {}.\n{summary}", clean(&output.display().to_string()))?;
         }
         None => {
             io::stdout().write_all(imported.text.as_bytes())?;

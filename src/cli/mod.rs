@@ -77,19 +77,7 @@ enum Command {
         check: bool,
     },
     /// Write a spellbook for players
-    Export {
-        /// Spell files and folders; with none, the demo
-        paths: Vec<PathBuf>,
-        /// The file to write
-        #[arg(short, long, value_name = "FILE")]
-        out: PathBuf,
-        /// The form, if the file's extension does not say
-        #[arg(long, value_name = "FORM")]
-        to: Option<authoring::Form>,
-        /// Give this character's costs and odds
-        #[arg(long, value_name = "NAME")]
-        character: Option<String>,
-    },
+    Export(authoring::Export),
     /// Start a library in a new folder
     New {
         #[arg(value_name = "DIR")]
@@ -154,9 +142,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check { library, json }) => checking::check(&Shelf::new(library.paths), json),
         Some(Command::Test(library)) => checking::test(&Shelf::new(library.paths)),
         Some(Command::Fmt { library, check }) => authoring::fmt(&Shelf::new(library.paths), check),
-        Some(Command::Export { paths, out, to, character }) => {
-            authoring::export(&Shelf::new(paths), to, &out, character.as_deref())
-        }
+        Some(Command::Export(request)) => authoring::export(request),
         Some(Command::New { folder, system }) => authoring::new(&folder, system.as_deref()),
         Some(Command::Lsp) => crate::lsp::serve().map_err(Stop::Io),
         Some(Command::Import(request)) => importing::import(request),

@@ -227,9 +227,14 @@ impl<'a> Compiler<'a> {
                     self.program[kind].statuses.push(status);
                 }
                 MemberKind::Regain { field, every, ceiling, condition, then } if !is_static => {
-                    let Some(field) = self.settable(kind, *field) else { continue };
-                    let reason = self.reason("regained".into(), item.origin);
-                    if !self.program[field].domain.ty.has(Shape::NUMBER | Shape::UNKNOWN) {
+                    let text = |expr: &ast::Expr| self.sources.text(expr.span);
+                    let label = match (field, condition) {
+                        (None, Some(condition)) => format!("after {} of {}", text(every), text(condition)),
+                        _ => "regained".into(),
+                    };
+                    let (field, reason) =
+                        (field.and_then(|field| self.settable(kind, field)), self.reason(label, item.origin));
+                    if field.is_some_and(|field| !self.program[field].domain.ty.has(Shape::NUMBER | Shape::UNKNOWN)) {
                         self.problems
                             .push(Problem::new("wrong_type", "only a number can be regained").at(item.member.span));
                     }

@@ -8,9 +8,11 @@ use crate::syntax::ast::{self, ExprKind, Name};
 use crate::value::{Arithmetic, Measure, Number, Value};
 
 /// Each function, with an example of its use.
-const FUNCTIONS: [(&str, &str); 19] = [
+const FUNCTIONS: [(&str, &str); 21] = [
     ("min", "min(a, b)"),
     ("max", "max(a, b)"),
+    ("round_down", "round_down(x)` or `round_down(time, 1 s)"),
+    ("round_up", "round_up(x)` or `round_up(time, 1 s)"),
     ("floor", "floor(x)` or `floor(time, 1 s)"),
     ("ceil", "ceil(x)` or `ceil(time, 1 s)"),
     ("round", "round(x)` or `round(time, 1 s)"),
@@ -75,18 +77,18 @@ impl Checker<'_> {
         let first = arguments.first()?.ty.clone();
         let amounts = Type::from(first.items().shape & Shape::AMOUNT);
         let (is_number, is_amount) = (first.has(Shape::NUMBER), first.has(Shape::AMOUNT));
-        let rounding = match name {
-            "floor" => Builtin::Floor,
-            "ceil" => Builtin::Ceil,
-            _ => Builtin::Round,
+        let (name, rounding) = match name {
+            "round_down" | "floor" => ("round", Builtin::Floor),
+            "round_up" | "ceil" => ("round", Builtin::Ceil),
+            _ => (name, Builtin::Round),
         };
         let (builtin, ty) = match (name, arguments.len()) {
             ("min" | "max", 2..=crate::limits::TERMS) => {
                 let operator = if name == "min" { Arithmetic::Min } else { Arithmetic::Max };
                 return arguments.into_iter().reduce(|left, right| self.arithmetic(span, operator, left, right));
             }
-            ("floor" | "ceil" | "round", 1) if is_number => (rounding, Shape::WHOLE.into()),
-            ("floor" | "ceil" | "round", 2) if is_amount => {
+            ("round", 1) if is_number => (rounding, Shape::WHOLE.into()),
+            ("round", 2) if is_amount => {
                 let (step, amount) = (arguments.pop()?, arguments.pop()?);
                 let again = Typed { expr: step.expr.clone(), ty: step.ty.clone() };
                 let steps = self.arithmetic(span, Arithmetic::Divide, amount, again);

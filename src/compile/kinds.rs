@@ -12,11 +12,6 @@ use crate::value::{Value, Word};
 /// Events that every system has.
 const EVENTS: [&str; 4] = ["success", "failure", "end", "always"];
 
-/// The hidden field that keeps a recovery's remainder. It is named, so that saved games can find it.
-pub(super) fn progress_name(field: Name, item: Item, program: &ir::Program) -> Word {
-    Word::new(&format!("{} regained {}", field.word, program.house_rule(item.origin).unwrap_or_default()))
-}
-
 impl<'a> Compiler<'a> {
     pub(super) fn declare_system(&mut self, input: &SystemInput<'a>, groups: &Names<&'a ast::Block>) {
         let system = SystemId(self.program.systems.len() as u32);
@@ -244,11 +239,17 @@ impl<'a> Compiler<'a> {
         Some(kind)
     }
 
+    /// The hidden fields that keep each recovery's remainder. They are named, so that saved games can find them.
     fn declare_progress(&mut self, owner: Owner, items: &[Item]) {
         let Owner::Kind(kind) = owner else { return };
         for &item in items {
-            if let MemberKind::Regain { field, .. } = item.member.kind {
-                let mut name = progress_name(field, item, &self.program).to_string();
+            if let MemberKind::Regain { field, every, .. } = &item.member.kind {
+                let stem = match field {
+                    Some(field) => format!("{} regained", field.word),
+                    None => format!("part of {}", self.sources.text(every.span)),
+                };
+                let house_rule = self.program.house_rule(item.origin);
+                let mut name = Word::new(&format!("{stem} {}", house_rule.unwrap_or_default())).to_string();
                 while self.program[kind].scope.contains_key(&Word::new(&name)) {
                     name.push_str(" again");
                 }

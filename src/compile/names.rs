@@ -47,6 +47,10 @@ impl Checker<'_> {
                 return problem.suggest(written, hinted);
             }
         }
+        let problem = Problem::new("unknown_name", format!("nothing here is called `{written}`")).at(span);
+        if !self.program.take_suggestion() {
+            return problem;
+        }
         let scopes = [
             self.context.action.map(|action| &self.program[action].scope),
             self.context.this.map(|kind| &self.program[kind].scope),
@@ -68,8 +72,11 @@ impl Checker<'_> {
                 .map(|&name| name.into()),
         );
         known.extend(self.people.iter().flat_map(|people| people.names()));
-        let problem = Problem::new("unknown_name", format!("nothing here is called `{written}`")).at(span);
-        if system.types.contains(&word) {
+        if let Some((owner, field)) = written.split_once("'s ").or(written.split_once("’s ")) {
+            return problem.help(format!("a field is read with a dot: `{owner}.{}`", field.trim().replace(' ', "_")));
+        } else if let Some((owner, part)) = self.part_called(word) {
+            return problem.help(format!("write `{owner}.{part}`"));
+        } else if system.types.contains(&word) {
             return problem.help(format!(
                 "`{word}` is a type; a table for any value of it is written `table NAME(key: {word}) {{ ... }}`"
             ));
@@ -79,6 +86,9 @@ impl Checker<'_> {
             .iter()
             .find(|(kind, _)| self.context.action.is_some() && self.program.field(*kind, word).is_some())
         {
+            Some((_, "caster")) if matches!(self.context.place, Place::Spell | Place::Effect) => {
+                problem.help(format!("say whose it is: `target.{word}` or `caster.{word}`"))
+            }
             Some((_, holder)) => problem.help(format!("did you mean `{holder}.{word}`?")),
             None => match problem.clone().suggest(written, &known) {
                 suggested if suggested.help.as_ref().is_some_and(|help| help.starts_with("did")) => suggested,
@@ -92,6 +102,14 @@ impl Checker<'_> {
                 _ => problem,
             },
         }
+    }
+
+    /// At the prompt, a part with this name: whose it is, and how it is written.
+    fn part_called(&self, name: Word) -> Option<(&str, String)> {
+        let program = self.program;
+        let mut parts = self.people.and(Some(&program.sheets))?.iter().filter(|sheet| !program[sheet.kind].is_static);
+        let (part, owner) = parts.find_map(|sheet| Some(sheet).zip(sheet.owner).filter(|_| sheet.key == name))?;
+        Some((&program[owner].name, format!("{}[\"{}\"]", program[part.kind].name, part.name)))
     }
 
     /// Innermost first: locals, the cast, the record, the scene, then the people at the table.
@@ -255,7 +273,8 @@ impl Checker<'_> {
             {
                 let written = self.sources.text(base.span).trim_matches('"');
                 let problem = Problem::new("unknown_character", format!("nobody at the table is called {written}"));
-                self.report(base.span, problem.suggest(written, people.names()))
+                let help = self.part_called(name).map(|(owner, part)| format!("write `{owner}.{part}`"));
+                self.report(base.span, help.into_iter().fold(problem.suggest(written, people.names()), Problem::help))
             }
             _ => self.name(name, base.span, None),
         }
@@ -296,7 +315,13 @@ impl Checker<'_> {
         if !self.has_property(kind, name.word) {
             let known = self.program.visible(&declared.scope).map(|rule| self.program[rule].name);
             let problem = Problem::new("unknown_field", format!("a {} has no `{}`", declared.name, name.word));
-            return self.report(name.span, problem.suggest(name.word.as_str(), known));
+            let problem = match self.part_called(name.word) {
+                Some((_, part)) => problem.help(format!("write `{part}`")),
+                None => problem
+                    .help(format!("`help {}` lists its fields", declared.name))
+                    .suggest(name.word.as_str(), known),
+            };
+            return self.report(name.span, problem);
         }
         let absent = base.ty.shape & Shape::NONE;
         let (builtin, ty) = match (name.word.as_str(), declared.holder) {

@@ -1,10 +1,10 @@
 //! The left side of an assignment.
 
-use super::checker::{Checker, Typed};
+use super::checker::{Checker, Place, Typed};
 use crate::diagnostic::Problem;
 use crate::ir::{self, ExprKind as Ir, Local, Owner, RuleId, Sort, Type};
 use crate::syntax::ast;
-use crate::value::Arithmetic;
+use crate::value::{Arithmetic, Number, Value};
 
 pub(super) enum Target {
     Variable(Local),
@@ -40,6 +40,13 @@ impl Checker<'_> {
                 }
                 _ => fixed("the table keeps it"),
             },
+            Ir::Builtin(ir::Builtin::Part, _) => {
+                let slots =
+                    ty.kind.iter().flat_map(|&kind| &self.program[kind].slots).map(|&field| &self.program[field]);
+                let fields = slots.filter(|field| field.is_writable()).map(|field| format!("`.{}`", field.name));
+                fixed("it is a whole part")
+                    .help(format!("add one of its fields: {}", crate::diagnostic::series(fields, "or")))
+            }
             _ => fixed("only the fields of characters, their parts and the scene can be"),
         };
         self.report(place.span, problem);
@@ -60,6 +67,20 @@ impl Checker<'_> {
         self.rolling = !ty.has(ir::Shape::ANY_DICE);
         let value = self.expect(value, &ty);
         self.rolling = false;
-        value
+        // Harm of 1d6 - 3 must not heal.
+        let is_harm =
+            operator == Some(Arithmetic::Subtract) && matches!(self.context.place, Place::Effect | Place::Command);
+        match value
+            .shape
+            .measure()
+            .filter(|_| is_harm && value.walk().any(|(part, _)| matches!(part.kind, Ir::Roll(_))))
+        {
+            Some(measure) => {
+                let (span, shape) = (value.span, value.shape);
+                let zero = Typed::constant(span, Value::Amount(Number::ZERO, measure)).boxed();
+                ir::Expr { span, shape, kind: Ir::Arithmetic(Arithmetic::Max, Box::new(value), zero) }
+            }
+            None => value,
+        }
     }
 }

@@ -106,11 +106,7 @@ impl Checker<'_> {
                     .expr
                 }
             };
-            let patterns = row.patterns.iter().map(|pattern| match self.pattern(pattern, &key.ty) {
-                Pattern::Is(least) if row.or_more => Pattern::Range(least.amount(), None),
-                pattern => pattern,
-            });
-            match patterns.collect::<Vec<_>>() {
+            match row.patterns.iter().map(|pattern| self.pattern(pattern, &key.ty)).collect::<Vec<_>>() {
                 patterns if patterns.is_empty() => otherwise = Some(result),
                 patterns => rows.push((patterns, result)),
             }
@@ -122,8 +118,8 @@ impl Checker<'_> {
         let key = self.check(&ladder.key, None);
         let (mut rungs, mut shape) = (Vec::<ir::Rung>::new(), Shape::WHOLE);
         for (index, row) in ladder.rows.iter().enumerate() {
-            let ([ast::Pattern::Is(written)], None, true) =
-                (&row.patterns[..], &ladder.columns, !row.or_more || index + 1 == ladder.rows.len())
+            let (([ast::Pattern::Is(written)], _) | ([ast::Pattern::Range(Some(written), None)], true), None) =
+                ((&row.patterns[..], index + 1 == ladder.rows.len()), &ladder.columns)
             else {
                 let problem = Problem::new("table", "each rung of a ladder is one value and its price");
                 self.report(row.span, problem.help("write `30 yd: +1`; the last rung may be `1 mile or more: +4`"));
@@ -138,7 +134,7 @@ impl Checker<'_> {
             shape |= Shape::of(&price);
             rungs.extend(price.amount().map(|price| ir::Rung { key: rung, price }));
         }
-        let is_open = ladder.rows.last().is_some_and(|row| row.or_more);
+        let is_open = ladder.rows.last().is_some_and(|row| matches!(row.patterns[..], [ast::Pattern::Range(..)]));
         Typed::new(span, Ir::Ladder(Box::new(ir::Ladder { key: key.expr, rungs, is_open })), shape)
     }
 

@@ -78,7 +78,7 @@ impl Run<'_> {
                 _ => first.sheet().and_then(|sheet| self.program()[sheet].owner).map_or(Value::None, Value::Sheet),
             },
             Builtin::Summons => {
-                self.spend(self.state().characters.len())?;
+                self.spend(self.state().headcount())?;
                 Value::list(first.record().into_iter().flat_map(|owner| self.summons(owner)).map(Value::Record))
             }
         })

@@ -5,7 +5,7 @@
 
 use super::{Call, Fault, Frame, Note, Outcome, Run, WORLD, world};
 use crate::diagnostic::Problem;
-use crate::ir::{Formula, Handler, Periodic, Regain, Role, Sort, Trigger, slot};
+use crate::ir::{Formula, Handler, Periodic, Regain, Role, RuleId, Sort, Trigger, slot};
 use crate::source::Span;
 use crate::value::{Arithmetic, AssignMode, Number, RecordId, Value};
 use rustc_hash::FxHashMap;
@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
             }
             records.push(head);
         }
-        self.spend(state.characters.len() + 4 * records.len())?;
+        self.spend(state.headcount() + 4 * records.len())?;
         Ok(records)
     }
 
@@ -193,16 +193,23 @@ impl<'a> Run<'a> {
 
     /// How long one point takes, if it is being regained at all. What is full saves nothing up.
     fn pace(&mut self, record: RecordId, regain: &Regain) -> Outcome<Option<Number>> {
-        let current = self.get(&Value::Record(record), regain.field)?.amount();
-        let high = self.field_limits(record, regain.field)?[1];
-        let is_under = |limit: Option<Number>| current.is_some_and(|current| limit.is_none_or(|limit| current < limit));
-        if is_under(high) && is_under(regain.ceiling.as_ref().map(|ceiling| self.amount(ceiling)).transpose()?) {
-            return self.allows(regain.condition.as_ref())?.then(|| self.interval(&regain.every)).transpose();
+        match regain.field {
+            Some(field) if self.has_room(record, field, regain)? => {
+                return self.allows(regain.condition.as_ref())?.then(|| self.interval(&regain.every)).transpose();
+            }
+            None if self.allows(regain.condition.as_ref())? => return self.interval(&regain.every).map(Some),
+            _ => {}
         }
         if self.progress(record, regain) != Number::ZERO {
             self.set(record, regain.progress, Value::whole(0));
         }
         Ok(None)
+    }
+
+    fn has_room(&mut self, record: RecordId, field: RuleId, regain: &Regain) -> Outcome<bool> {
+        let (current, high) = (self.get(&Value::Record(record), field)?.amount(), self.field_limits(record, field)?[1]);
+        let is_under = |limit: Option<Number>| current.is_some_and(|current| limit.is_none_or(|limit| current < limit));
+        Ok(is_under(high) && is_under(regain.ceiling.as_ref().map(|ceiling| self.amount(ceiling)).transpose()?))
     }
 
     fn happen(&mut self, record: RecordId, event: &Event) -> Outcome<()> {
@@ -214,20 +221,15 @@ impl<'a> Run<'a> {
             Event::Tick(handler) => run.nested(run.frame_of(record), |run| run.handle(handler)),
             Event::Periodic(periodic) => run.nested(Frame::default(), |run| run.run_nested(&periodic.routine)),
             Event::Regain(regain, _) => {
-                // Another recovery may have reached the ceiling at this same moment.
-                let ceiling = regain.ceiling.as_ref().map(|ceiling| run.amount(ceiling)).transpose()?;
-                if ceiling.is_some() && run.get(&Value::Record(record), regain.field)?.amount() >= ceiling {
-                    return Ok(());
+                if let Some(field) = regain.field {
+                    // Another recovery may have reached the ceiling at this same moment.
+                    if !run.has_room(record, field, regain)? {
+                        return Ok(());
+                    }
+                    run.machine.reason = regain.reason;
+                    let (add, span) = (Some(Arithmetic::Add), regain.every.expr.span);
+                    run.assign(record, field, add, Value::whole(1), AssignMode::Clamped, span)?;
                 }
-                run.machine.reason = regain.reason;
-                run.assign(
-                    record,
-                    regain.field,
-                    Some(Arithmetic::Add),
-                    Value::whole(1),
-                    AssignMode::Clamped,
-                    regain.every.expr.span,
-                )?;
                 run.nested(Frame::default(), |run| run.run_nested(&regain.then))
             }
         })

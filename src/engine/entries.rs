@@ -66,7 +66,7 @@ impl<'a> Run<'a> {
         }
         self.initialise(entry)?;
         let list = self.list_of(entry);
-        self.spend(100 + self.state().value(owner, list).items().len())?;
+        self.spend_on_adding(owner, list)?;
         self.append(owner, list, Value::Record(entry));
         if is_spell {
             self.machine.frame.running = Some(entry);
@@ -241,7 +241,7 @@ impl<'a> Run<'a> {
             }
             run.machine.reason = crate::ir::ReasonId::ENDED;
             run.repay(entry)?;
-            run.spend(run.state().characters.len())?;
+            run.spend(run.state().headcount())?;
             let summons: Vec<_> = run.summons(entry).collect();
             summons.into_iter().try_for_each(|creature| run.dismiss(creature, with_hooks))
         })

@@ -52,7 +52,7 @@ impl Run<'_> {
             self.loans(entry).into_iter().enumerate().map(move |(index, loan)| (entry, index, loan))
         });
         let mut loans: Vec<_> = loans.collect();
-        self.spend(self.state().characters.len() + 8 * loans.len())?;
+        self.spend(self.state().headcount() + 8 * loans.len())?;
         loans.retain(|(_, _, loan)| (loan.record, loan.field) == (record, field));
         loans.sort_by_key(|(_, _, loan)| loan.order);
         Ok(loans)

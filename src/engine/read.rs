@@ -215,19 +215,15 @@ impl Run<'_> {
                 self.stored(WORLD, world::CLOCK).cloned().unwrap_or(Value::seconds(Number::ZERO))
             }
             Contextual::Characters(kind) => {
-                self.spend(self.state().characters.len())?;
+                self.spend(self.state().headcount())?;
                 Value::list(self.present().filter(|&character| self.state()[character].kind == kind).map(Value::Record))
             }
         })
     }
 
     /// Who is at the table, as of the moment being read.
-    pub(super) fn present(&self) -> impl Iterator<Item = RecordId> {
-        self.state()
-            .characters
-            .iter()
-            .copied()
-            .filter(|&character| self.stored(character, slot::PRESENT).is_some_and(Value::is_yes))
+    pub(super) fn present(&self) -> impl Iterator<Item = RecordId> + use<> {
+        self.state().present_as_of(self.machine.as_of).into_iter()
     }
 
     #[cold]

@@ -125,7 +125,7 @@ impl Run<'_> {
     /// Brings copies of a sheet to the table, under the lowest free numbers.
     pub fn add_creatures(&mut self, sheet: SheetId, count: usize) -> Outcome<Vec<RecordId>> {
         let program = self.program();
-        self.spend(self.state().characters.len() / 8)?;
+        self.spend(self.state().headcount() / 8)?;
         let is_added = |record: &Record| record.sheet.is_none_or(|sheet| program[sheet].name != record.name);
         if self.state().present().filter(|&creature| is_added(&self.state()[creature])).count().saturating_add(count)
             > limits::CREATURES
@@ -177,8 +177,17 @@ impl Run<'_> {
         Ok(())
     }
 
+    pub fn bring_back(&mut self, character: RecordId) {
+        self.set(character, slot::PRESENT, Value::YesNo(true));
+    }
+
     pub fn set_world(&mut self, slot: usize, value: Value) {
         self.set(WORLD, slot, value);
+    }
+
+    /// The journal keeps the list as it was, so this is priced by memory.
+    pub(super) fn spend_on_adding(&mut self, record: RecordId, slot: usize) -> Outcome<()> {
+        self.spend(100 + 6 * self.state().value(record, slot).items().len())
     }
 
     pub fn append(&mut self, record: RecordId, slot: usize, item: Value) {
@@ -218,7 +227,7 @@ impl Run<'_> {
         let (declared, shown) = (&program[kind], self.name_of(name));
         let refuse = |message: String| Err(Fault::refused(Problem::new("new_part", message)));
         let list = declared.holder.map_or(0, |(_, field)| program[field].slot);
-        self.spend(100 + self.state().value(owner, list).items().len())?;
+        self.spend_on_adding(owner, list)?;
         let spell = self.key_of(name).and_then(|key| program[declared.system].spells.get(&key));
         let is_missing = |field: &&RuleId| {
             program[**field].is_writable()

@@ -14,12 +14,25 @@ pub(crate) struct Dice {
     pub rolls: u64,
     typed: Vec<Shown>,
     used: usize,
+    /// Dice that took the first of several totals which could as well be their faces.
+    doubtful: Option<(Term, Vec<i64>)>,
 }
 
 impl Dice {
     /// Rolls to use before any from the generator.
     pub fn supply(&mut self, typed: Vec<Shown>) {
-        (self.typed, self.used) = (typed, 0);
+        (self.typed, self.used, self.doubtful) = (typed, 0, None);
+    }
+
+    /// `rolled 6, 5, 6` for 3d6, with two left over, is more likely 17 than 6.
+    pub fn check_leftovers(&self) -> Outcome<()> {
+        let Some((term, faces)) = self.doubtful.as_ref().filter(|own| self.used + own.1.len() == self.typed.len() + 1)
+        else {
+            return Ok(());
+        };
+        let problem =
+            Problem::new("ambiguous_roll", format!("these could be the faces of {term}, or {} totals", faces.len()));
+        Err(Fault::refused(problem.help(format!("write `{faces:?}` for faces, or only `{}` for the total", faces[0]))))
     }
 
     pub fn take_unused(&mut self) -> Vec<Shown> {
@@ -58,11 +71,21 @@ impl Run<'_> {
         let typed = dice.typed.get(dice.used).filter(|typed| term.count > 0 || **typed == Shown::Faces(Vec::new()));
         let total = match (typed, &mut dice.paths) {
             (Some(typed), _) => {
+                let totals = dice.typed[dice.used..].iter().map(|shown| match shown {
+                    Shown::Total(total) => Some(*total),
+                    Shown::Faces(_) => None,
+                });
+                let totals = totals.take(term.count as usize + 1).collect::<Option<Vec<_>>>();
+                if let Some(totals) =
+                    totals.filter(|all| all.len() > 1 && term.read(&Shown::Faces(all.clone())).is_ok())
+                {
+                    dice.doubtful = Some((term.clone(), totals));
+                }
                 dice.used += 1;
                 if let Shown::Faces(shown) = typed {
                     faces.clone_from(shown);
                 }
-                let help = "give the total that the dice showed, before any addition, or each face: `rolled [3, 4, 2]`";
+                let help = "give the total that the dice showed, before any addition, or each face, as in `rolled [3, 4, 2]`; a comma separates two rolls";
                 term.read(typed).map_err(|fault| Fault::refused(Problem::new("impossible_roll", fault).help(help)))?
             }
             (None, Some(paths)) => {

@@ -2,6 +2,7 @@
 
 use crate::ir::{KindId, ReasonId, slot};
 use crate::value::{Number, RecordId, SheetId, Value, Word};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The table's own record. It has no kind.
@@ -57,8 +58,8 @@ pub(crate) struct Undone {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
     pub records: Vec<Record>,
-    /// Every character there has been, in order. Those who left are no longer present.
-    pub characters: Vec<RecordId>,
+    /// The characters who are present, in order. Those who have left cost nothing, however many they are.
+    characters: Vec<RecordId>,
     pub journal: Vec<Change>,
 }
 
@@ -102,6 +103,9 @@ impl State {
     pub fn set(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
         let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], value);
         self.journal.push(Change { record, slot: slot as u32, reason, is_loan: false, other });
+        if slot == slot::PRESENT {
+            self.take_attendance(record);
+        }
     }
 
     pub fn set_on_loan(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
@@ -112,11 +116,23 @@ impl State {
     /// A new record's own fields need no journal: taking the change back drops the record.
     pub fn push(&mut self, record: Record) -> RecordId {
         let id = RecordId(self.records.len() as u32);
-        if record.owner == WORLD && record.sheet.is_some() {
-            self.characters.push(id);
-        }
         self.records.push(record);
+        self.take_attendance(id);
         id
+    }
+
+    fn take_attendance(&mut self, record: RecordId) {
+        if self.is_character(record) {
+            match (self.characters.binary_search(&record), self.is_present(record)) {
+                (Err(at), true) => self.characters.insert(at, record),
+                (Ok(at), false) => _ = self.characters.remove(at),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn is_character(&self, record: RecordId) -> bool {
+        self.records.get(record.0 as usize).is_some_and(|record| record.owner == WORLD && record.sheet.is_some())
     }
 
     pub fn clock(&self) -> Number {
@@ -128,8 +144,24 @@ impl State {
         self.value(record, slot::PRESENT).is_yes()
     }
 
+    pub fn headcount(&self) -> usize {
+        self.characters.len()
+    }
+
     pub fn present(&self) -> impl Iterator<Item = RecordId> + '_ {
-        self.characters.iter().copied().filter(|&character| self.is_present(character))
+        self.characters.iter().copied()
+    }
+
+    /// Who was present when the journal was `length` long.
+    pub fn present_as_of(&self, length: usize) -> Vec<RecordId> {
+        let later = self.journal.get(length..).unwrap_or_default().iter().rev();
+        let moves = later.filter(|change| change.slot as usize == slot::PRESENT && self.is_character(change.record));
+        let was_present: FxHashMap<RecordId, bool> =
+            moves.map(|change| (change.record, change.other.as_ref().is_some_and(Value::is_yes))).collect();
+        let mut present: Vec<_> = self.present().filter(|character| !was_present.contains_key(character)).collect();
+        present.extend(was_present.into_iter().filter_map(|(character, was)| was.then_some(character)));
+        present.sort();
+        present
     }
 
     #[inline]
@@ -139,6 +171,9 @@ impl State {
 
     fn swap(&mut self, change: &mut Change) {
         std::mem::swap(&mut self.records[change.record.0 as usize].fields[change.slot as usize], &mut change.other);
+        if change.slot as usize == slot::PRESENT {
+            self.take_attendance(change.record);
+        }
     }
 
     fn drop_characters_from(&mut self, records: usize) {
@@ -173,7 +208,7 @@ impl State {
 
     /// Keeps only the first change to each place since `mark`, which is all that undoing needs.
     pub fn compact(&mut self, mark: Mark) {
-        let mut first = rustc_hash::FxHashMap::default();
+        let mut first = FxHashMap::default();
         for change in self.journal.split_off(mark.changes) {
             match *first.entry((change.record, change.slot)).or_insert(self.journal.len()) {
                 new if new == self.journal.len() => self.journal.push(change),

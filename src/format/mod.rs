@@ -20,6 +20,7 @@ struct Block {
     last_was_tall: bool,
 }
 
+#[derive(Default)]
 struct Layout<'a> {
     lines: Vec<Line<'a>>,
     blocks: Vec<Block>,
@@ -28,6 +29,8 @@ struct Layout<'a> {
     clings: bool,
     is_after_brace: bool,
     column: Option<Column>,
+    /// Whether the run of comments being written stands in the middle of an item.
+    comments_are_inside: Option<bool>,
 }
 
 /// The source in the standard layout, with its own line ends. A source with mistakes in syntax gives those instead.
@@ -36,8 +39,7 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     let pieces = pieces(text, Span::new(SourceId(0), 0, text.len()))
         .map_err(|problems| problems.into_iter().map(|problem| problem.locate(sources)).collect::<Vec<_>>())?;
     let top = Block { indent: 0, is_tall: true, table: None, items: 0, last_was_tall: false };
-    let mut layout =
-        Layout { lines: Vec::new(), blocks: vec![top], breaks: 0, clings: false, is_after_brace: false, column: None };
+    let mut layout = Layout { blocks: vec![top], ..Layout::default() };
     for (index, &piece) in pieces.iter().enumerate() {
         layout.add(piece, &pieces[index + 1..]);
     }
@@ -81,7 +83,6 @@ impl<'a> Layout<'a> {
     }
 
     fn add(&mut self, piece: Piece<'a>, rest: &[Piece]) {
-        let next = || rest.iter().find(|piece| !matches!(piece, Piece::Break | Piece::Comment(_)));
         match piece {
             Piece::Break => self.breaks += 1,
             Piece::Column(column) => self.column = Some(column),
@@ -91,7 +92,10 @@ impl<'a> Layout<'a> {
             Piece::Script(text) => self.go_on(text, [false; 2], true),
             Piece::Comment(text) => {
                 if self.breaks > 0 || self.lines.is_empty() {
-                    let is_inside_item = matches!(next(), Some(Piece::Token(..) | Piece::Column(_)));
+                    let next = || rest.iter().find(|piece| !matches!(piece, Piece::Break | Piece::Comment(_)));
+                    let is_inside_item = *self
+                        .comments_are_inside
+                        .get_or_insert_with(|| matches!(next(), Some(Piece::Token(..) | Piece::Column(_))));
                     self.new_line(self.block().indent + if is_inside_item { INDENT } else { 0 }, !is_inside_item);
                 }
                 self.lines.last_mut().into_iter().for_each(|line| line.comment = Some(text));
@@ -118,6 +122,8 @@ impl<'a> Layout<'a> {
             }
             Piece::Item { is_tall } => self.start_item(is_tall),
         }
+        self.comments_are_inside =
+            self.comments_are_inside.filter(|_| matches!(piece, Piece::Break | Piece::Comment(_)));
         // Only the rows of a table that takes several lines have columns.
         self.column = self.column.filter(|_| self.block().table.is_some());
     }

@@ -36,6 +36,11 @@ impl Fields {
             .filter(|field| field.is_writable())
     }
 
+    /// Whether its spells are learned, and so can require one another.
+    pub fn has_learning(&self) -> bool {
+        self.program().system_named(self.system).and_then(|system| self.program().learning(system)).is_some()
+    }
+
     pub fn is_required(&self, field: &Rule) -> bool {
         field.body.is_none() && self.program().is_on(field.definer)
     }

@@ -88,6 +88,11 @@ fn components(spell: &mut Draft, cells: &mut Cells) {
         }
         None => items(&listed),
     };
+    if let [run] = &letters[..]
+        && pattern!("^[VSM ]+$").is_match(run)
+    {
+        letters = run.split("").map(str::trim).filter(|letter| !letter.is_empty()).map(String::from).collect();
+    }
     // A column called "material" may hold only a tick.
     if cells.get("material").is_some_and(|text| !text.is_empty() && (text == "M" || flag(text).is_some())) {
         let tick = cells.shift_remove("material").unwrap_or_default();

@@ -73,7 +73,7 @@ pub(crate) struct Program {
     pub reasons: Vec<Reason>,
     /// Characters and creatures.
     pub people: Names<SheetId>,
-    /// How many more misspelled sheets get a suggestion. Only compiling a library is held to a limit.
+    /// How many more misspelled names get a suggestion. Only compiling a library is held to a limit.
     pub suggestions_left: AtomicUsize,
     pub formula_count: u32,
     /// Nothing recurses, so each local has one slot for the whole program.
@@ -248,7 +248,8 @@ pub(crate) struct Shown {
 
 #[derive(Debug)]
 pub(crate) struct Regain {
-    pub field: RuleId,
+    /// `None` for `after TIME of CONDITION`, which adds to nothing, and starts over at any break.
+    pub field: Option<RuleId>,
     /// The slot that keeps the fraction of a point already earned.
     pub progress: usize,
     pub every: Formula,
@@ -331,6 +332,15 @@ impl Sheet {
     pub fn setting(&self, slot: usize) -> Option<&Setting> {
         self.settings.iter().find(|setting| setting.slot == slot)
     }
+
+    /// What it has for a field, written or by default, unless that is a formula.
+    pub fn constant<'a>(&'a self, field: &'a Rule) -> Option<&'a Value> {
+        match self.setting(field.slot).filter(|_| field.is_writable()).map(|setting| &setting.written) {
+            Some(Written::Constant(value)) => Some(value),
+            Some(Written::Formula(_)) => None,
+            None => field.body.as_ref()?.expr.constant(),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -383,8 +393,12 @@ impl Program {
 
     /// The names to suggest from, while suggestions last.
     pub fn suggestable<'a>(&'a self, sheets: &'a Names<SheetId>) -> impl Iterator<Item = &'a Arc<str>> {
-        let is_allowed = self.suggestions_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+        let is_allowed = self.take_suggestion();
         sheets.values().take_while(move |_| is_allowed).map(|&sheet| &self[sheet].name)
+    }
+
+    pub fn take_suggestion(&self) -> bool {
+        self.suggestions_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
     }
 
     pub fn is_on(&self, origin: Origin) -> bool {

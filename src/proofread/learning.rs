@@ -25,6 +25,8 @@ pub(crate) struct Student<'a> {
     /// The answers of tests, by their text.
     answers: FxHashMap<&'a str, bool>,
     is_list_stale: bool,
+    /// A test that counts spells has just failed.
+    was_too_few: bool,
 }
 
 impl<'a> Student<'a> {
@@ -52,6 +54,7 @@ impl<'a> Student<'a> {
             is_gifted: true,
             answers: FxHashMap::default(),
             is_list_stale: true,
+            was_too_few: false,
         };
         character.into_iter().for_each(|character| student.turn_to(character));
         Some(student)
@@ -70,6 +73,12 @@ impl<'a> Student<'a> {
         self.forget_answers();
     }
 
+    /// Where it is written that they know a spell.
+    pub fn place_of(&self, spell: SheetId) -> Span {
+        let sheet = self.parts.get(&spell).and_then(|&part| self.machine.state[part].sheet);
+        sheet.map_or(Span::NOWHERE, |sheet| self.engine.program[sheet].span)
+    }
+
     fn need(&self, spell: SheetId) -> Option<&'a Need> {
         self.engine.program[spell].requires.as_ref().map(|requires| &requires.1)
     }
@@ -80,9 +89,9 @@ impl<'a> Student<'a> {
         self.is_list_stale = true;
     }
 
-    fn passes(&mut self, test: &Formula, known: &Spells) -> bool {
+    fn passes(&mut self, test: &Formula, counts_spells: bool, known: &Spells) -> bool {
         let text = self.sources.text(test.expr.span);
-        if !self.answers.contains_key(text) && std::mem::take(&mut self.is_list_stale) {
+        if counts_spells && !self.answers.contains_key(text) && std::mem::take(&mut self.is_list_stale) {
             let mut run = Run::new(self.engine, &mut self.machine);
             let mut part = |spell: SheetId| {
                 *self.parts.entry(spell).or_insert_with(|| {
@@ -114,7 +123,11 @@ impl<'a> Student<'a> {
             (Need::Spell(spell, _), _) => spell.is_none_or(|spell| !self.own.contains(&spell)),
             (Need::Test { counts_spells: true, .. }, false) => true,
             (Need::Test { counts_spells: false, .. }, _) if self.is_gifted => true,
-            (Need::Test { test, .. }, _) => self.passes(test, known) == wanted,
+            (&Need::Test { ref test, counts_spells }, _) => {
+                let is_met = self.passes(test, counts_spells, known) == wanted;
+                self.was_too_few |= counts_spells && !is_met;
+                is_met
+            }
         }
     }
 
@@ -141,10 +154,9 @@ impl<'a> Student<'a> {
 
     /// `known`, and then all of `wanted` that can be learned, in an order in which they can.
     pub fn learn_all(&mut self, mut known: Spells, wanted: &Spells) -> Spells {
-        let (mut unlocks, mut counting) = (FxHashMap::<SheetId, Vec<SheetId>>::default(), Vec::new());
+        let mut unlocks = FxHashMap::<SheetId, Vec<SheetId>>::default();
         for (spell, need) in wanted.iter().filter_map(|&spell| Some((spell, self.need(spell)?))) {
             need.spells().for_each(|needed| unlocks.entry(needed).or_default().push(spell));
-            counting.extend(need.counts_spells().then_some(spell));
         }
         let mut wave: Vec<SheetId> = wanted.iter().copied().collect();
         self.forget_answers();
@@ -152,11 +164,16 @@ impl<'a> Student<'a> {
             // Learning more undoes nothing, so a test that was passed is not set again.
             self.answers.retain(|_, has_passed| *has_passed);
             self.is_list_stale = true;
+            // Any spell may be the one that a count waits for; the rest wait for a spell by name.
+            let mut counting = Vec::new();
             wave.retain(|spell| {
-                !known.contains(spell) && self.need(*spell).is_none_or(|need| self.meets(need, &known, true))
+                self.was_too_few = false;
+                let is_learned =
+                    !known.contains(spell) && self.need(*spell).is_none_or(|need| self.meets(need, &known, true));
+                counting.extend((self.was_too_few && !is_learned).then_some(*spell));
+                is_learned
             });
             known.extend(&wave);
-            counting.retain(|spell| !known.contains(spell));
             let unlocked = wave.iter().filter_map(|spell| unlocks.get(spell)).flatten();
             wave = unlocked
                 .chain(counting.iter().filter(|_| !wave.is_empty()))

@@ -7,9 +7,10 @@ mod tables;
 pub(crate) use learning::Student;
 
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::ir::{Op, Program, Sort, Trigger};
+use crate::ir::{Handler, HandlerBody, Instruction, Op, Program, Rule, Shape, Sheet, Sort, Trigger};
 use crate::library::Library;
 use crate::source::Span;
+use crate::value::AssignMode;
 use rustc_hash::FxHashMap;
 
 impl Library {
@@ -23,6 +24,7 @@ impl Library {
             problems.extend(unused(program, &mut mentions));
         }
         problems.extend(self.never_fired());
+        problems.extend(never_running(&self.default_rulebook().engine.program));
         problems.retain(|problem| problem.marks.first().is_some_and(|mark| self.is_users(mark.0.source)));
         problems.sort_by_key(|problem| (problem.marks.first().map(|mark| mark.0), problem.code));
         problems.dedup_by(|a, b| a.marks.first() == b.marks.first() && a.message == b.message);
@@ -51,13 +53,33 @@ impl Library {
                 .iter()
                 .find(|&&event| event != "end" && event != "always" && !fired.contains(&(system, event)))?;
             Some(
-                Problem::new("never_fired", format!("this never runs: no action fires `{event}`"))
+                Problem::new("never_triggered", format!("this never runs: no action triggers `{event}`"))
                     .at(handler.span)
-                    .help(format!("add `fire {event}` to a step")),
+                    .help(format!("add `trigger {event}` to a step")),
             )
         };
         handlers.filter_map(warn).collect()
     }
+}
+
+/// Effects and hooks that need their spell to run on, in a spell that is over at once.
+fn never_running(program: &Program) -> Vec<Problem> {
+    let is_instant = |sheet: &Sheet, field: &Rule| sheet.constant(field).is_some_and(|value| value.is_word("instant"));
+    let is_loan = |step: &Instruction| matches!(step.op, Op::Write { mode: AssignMode::UntilItEnds, .. });
+    let needs_time = |handler: &&Handler| match (&handler.trigger, &handler.body) {
+        (Trigger::Every(_), _) => true,
+        (_, HandlerBody::Once(routine) | HandlerBody::ForEachTarget(routine)) => routine.code.iter().any(is_loan),
+        (_, HandlerBody::Script(_)) => false,
+    };
+    let warn = |sheet: &Sheet| {
+        let handler = sheet.handlers.iter().find(needs_time)?;
+        let fields = program[sheet.kind].slots.iter().map(|&field| &program[field]);
+        let lengths: Vec<_> = fields.filter(|field| field.domain.ty.has(Shape::UNTIL)).collect();
+        let length = lengths.first().filter(|_| lengths.iter().all(|field| is_instant(sheet, field)))?;
+        let problem = Problem::new("never_running", format!("this needs {} to run on, but it is instant", sheet.name));
+        Some(problem.at(handler.span).help(format!("add something like `{}: 1 min`", length.name)))
+    };
+    program.sheets.iter().filter_map(warn).collect()
 }
 
 /// How often each word stands in the library outside comments. Tests and scripts use rules too, and they are only text.

@@ -6,7 +6,6 @@ use crate::diagnostic::{Problem, series};
 use crate::ir::{Need, Program, SystemId};
 use crate::library::Rulebook;
 use crate::source::{Sources, Span};
-use crate::value::SheetId;
 
 pub(super) fn check(rulebook: &Rulebook, sources: Sources) -> Vec<Problem> {
     let (program, state, mut problems) = (&rulebook.engine.program, &rulebook.start, Vec::new());
@@ -36,27 +35,17 @@ pub(super) fn check(rulebook: &Rulebook, sources: Sources) -> Vec<Problem> {
         for character in state.present().filter(|&character| state[character].kind == program[system].character) {
             student.turn_to(character);
             let (own, name) = (student.own.clone(), &state[character].name);
-            let parts: Vec<_> = program
-                .learning(system)
-                .into_iter()
-                .flat_map(|(_, list)| state.value(character, program[list].slot).records())
-                .collect();
-            let place = |spell: SheetId| {
-                parts
-                    .iter()
-                    .copied()
-                    .find(|&part| state[part].key == program[spell].key)
-                    .and_then(|part| state[part].sheet)
-                    .map_or(Span::NOWHERE, |sheet| program[sheet].span)
-            };
             // A spell whose needs are plainly unmet is taken as given, so that those built on it are not blamed too.
-            let mut given = Spells::default();
+            let (mut given, mut others) = (Spells::default(), own.clone());
             for &spell in own.difference(&student.learn_all(Spells::default(), &own)) {
-                let lacking = student.lacks(spell, &own.iter().copied().filter(|&other| other != spell).collect());
+                others.swap_remove(&spell);
+                let lacking = student.lacks(spell, &others);
+                others.insert(spell);
                 if !lacking.is_empty() {
                     let message =
                         format!("{name} knows {}, but does not meet {}", program[spell].name, quoted(lacking.clone()));
-                    problems.push(Problem::new("unmet_requirement", message).at(place(spell)).at(lacking[0]));
+                    problems
+                        .push(Problem::new("unmet_requirement", message).at(student.place_of(spell)).at(lacking[0]));
                     given.insert(spell);
                 }
             }
@@ -66,7 +55,7 @@ pub(super) fn check(rulebook: &Rulebook, sources: Sources) -> Vec<Problem> {
                     "no_order",
                     format!("there is no order in which {name} could have learned {}", program[spell].name),
                 )
-                .at(place(spell));
+                .at(student.place_of(spell));
                 problems.push(problem.help(format!(
                     "it waits for {}, which they could have had only afterwards",
                     quoted(student.lacks(spell, &ordered))

@@ -30,6 +30,14 @@ struct Branch {
     also: Vec<usize>,
 }
 
+/// When a spell takes its place in a tree: by whether all, some or none of its prerequisites have theirs.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Ready,
+    Reached,
+    Unreached,
+}
+
 fn odds(prospect: &Prospect) -> String {
     let told = prospect
         .odds
@@ -62,26 +70,30 @@ fn tree(book: &Book, members: &BTreeSet<usize>) -> Vec<Branch> {
         book.spells[spell].builds_on.iter().copied().filter(move |other| *other != spell && members.contains(other))
     };
     let (mut depths, mut under) = (BTreeMap::<usize, usize>::new(), BTreeMap::<Option<usize>, Vec<usize>>::new());
-    let mut waiting: Vec<usize> = members.iter().copied().collect();
-    while !waiting.is_empty() {
-        let (mut ready, mut rest): (Vec<_>, Vec<_>) =
-            waiting.iter().partition(|&&spell| inside(spell).all(|needed| depths.contains_key(&needed)));
-        if ready.is_empty() {
-            // A loop is entered where one of its branches is already there.
-            ready.push(rest.remove(
-                rest.iter().position(|&spell| inside(spell).any(|needed| depths.contains_key(&needed))).unwrap_or(0),
-            ));
+    let mut unlocks = BTreeMap::<usize, Vec<usize>>::new();
+    members.iter().for_each(|&spell| inside(spell).for_each(|needed| unlocks.entry(needed).or_default().push(spell)));
+    // A loop is entered where one of its branches is already there, or else anywhere.
+    let mut waiting: BTreeSet<(Turn, usize)> = members
+        .iter()
+        .map(|&spell| (if inside(spell).next().is_none() { Turn::Ready } else { Turn::Unreached }, spell))
+        .collect();
+    let mut placed = BTreeMap::<usize, usize>::new();
+    while let Some((_, spell)) = waiting.pop_first() {
+        if depths.contains_key(&spell) {
+            continue;
         }
-        for spell in ready {
-            let parent = inside(spell)
-                .filter_map(|needed| Some((*depths.get(&needed)?, needed)))
-                .filter(|parent| parent.0 < DEEPEST)
-                .max();
-            depths.insert(spell, parent.map_or(0, |parent| parent.0 + 1));
-            under.entry(parent.map(|parent| parent.1)).or_default().push(spell);
+        let parent = inside(spell)
+            .filter_map(|needed| Some((*depths.get(&needed)?, needed)))
+            .filter(|parent| parent.0 < DEEPEST)
+            .max();
+        depths.insert(spell, parent.map_or(0, |parent| parent.0 + 1));
+        under.entry(parent.map(|parent| parent.1)).or_default().push(spell);
+        for &next in unlocks.get(&spell).into_iter().flatten() {
+            let is_ready = *placed.entry(next).and_modify(|count| *count += 1).or_insert(1) == inside(next).count();
+            waiting.insert((if is_ready { Turn::Ready } else { Turn::Reached }, next));
         }
-        waiting = rest;
     }
+    under.values_mut().for_each(|spells| spells.sort_unstable());
     let children =
         |parent: Option<usize>| under.get(&parent).into_iter().flatten().rev().map(move |&spell| (spell, parent));
     let (mut stack, mut branches): (Vec<_>, Vec<Branch>) = (children(None).collect(), Vec::new());
@@ -132,7 +144,8 @@ pub fn book_html(book: &Book, title: &str) -> String {
 
 /// A heading and a list for each spell.
 pub fn book_markdown(book: &Book, title: &str) -> String {
-    let mut out = format!("# {}\n\nRules: {}.\n", escaped(title), escaped(&book.rules.join("; ")));
+    let mut out =
+        format!("# {}\n\nRules: {}. Made by `{}`.\n", escaped(title), escaped(&book.rules.join("; ")), book.made_by);
     for card in &book.spells {
         out += &format!("\n## {}\n\n", escaped(&card.name));
         out.extend((!card.description.is_empty()).then(|| format!("{}\n\n", escaped(&card.description))));

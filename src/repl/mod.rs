@@ -84,7 +84,8 @@ impl Repl<'_> {
                     return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
                 }
             };
-            writeln!(io::stdout(), "{}", clean(&error.diagnostic.message))?;
+            let way_out = if error.kind == ErrorKind::Mistake { "; an empty line drops the command" } else { "" };
+            writeln!(io::stdout(), "{}{way_out}", clean(&error.diagnostic.message))?;
             match self.editor.readline(&format!("{option}=")) {
                 Ok(value) if !value.trim().is_empty() => command = with_option(&before, &option, &value),
                 _ => return Ok(ControlFlow::Continue(false)),

@@ -2,15 +2,30 @@
 
 use super::{Hooks, amounts, collections, game, sandbox};
 use crate::diagnostic::Problem;
-use crate::ir::{HookId, Program, SystemId};
+use crate::ir::{HookId, KindId, Program, RuleId, Shape, SystemId, Type};
 use crate::source::Span;
+use crate::value::Word;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, LexError, ParseErrorType, Position, Stmt};
 
 fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
     game::FUNCTIONS.into_iter().map(|function| function.0).chain(amounts::FUNCTIONS).chain(collections::FUNCTIONS)
 }
 
-pub(super) fn syntax_error(error: &ParseErrorType, span: Span, variables: &[&str]) -> Problem {
+/// For what a hook's author may carry over from the rule language, or from a word processor.
+fn advice(found: &str) -> Option<&'static str> {
+    let sides = found.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix('d');
+    match found {
+        "and" | "or" | "not" => Some("in a hook, write `&&` for and, `||` for or, and `!` for not"),
+        "“" | "”" | "‘" | "’" => Some("a hook needs straight quotes"),
+        _ if sides.is_some_and(|sides| sides.bytes().all(|byte| byte.is_ascii_digit())) => {
+            Some("in a hook, dice are rolled with `roll(\"1d6\")`")
+        }
+        _ => None,
+    }
+}
+
+/// `found` is the word at `span`.
+pub(super) fn syntax_error(error: &ParseErrorType, span: Span, found: &str, variables: &[&str]) -> Problem {
     let barred = |word: &str| sandbox::DISABLED.contains(&word) || ["import", "export", "catch"].contains(&word);
     let problem = match error {
         ParseErrorType::VariableUndefined(name) if variables.is_empty() => {
@@ -41,7 +56,7 @@ pub(super) fn syntax_error(error: &ParseErrorType, span: Span, variables: &[&str
         }
         other => Problem::new("hook_syntax", format!("this hook cannot be read: {other}")),
     };
-    problem.at(span)
+    advice(found).into_iter().fold(problem.at(span), Problem::help)
 }
 
 impl Hooks {
@@ -120,6 +135,12 @@ impl Hooks {
                 ("summon", Some(Expr::StringConstant(text, _)), Some((program, system))) => {
                     game::creature(program, system, text).map(drop)
                 }
+                ("==" | "!=", _, Some((program, system))) => match &call.args[..] {
+                    [value, Expr::StringConstant(text, _)] | [Expr::StringConstant(text, _), value] => {
+                        could_be(value, text, program, system)
+                    }
+                    _ => Ok(()),
+                },
                 _ => Ok(()),
             }
         };
@@ -144,17 +165,50 @@ impl Hooks {
     }
 }
 
+/// The kind of `caster`, `target`, `scene` or `spell`, unless the script has declared the name itself.
+fn kind_of(base: &Expr, program: &Program, system: SystemId) -> Option<KindId> {
+    match given_variable(base)? {
+        "caster" | "target" => Some(program[system].character),
+        "scene" => Some(program[system].scene),
+        "spell" => Some(program[system].spell),
+        _ => None,
+    }
+}
+
+/// A variable that the script itself declared has an index.
+fn given_variable(expr: &Expr) -> Option<&str> {
+    let Expr::Variable(variable, None, _) = expr else { return None };
+    variable.0.is_none().then(|| variable.1.as_str())
+}
+
 /// Checks `caster.field`, `target.field` and `scene.field`.
 fn field(base: &Expr, rest: &Expr, program: &Program, system: SystemId) -> Result<(), (Position, Problem)> {
     let first = if let Expr::Dot(chain, ..) | Expr::Index(chain, ..) = rest { &chain.lhs } else { rest };
-    // A variable that the script itself declared has an index.
-    let (Expr::Variable(variable, None, _), Expr::Property(property, at)) = (base, first) else { return Ok(()) };
-    let kind = match variable.1.as_str() {
-        _ if variable.0.is_some() || game::PROPERTIES.iter().any(|(name, _)| property.2 == *name) => return Ok(()),
-        "caster" | "target" => program[system].character,
-        "scene" => program[system].scene,
-        "spell" => program[system].spell,
-        _ => return Ok(()),
+    match (kind_of(base, program, system), first) {
+        (Some(kind), Expr::Property(property, at)) if game::PROPERTIES.iter().all(|(name, _)| property.2 != *name) => {
+            game::find_field(program, kind, &property.2).map(drop).map_err(|problem| (*at, problem))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A word reaches a hook as text, so a misspelled one would only ever compare as different.
+fn could_be(value: &Expr, text: &str, program: &Program, system: SystemId) -> Result<(), Problem> {
+    let rules: Vec<RuleId> = match value {
+        Expr::Dot(dot, ..) => match (kind_of(&dot.lhs, program, system), &dot.rhs) {
+            (Some(kind), Expr::Property(property, _)) => Vec::from_iter(program.field(kind, Word::new(&property.2))),
+            _ => Vec::new(),
+        },
+        _ => {
+            let actions = program[system].actions.values().flatten();
+            actions.filter_map(|&action| program.value(action, Word::new(given_variable(value)?))).collect()
+        }
     };
-    game::find_field(program, kind, &property.2).map(drop).map_err(|problem| (*at, problem))
+    let ty = rules.iter().fold(Type::default(), |all, &rule| all.union(&program[rule].domain.ty));
+    let is_only_words = !ty.words.is_empty() && ty.outline() - Shape::NONE == Shape::OTHER;
+    if !is_only_words || ty.words.iter().any(|word| *word == text) {
+        return Ok(());
+    }
+    let problem = Problem::new("wrong_type", format!("`{}` is never \"{text}\"", program[rules[0]].name));
+    Err(problem.suggest(text, ty.words))
 }

@@ -51,8 +51,10 @@ impl Hooks {
         let mut scope = rhai::Scope::new();
         let variables: Vec<_> = variables.collect();
         variables.iter().for_each(|&name| _ = scope.push(name, ()));
-        sandbox::on_a_large_stack(|| sandbox::RHAI.compile_with_scope(&scope, self.text(script)))
-            .map_err(|error| check::syntax_error(error.err_type(), self.span(script, error.position()), &variables))
+        sandbox::on_a_large_stack(|| sandbox::RHAI.compile_with_scope(&scope, self.text(script))).map_err(|error| {
+            let span = self.span(script, error.position());
+            check::syntax_error(error.err_type(), span, self.text(span), &variables)
+        })
     }
 
     fn shared(&self) -> &[(Span, Result<AST, Problem>)] {
@@ -81,6 +83,7 @@ impl Hooks {
         let line: usize = text.split_inclusive('\n').take(position.line().unwrap_or(1) - 1).map(str::len).sum();
         let start =
             line + text[line..].chars().take(position.position().unwrap_or(1) - 1).map(char::len_utf8).sum::<usize>();
+        let start = text.len() - text[start..].trim_start_matches(' ').len();
         let word =
             text[start..].find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len() - start);
         script.part(start, start + word.max(text[start..].chars().next().map_or(0, char::len_utf8)))

@@ -175,7 +175,8 @@ pub(crate) enum MemberKind {
     Advise(Vec<Name>),
     Status(Text, Expr),
     Regain {
-        field: Name,
+        /// `None` for `after TIME of CONDITION`.
+        field: Option<Name>,
         every: Expr,
         ceiling: Option<Expr>,
         condition: Option<Expr>,
@@ -344,7 +345,6 @@ pub(crate) struct Row {
     pub span: Span,
     /// Empty for `else`.
     pub patterns: Vec<Pattern>,
-    pub or_more: bool,
     pub cells: Vec<Expr>,
 }
 

@@ -1,10 +1,11 @@
 //! Commands as raw words. Names need no quotes, so only the library can say where one ends.
 
-use super::{Builder, Node, Rule, statements};
+use super::{Builder, Grammar, Node, Rule, statements};
 use crate::diagnostic::Problem;
 use crate::dice::Shown;
 use crate::source::Span;
 use crate::value::Arithmetic;
+use pest::Parser;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +28,10 @@ pub(crate) struct Token {
 impl Token {
     pub fn is(&self, word: &str) -> bool {
         self.kind == TokenKind::Word && self.text.eq_ignore_ascii_case(word)
+    }
+
+    pub fn starts_with_dice(&self) -> bool {
+        self.kind == TokenKind::Word && Grammar::parse(Rule::dice_head, &self.text).is_ok()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Parse errors in the user's words. No name from the grammar gets past this file.
 
-use super::Rule;
+use super::{Node, Rule};
 use crate::diagnostic::{Problem, series};
 use crate::limits;
 use crate::source::Span;
@@ -23,6 +23,24 @@ pub(super) fn comma_in_number(text: &str, span: Span) -> Option<Problem> {
     let problem = Problem::new("ambiguous_number", format!("`{text}` could be one number or a list")).at(span);
     is_number
         .then(|| problem.help(format!("write `{joined}` for one number, or `{}` for a list", text.replace(',', ", "))))
+}
+
+/// In `a otherwise 0 + 2`, readers disagree on whether the 2 is always added.
+pub(super) fn sum_after_otherwise(expression: &Node) -> Option<Problem> {
+    let mut is_fallback = false;
+    let operator = expression.children().find(|child| {
+        match child.rule() {
+            Rule::k_otherwise => is_fallback = true,
+            Rule::k_and | Rule::k_or | Rule::comparison | Rule::k_is | Rule::is_not | Rule::is_in | Rule::not_in => {
+                is_fallback = false
+            }
+            _ => {}
+        }
+        is_fallback && matches!(child.rule(), Rule::plus | Rule::minus | Rule::times)
+    })?;
+    let sign = operator.text();
+    let problem = Problem::new("ambiguous", format!("this `{sign}` could belong to the `otherwise`, or come after it"));
+    Some(problem.at(operator.span()).help(format!("write `(a otherwise b) {sign} c`, or `a otherwise (b {sign} c)`")))
 }
 
 pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
@@ -102,7 +120,7 @@ fn advice(found: &str, text: &str, at: usize, expected: &[Rule]) -> Option<Strin
         "!" => "write `not`",
         "%" => "write a fraction, such as `1/2`",
         "=" if expected.contains(&Rule::colon_mark) => "a field is written `name: value`",
-        "=" => "to compare two things, write `==`",
+        "=" => "to compare two things, write `is` or `==`",
         "}" if at == 0 => "there is one `}` too many",
         _ if expected.contains(&Rule::text) && matches!(&*first_word, "spell" | "character" | "creature" | "test") => {
             "the name goes in double quotes, as in `spell \"Light\" { ... }`"
@@ -123,6 +141,10 @@ fn advice(found: &str, text: &str, at: usize, expected: &[Rule]) -> Option<Strin
             "text goes in double quotes, and a new line or `;` ends a field"
         }
         _ if expected.contains(&Rule::k_else) && text.contains(" then ") => "`if ... then ...` needs an `else`",
+        _ if found.starts_with(char::is_alphabetic) && before.ends_with(char::is_alphabetic) && before.len() < at => {
+            let last = before.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
+            return Some(format!("if this is one name, it has no spaces: `{last}_{found}`"));
+        }
         _ => return None,
     };
     Some(advice.into())

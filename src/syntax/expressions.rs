@@ -17,7 +17,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(left(Rule::k_or))
         .op(left(Rule::k_and))
         .op(Op::prefix(Rule::k_not))
-        .op(left(Rule::comparison) | left(Rule::k_in) | left(Rule::not_in))
+        .op(left(Rule::comparison) | left(Rule::k_is) | left(Rule::is_not) | left(Rule::is_in) | left(Rule::not_in))
         .op(left(Rule::k_otherwise))
         .op(Op::prefix(Rule::k_rolled))
         .op(left(Rule::plus) | left(Rule::minus))
@@ -31,7 +31,7 @@ fn operator(node: &Node) -> Operator {
     match (node.rule(), node.text()) {
         (Rule::k_or, _) => Operator::Or,
         (Rule::k_and, _) => Operator::And,
-        (Rule::k_in, _) => Operator::In,
+        (Rule::is_in, _) => Operator::In,
         (Rule::not_in, _) => Operator::NotIn,
         (Rule::k_otherwise, _) => Operator::Otherwise,
         (Rule::plus, _) => Operator::Arithmetic(Arithmetic::Add),
@@ -39,8 +39,8 @@ fn operator(node: &Node) -> Operator {
         (Rule::times, _) => Operator::Arithmetic(Arithmetic::Multiply),
         (Rule::divide, _) => Operator::Arithmetic(Arithmetic::Divide),
         (Rule::power, _) => Operator::Arithmetic(Arithmetic::Power),
-        (_, "==") => Operator::Comparison(Comparison::Equal),
-        (_, "!=" | "≠") => Operator::Comparison(Comparison::NotEqual),
+        (Rule::k_is, _) | (_, "==") => Operator::Comparison(Comparison::Equal),
+        (Rule::is_not, _) | (_, "!=" | "≠") => Operator::Comparison(Comparison::NotEqual),
         (_, "<") => Operator::Comparison(Comparison::Less),
         (_, ">") => Operator::Comparison(Comparison::Greater),
         (_, "<=" | "≤") => Operator::Comparison(Comparison::AtMost),
@@ -142,6 +142,7 @@ impl Builder<'_> {
     }
 
     fn by_precedence(&mut self, node: &Node) -> Expr {
+        self.problems.extend(errors::sum_after_otherwise(node));
         let whole = self.whole;
         let this = RefCell::new(self);
         PRECEDENCE
@@ -277,8 +278,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn pattern(&mut self, node: Node) -> Pattern {
-        let Some(dots) = node.find(Rule::dots) else { return Pattern::Is(self.expression(node.inner())) };
-        let (low, high): (Vec<_>, Vec<_>) = node.all(Rule::bound).partition(|bound| bound.start() < dots.start());
+        let Some(sign) = node.children().find(|child| child.rule() != Rule::bound) else {
+            return Pattern::Is(self.expression(node.inner()));
+        };
+        let is_low = |bound: &Node| bound.start() < sign.start() && !node.has(Rule::k_less);
+        let (low, high): (Vec<_>, Vec<_>) = node.all(Rule::bound).partition(is_low);
         let mut end = |found: Vec<Node>| found.into_iter().next().map(|bound| self.expression(bound));
         Pattern::Range(end(low), end(high))
     }
@@ -308,7 +312,6 @@ impl Builder<'_> {
         let row = |row: Node| Row {
             span: row.span(),
             patterns: self.patterns(&row),
-            or_more: row.has(Rule::or_more),
             cells: row.all(Rule::labelled).map(|cell| self.labelled(cell)).collect(),
         };
         let rows = node.all(Rule::row).map(row).collect();

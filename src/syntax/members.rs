@@ -89,10 +89,17 @@ impl Builder<'_> {
                 self.condition(node).unwrap_or(Expr { span: node.span(), kind: ExprKind::Literal(Value::YesNo(true)) }),
             ),
             Rule::regain => MemberKind::Regain {
-                field: node.name(),
+                field: Some(node.name()),
                 every: self.expression_in(node),
                 ceiling: node.find(Rule::ceiling).map(|ceiling| self.expression_in(&ceiling)),
                 condition: self.condition(node),
+                then: self.statements_in(node),
+            },
+            Rule::streak => MemberKind::Regain {
+                field: None,
+                every: self.expression_in(node),
+                ceiling: None,
+                condition: node.all(Rule::expression).nth(1).map(|condition| self.expression(condition)),
                 then: self.statements_in(node),
             },
             Rule::periodic => MemberKind::Periodic {
@@ -157,15 +164,7 @@ impl Builder<'_> {
     fn add_to(&mut self, node: &Node) -> MemberKind {
         let mut terms = self.terms(&node.find(Rule::terms).unwrap_or_else(|| node.clone()));
         if let Some(shared) = self.condition(node) {
-            for term in &mut terms {
-                term.condition = Some(match term.condition.take() {
-                    Some(own) => Expr {
-                        span: own.span,
-                        kind: ExprKind::Binary(Operator::And, Box::new(shared.clone()), Box::new(own)),
-                    },
-                    None => shared.clone(),
-                });
-            }
+            terms.iter_mut().for_each(|term| term.condition = both(Some(shared.clone()), term.condition.take()));
         }
         MemberKind::AddTo(node.name(), terms)
     }
@@ -179,7 +178,7 @@ impl Builder<'_> {
             },
             amount: self.labelled(node.child(Rule::labelled)),
             generator: node.find(Rule::generator).map(|generator| self.generator(generator)),
-            condition: self.condition(&node),
+            condition: both(node.find(Rule::filter).map(|filter| self.expression_in(&filter)), self.condition(&node)),
         };
         parent.all(Rule::term).map(term).collect()
     }
@@ -213,6 +212,14 @@ impl Builder<'_> {
             condition
         }
     }
+}
+
+fn both(first: Option<Expr>, second: Option<Expr>) -> Option<Expr> {
+    let and = |first, second: Expr| Expr {
+        span: second.span,
+        kind: ExprKind::Binary(Operator::And, Box::new(first), Box::new(second)),
+    };
+    first.into_iter().chain(second).reduce(and)
 }
 
 fn placement(parent: &Node) -> Option<Placement> {

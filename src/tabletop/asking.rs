@@ -147,7 +147,7 @@ impl Table {
                     .into());
             }
             total = None;
-            let play = if let Some(dice) = line.after("roll") {
+            let play = if let Some(dice) = line.after_roll() {
                 let (checker, dice) =
                     (self.checker(self.context()?), self.expression(dice, "dice, as in `odds roll 3d6`")?);
                 let rolled = checker.roll(&dice)?;

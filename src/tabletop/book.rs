@@ -4,7 +4,7 @@ use super::error::Attempt;
 use super::spell_list::smallest_call;
 use super::{Datum, Error, Figure, Table, asking};
 use crate::engine::Run;
-use crate::ir::{Need, Shape, Sort, Written};
+use crate::ir::{Need, Shape, Sort};
 use crate::odds::{Explorer, Play, Question};
 use crate::value::{SheetId, Value, fold};
 use indexmap::IndexMap;
@@ -13,6 +13,8 @@ use serde::Serialize;
 /// What `export` writes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Book {
+    /// Always [`Book::MAKER`].
+    pub made_by: &'static str,
     /// The rules that it was worked out under.
     pub rules: Vec<String>,
     /// Whose costs and odds it gives.
@@ -21,6 +23,11 @@ pub struct Book {
     pub grouped_by: Option<String>,
     /// In order of system and name.
     pub spells: Vec<Card>,
+}
+
+impl Book {
+    /// Stands near the top of every form of a book, so that an export can be told from a file of the user's.
+    pub const MAKER: &'static str = "spellwright export";
 }
 
 /// One spell.
@@ -89,6 +96,7 @@ impl Table {
             let grouped_by = names.find(|name| cards.iter().any(|card| card.tags.contains_key(name)));
             let character = character.map(|character| table.machine.state[character].name.to_string());
             Ok(Book {
+                made_by: Book::MAKER,
                 rules: systems.iter().map(|&system| table.rules_title(system)).collect(),
                 character,
                 grouped_by,
@@ -125,19 +133,12 @@ impl Table {
             .map(|&field| &program[field])
             .filter(|field| field.sort == Sort::Field && field.name != "description")
         {
-            let value = match sheet.setting(field.slot).map(|setting| &setting.written) {
-                Some(Written::Constant(value)) => {
-                    card.fields.insert(
-                        field.name.to_string(),
-                        Datum::named(value, &|named| {
-                            named.sheet().map(|sheet| program[sheet].name.to_string()).unwrap_or_default()
-                        }),
-                    );
-                    Some(value)
-                }
-                Some(Written::Formula(_)) => None,
-                None => field.body.as_ref().and_then(|default| default.expr.constant()),
-            };
+            let value = sheet.constant(field);
+            if let Some(written) = value.filter(|_| sheet.setting(field.slot).is_some()) {
+                let name =
+                    |named: &Value| named.sheet().map(|sheet| program[sheet].name.to_string()).unwrap_or_default();
+                card.fields.insert(field.name.to_string(), Datum::named(written, &name));
+            }
             // Free text has a text for its default; a name to sort by has none, or a list.
             let is_prose =
                 matches!(field.body.as_ref().and_then(|default| default.expr.constant()), Some(Value::Text(_)));

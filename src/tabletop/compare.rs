@@ -221,6 +221,13 @@ impl Table {
             (self.checker(crate::compile::command::Context { action: None, ..context }), values.span());
         let constant =
             |span| Attempt::Ok(checker.constant(&crate::syntax::parse_values(self.text(span), span)?, &domain.ty)?);
+        let is_figure = |text: &str| text.trim().parse::<u64>().is_ok();
+        if let Some((low, high)) =
+            self.text(span).split_once(['-', '–']).filter(|ends| is_figure(ends.0) && is_figure(ends.1))
+        {
+            let problem = Problem::new("syntax", "a range is written with two dots").at(span);
+            return Err(problem.help(format!("write `{}..{}`", low.trim(), high.trim())).into());
+        }
         let limits = [&domain.low, &domain.high].map(|limit| limit.as_ref()?.expr.constant().cloned());
         let ends = match self.text(span).find("..") {
             Some(dots) => {

@@ -57,10 +57,10 @@ const COMMANDS: [(&str, &str, &str); 27] = [
     ("roll DICE", "roll dice", "Such as `3d6`, `4d6kh3`, `4dF`, `d%`, `2d6! + 1` or `5d10 counting 8..10`."),
     (
         "set FIELD = VALUE",
-        "the GM's override of anything",
+        "the GM's override of any field",
         "Such as `set Goblin 2.hits -= 2d6`. Setting the first field of a part that a character lacks gives it to them.",
     ),
-    ("add [N] CREATURE", "creatures join the table", ""),
+    ("add [N] CREATURE", "creatures join the table", "It also brings back a character who was removed."),
     ("remove NAME", "someone leaves the table", "`remove all Goblin` removes every one."),
     ("rules [SYSTEM with ...]", "list or choose house rules", "Those that are not named are switched off."),
     (

@@ -67,6 +67,7 @@ impl Table {
         self.machine.notes = Some(Vec::new());
         let outcome = self.run().transaction(|run| {
             let mut receipt = work(run)?;
+            run.machine.dice.check_leftovers()?;
             receipt::complete(&mut Run::new(run.engine, run.machine), &mut receipt, mark).map(|()| receipt)
         });
         self.machine.notes = None;
@@ -229,8 +230,10 @@ impl Table {
             .after("rolled")
             .map(|rolls| self.text(rolls.span()).to_owned()));
         let (mut head, settings) = without_rolls.settings()?;
-        if let (Some(_), (before, Some(names))) = (&new_targets, head.cut("on")) {
-            head = if self.people(names).is_ok() { before } else { head };
+        if new_targets.is_some() {
+            // A spell's name may have `on` in it.
+            let after_spell = self.spell_in(head.slice(1..), self.system()?).map(|found| found.1.tokens.len());
+            head = after_spell.map_or(head.cut("on").0, |rest| head.slice(..head.tokens.len() - rest));
         }
         let options: indexmap::IndexMap<_, _> =
             settings.iter().map(|setting| spell_out(self, setting)).chain(corrections).collect();

@@ -52,6 +52,11 @@ impl<'t> Line<'t> {
         self.split_first().filter(|(first, _)| first.is(word)).map(|(_, rest)| rest)
     }
 
+    /// What follows `roll`, which may be left out before dice.
+    pub fn after_roll(self) -> Option<Self> {
+        self.after("roll").or(self.tokens.first().filter(|first| first.starts_with_dice()).map(|_| self))
+    }
+
     fn around(self, at: Option<usize>) -> (Self, Option<Self>) {
         at.map_or((self, None), |at| (self.slice(..at), Some(self.slice(at + 1..))))
     }
@@ -75,8 +80,14 @@ impl<'t> Line<'t> {
 
     /// A leading whole number, and the rest.
     pub fn count(self) -> Option<(usize, Self)> {
-        let (first, rest) = self.split_first()?;
-        let digits = first.text.trim_start_matches('#').replace('_', "");
+        let (first, mut rest) = self.split_first()?;
+        let (mut digits, mut end) = (first.text.trim_start_matches('#').replace('_', ""), first.span.end);
+        // A count is never a list, so `10,000` is one.
+        while let [Token { kind: TokenKind::Comma, .. }, group, ..] = rest.tokens
+            && (group.span.start, group.text.len()) == (end + 1, 3)
+        {
+            (digits, end, rest) = (digits + &*group.text, group.span.end, rest.slice(2..));
+        }
         let is_number =
             first.kind == TokenKind::Word && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
         is_number.then(|| (digits.parse().unwrap_or(usize::MAX), rest))

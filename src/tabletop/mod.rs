@@ -39,7 +39,7 @@ pub use testing::{TestOutcome, run_tests};
 use crate::compile::command::{COMMANDS, CommandChecker, Context, Place};
 use crate::diagnostic::Problem;
 use crate::dice::Generator;
-use crate::engine::{Machine, Run, WORLD, world};
+use crate::engine::{Machine, Run, State, WORLD, world};
 use crate::ir::{Program, SystemId, Type};
 use crate::library::{Library, Rulebook, Rules};
 use crate::source::{Source, Sources, Span};
@@ -82,12 +82,13 @@ enum Last {
 impl Table {
     /// A fresh table. The same seed and commands always give the same game.
     pub fn new(library: &Library, seed: u64) -> Self {
-        Self::under(library, library.default_rules().clone(), library.default_rulebook(), seed)
+        let rulebook = library.default_rulebook();
+        Self::under(library, library.default_rules().clone(), rulebook.start.clone(), rulebook, seed)
     }
 
-    fn under(library: &Library, rules: Rules, rulebook: Arc<Rulebook>, seed: u64) -> Self {
+    fn under(library: &Library, rules: Rules, start: State, rulebook: Arc<Rulebook>, seed: u64) -> Self {
         let mut machine = Machine::default();
-        machine.state = rulebook.start.clone();
+        machine.state = start;
         machine.dice.generator = Generator::new(seed);
         Self {
             library: library.clone(),
@@ -175,6 +176,7 @@ impl Table {
             "help" | "?" => self.help(rest),
             "reload" => rest.nothing().map(|()| Report::Request(Request::Reload)),
             "quit" | "exit" => rest.nothing().map(|()| Report::Request(Request::Quit)),
+            _ if first.starts_with_dice() && !self.is_action(first) => self.roll(Line::new(&tokens, span)),
             _ => self.act(Line::new(&tokens, span)).inspect_err(|trouble| {
                 if trouble.problem.code != "unknown_command" {
                     self.history.failed = Some(self.text(span).into());

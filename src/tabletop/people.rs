@@ -19,9 +19,7 @@ pub(super) struct Roster(RefCell<FxHashMap<Word, RecordId>>);
 impl People for Table {
     fn named(&self, name: Word) -> Option<(RecordId, KindId)> {
         let (state, mut hints) = (&self.machine.state, self.roster.0.borrow_mut());
-        let fits = |id: &RecordId| {
-            state.characters.binary_search(id).is_ok() && state[*id].key == name && state.is_present(*id)
-        };
+        let fits = |id: &RecordId| state.is_character(*id) && state[*id].key == name && state.is_present(*id);
         let found =
             hints.get(&name).copied().filter(fits).or_else(|| state.present().find(|&id| state[id].key == name))?;
         hints.insert(name, found);
@@ -45,7 +43,7 @@ impl Table {
         let is_creature = self.program().people.contains_key(&Word::new(name));
         let is_here = self.named(Word::new(&format!("{name} 1"))).is_some();
         if is_creature && !is_here {
-            problem.help(format!("`add {name}` brings one"))
+            problem.help(format!("`add {name}` brings them"))
         } else {
             problem.suggest(name, self.names())
         }
@@ -60,12 +58,12 @@ impl Table {
     /// Names with commas or `and` between them.
     pub(super) fn people(&self, mut line: Line) -> Attempt<Vec<RecordId>> {
         let parts = |token: &crate::syntax::command::Token| token.kind == TokenKind::Comma || token.is("and");
-        let mut people = indexmap::IndexSet::new();
+        let (mut people, oneself) = (indexmap::IndexSet::new(), Word::new("me"));
         line.something("a character's name")?;
         while !line.is_empty() {
             let first = line.slice(..line.tokens.iter().position(parts).unwrap_or(line.tokens.len()).max(1));
-            let ((person, _), rest) =
-                self.longest(line, |name| self.named(name), parts).ok_or_else(|| self.nobody(first))?;
+            let find = |name: Word| self.named(name).or_else(|| People::actor(self).filter(|_| name == oneself));
+            let ((person, _), rest) = self.longest(line, find, parts).ok_or_else(|| self.nobody(first))?;
             if !people.insert(person) {
                 return Err(Trouble::refused(Problem::new(
                     "duplicate",
@@ -115,7 +113,14 @@ impl Table {
                 .suggest(self.name_in(name), known)
                 .into());
         };
-        if count == 0 {
+        let key = self.program()[sheet].key;
+        let original = self.rulebook.start.present().find(|&person| self.rulebook.start[person].key == key);
+        if let Some(person) = original.filter(|&person| count == 1 && !self.machine.state.is_present(person)) {
+            return self.turn(line.whole, Vec::new(), |run| {
+                run.bring_back(person);
+                Ok(format!("{} is back at the table", run.state()[person].name))
+            });
+        } else if count == 0 {
             return Err(Trouble::refused(Problem::new("out_of_range", "at least 1 must be added")));
         }
         self.turn(line.whole, Vec::new(), |run| run.add_creatures(sheet, count).map(|_| String::new()))

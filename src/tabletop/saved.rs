@@ -248,9 +248,12 @@ impl Table {
 
         let mut rest: Vec<_> =
             changed.iter().filter(|(_, (_, is_loan))| !is_loan).map(|(&place, _)| (place, after(place))).collect();
-        // An arrival is told by `made`.
-        rest.retain(|((record, slot), value)| {
-            *record == WORLD || *slot != slot::PRESENT || !value.is_some_and(Value::is_yes)
+        // A first arrival is told by `made`.
+        rest.retain(|(place @ (record, slot), value)| {
+            *record == WORLD
+                || *slot != slot::PRESENT
+                || !value.is_some_and(Value::is_yes)
+                || changed[place].0.is_some()
         });
         rest.sort_by_key(|((record, slot), _)| *record == WORLD || *slot != slot::PRESENT);
         fresh.chain(loans).chain(rest.into_iter().filter_map(set)).collect()

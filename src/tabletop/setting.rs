@@ -97,7 +97,7 @@ impl Table {
             let problem =
                 Problem::new("unknown_system", format!("no system called `{}` is loaded", name.word)).at(name.span);
             return Err(match program.systems.iter().find(|system| system.variants.contains_key(&name.word)) {
-                Some(owner) => problem.help(format!("write `rules {} with {}`", owner.name, name.word)),
+                Some(owner) => problem.help(format!("it is a house rule: write `{} with {}`", owner.name, name.word)),
                 None => problem.suggest(name.word.as_str(), program.systems.iter().map(|system| system.name)),
             }
             .into());

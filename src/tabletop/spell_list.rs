@@ -111,15 +111,10 @@ impl Table {
     fn has(&self, spell: SheetId, field: Word, wanted: &str) -> bool {
         let (program, sheet) = (self.program(), &self.program()[spell]);
         let Some(field) = program.field(sheet.kind, field).map(|field| &program[field]) else { return false };
-        let value = match sheet.setting(field.slot).filter(|_| field.is_writable()).map(|setting| &setting.written) {
-            Some(Written::Constant(value)) => Some(value),
-            Some(Written::Formula(_)) => None,
-            None => field.body.as_ref().and_then(|default| default.expr.constant()),
-        };
         let is_wanted = |item: &Value| {
             [item.to_string(), item.spoken(&|_| String::new())].iter().any(|spelling| fold(spelling) == wanted)
         };
-        value.is_some_and(|value| is_wanted(value) || value.items().iter().any(is_wanted))
+        sheet.constant(field).is_some_and(|value| is_wanted(value) || value.items().iter().any(is_wanted))
     }
 }
 

@@ -21,7 +21,9 @@ pub struct TestOutcome {
 
 /// Runs the tests in the files that `library` was loaded from, in order.
 pub fn run_tests(library: &Library) -> impl Iterator<Item = TestOutcome> + '_ {
-    library.tests().map(|FileTest { test, rules }| {
+    // Taking a test back is cheaper than copying a large table for the next.
+    let mut spare = None;
+    library.tests().map(move |FileTest { test, rules }| {
         let mut outcome = TestOutcome {
             name: test.name.text.to_string(),
             place: library.sources().place(test.name.span).unwrap_or_default(),
@@ -30,8 +32,12 @@ pub fn run_tests(library: &Library) -> impl Iterator<Item = TestOutcome> + '_ {
         };
         outcome.failure = match library.rulebook(&rules) {
             Ok(rulebook) => {
-                let mut table = Table::under(library, rules, rulebook, 0);
+                let start =
+                    spare.take().filter(|(own, _)| *own == rules).map_or_else(|| rulebook.start.clone(), |own| own.1);
+                let (mark, mut table) = (start.mark(), Table::under(library, rules.clone(), start, rulebook, 0));
                 let result = table.run_test(&test.commands, test.name.span, &mut outcome.last_report);
+                table.machine.state.roll_back(mark);
+                spare = Some((rules, std::mem::take(&mut table.machine.state)));
                 result.err().map(|trouble| trouble.problem.locate(table.sources()))
             }
             Err(problems) => problems.into_iter().next().map(|problem| problem.locate(library.sources())),

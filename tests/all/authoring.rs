@@ -124,7 +124,13 @@ fn exports_keep_text_as_text() {
     assert_eq!(json["spells"][0]["name"], "<script>");
     // 3d6 rolls 12 or less 160 times in 216.
     assert!(page.contains("74.1%"), "{page}");
-    folder.run("export a.spell -o a.spell", "").fails_with("one of your own files");
+    folder.run("export a.spell -o a.spell --to json", "").fails_with("is no earlier export");
+    folder.run("export a.spell -o book.pdf", "").fails_with("must end in");
+    ["html", "md", "json"].iter().for_each(|form| _ = folder.run(&format!("export a.spell -o book.{form}"), "").ok());
+    folder.write("notes.md", "mine");
+    folder.run("export a.spell -o notes.md", "").fails_with("--force");
+    assert_eq!(folder.read("notes.md"), "mine");
+    folder.run("export a.spell -o notes.md --force", "").ok();
     assert_eq!(folder.read("a.spell"), HOSTILE);
 }
 
@@ -153,4 +159,22 @@ fn a_browser_searches_the_page() {
         page.contains("<body>Spellbook | Éclair | S,Éclair | S,Ember,Éclair | Ember,Éclair | S,Ember,Éclair"),
         "{page}"
     );
+}
+
+#[test]
+fn handlers_that_can_never_run_are_reported() {
+    let text = r#"
+        system s {
+            events never
+            character { n: whole = 0 }
+            spell { duration: lasting = instant }
+            action cast spell { step going { start caster.running for spell.duration; trigger success } }
+        }
+        spell "Ticks" { effect every 1 s { caster.n += 1 } }
+        spell "Lends" { effect { caster.n += 1 until it ends } }
+        spell "Waits" { effect never { caster.n += 1 } }
+        spell "Sound" { duration: 1 min; effect { caster.n += 1 until it ends } }
+    "#;
+    let codes: Vec<_> = library(text).proofread().into_iter().map(|warning| warning.code).collect();
+    assert_eq!(codes, ["spell::never_running", "spell::never_running", "spell::never_triggered"]);
 }

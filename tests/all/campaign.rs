@@ -5,6 +5,7 @@ use spellwright::Table;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+const CAMPAIGN: &str = "a.campaign";
 const RUN: &str = "run a.spell --campaign a.campaign --seed 4";
 const EVENING: &str = "as Aldric; rules gurps with skill_costs; cast Might on Brenna rolled 9; cast Pack rolled 9; add Wolf; set Wolf 2.hits -= 1d6
 set Wolf 1.stone[\"Collar\"].charge = 0; set Brenna.carries[\"Salt\"].count = 2; cast Shield bonus=3 keep=yes stone=Staff rolled 10; rest 100 s; set Brenna.hits = 1; undo";
@@ -190,4 +191,37 @@ fn run_saves_only_when_asked_and_the_prompt_unless_asked_not_to() {
         folder.run(arguments, "as Aldric\n").ok();
         assert!(folder.path(file).exists() && folder.run(arguments, "").ok().contains("Resuming after 1 command"));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_replaced_during_play_loses_nothing() {
+    let folder = party();
+    let mut game =
+        folder.command(&format!("{RUN} --json")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(game.stdout.take().unwrap()).lines();
+    let mut goes_through = |command: &str| {
+        writeln!(game.stdin.as_mut().unwrap(), "{command}").unwrap();
+        answers.next().unwrap().unwrap().contains("\"ok\":true")
+    };
+    let replace = |text: &str| {
+        folder.write("new", text);
+        std::fs::rename(folder.path("new"), folder.path(CAMPAIGN)).unwrap();
+    };
+    assert!(goes_through("set Brenna.hits = 9"));
+    let early = folder.read(CAMPAIGN);
+    assert!(goes_through("set Aldric.hits = 8"));
+    replace(&early);
+    assert!(goes_through("set Brenna.fatigue = 7"));
+    std::fs::remove_file(folder.path(CAMPAIGN)).unwrap();
+    assert!(goes_through("remove Aldric") && goes_through("add Aldric"));
+
+    let whole = folder.read(CAMPAIGN);
+    let other = whole.replace("\"hits\",9", "\"hits\",1");
+    replace(&other);
+    assert!(!goes_through("wait 1 min") && !goes_through("wait 2 min") && goes_through("expect clock is 0 s"));
+    assert_eq!(folder.read(CAMPAIGN), other);
+    game.wait().unwrap();
+    replace(&whole);
+    folder.run(RUN, "expect Brenna.hits is 9 and Aldric.hits is 8 and Brenna.fatigue is 7").ok();
 }

@@ -32,9 +32,8 @@ fn a_test_must_expect_something_and_own_its_refusals() {
 #[test]
 fn one_cell_of_a_copied_house_rule_changes_the_next_cast() {
     let shipped = std::fs::read_to_string(root().join("spells/systems/gurps/skill_costs.spell")).unwrap();
-    let copy = shipped
-        .replace("variant skill_costs", "variant our_costs")
-        .replace("4..5:     0,     -2,", "4..5:     0,     -7,");
+    let copy =
+        shipped.replace("variant skill_costs", "variant our_costs").replace("0,     -2,   -3,", "0,     -7,   -3,");
     let folder = Folder::with(&[("table/party.spell", PARTY), ("table/ours.spell", &copy)]);
     let cast = |rules: &str, energy: u32| {
         format!("rules gurps with {rules}\ncast Shield bonus=4 rolled 9\nexpect energy == {energy}\nundo\n")

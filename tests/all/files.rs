@@ -112,3 +112,15 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = folder.command("run -c help").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(1), ""));
 }
+
+/// Root may write anywhere, so the folder is one that the system keeps read-only for everyone.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_that_cannot_be_written_is_named() {
+    let folder = Folder::with(&[("a.spell", CLEAN), ("a.csv", "Name,Cost\nGlow,1")]);
+    folder.run("run a.spell --campaign /proc/a.campaign", "roll d6").fails_with("cannot use /proc/a.campaign");
+    folder.run("run a.spell", "log to /proc/a.md").fails_with("cannot write /proc/a.md");
+    folder.run("export a.spell -o /proc/a.md", "").fails_with("cannot write /proc/a.md");
+    folder.run("import a.csv --system gurps -o /proc/a.spell", "").fails_with("cannot write /proc/a.spell");
+    folder.run("new /proc/book", "").fails_with("cannot make /proc/book");
+}

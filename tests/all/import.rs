@@ -238,3 +238,16 @@ proptest! {
         prop_assert_eq!(Table::new(&library, 1).value("characters[1].knows[1].skill").unwrap(), Datum::Whole(9));
     }
 }
+
+#[test]
+fn a_column_of_prerequisites_becomes_requires() {
+    let sheet = "Name,Cost,Prerequisites\nSpark,1,None\nGlow,1,-\nFlame,2,\"Magery 2, spark or Glow; a warm heart\"\n\
+        Blaze,3,\"Spark, Glow, or Flame\"";
+    let text = imported(sheet, "gurps");
+    assert_eq!(text.matches("  requires ").count(), 1, "{text}");
+    for part in
+        ["requires magery >= 2 and (\"spark\" or \"Glow\")", "Also requires: a warm heart", "Spark, Glow, or Flame"]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+}

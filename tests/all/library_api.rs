@@ -161,3 +161,26 @@ fn a_spell_is_shown_by_its_formula_when_nobody_acts() {
     let mut table = Table::new(&library("use gurps\nspell \"Heave\" { cost: caster.st / 2 }"), 1);
     assert!(answer(&mut table, "show Heave").contains("caster.st / 2"));
 }
+
+#[test]
+fn slips_at_the_prompt_are_told_what_to_type() {
+    let mut table = Table::new(&library(PARTY), 1);
+    play(&mut table, "as Aldric");
+    let slips = [
+        ("set Aldric.staff.charge = 2", "`stone[\"Staff\"]`"),
+        ("set staff.charge = 2", "`Aldric.stone[\"Staff\"]`"),
+        ("set Aldric.stone[\"Staff\"] += 2", "`.charge`"),
+        ("set Aldric's max fatigue = 5", "`Aldric.max_fatigue`"),
+        ("set mana = very high", "`very_high`"),
+        ("set Aldric.hp -= 3", "`help character`"),
+        ("compare cast Might over modifier=1-3", "`1..3`"),
+        ("compare cast Might vs skill_costs", "`gurps with skill_costs`"),
+        ("show 1 otherwise 0 + 2", "`(a otherwise b) + c`"),
+        ("cast Might on Brena rolled 9", "`Brenna`"),
+        ("again on Brenna", "Aldric casts Might on Brenna"),
+    ];
+    for (command, help) in slips {
+        let said = answer(&mut table, command);
+        assert!(said.contains(help), "{command}\n{said}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Input at and past each limit is answered, or refused by name. None of it may crash.
 
-use crate::support::{PARTY, answer, library, root};
+use crate::limit_cases::CASES;
+use crate::support::{Folder, PARTY, answer, library, ran, root};
 use spellwright::{Library, Source, Table, limits};
 
 fn error_in(text: &str) -> String {
@@ -12,6 +13,22 @@ fn error_in(text: &str) -> String {
 
 fn costing(cost: &str) -> String {
     format!("use gurps\nspell \"A\" {{ cost: {cost} }}\ncharacter \"Ada\" {{ st: 9999; magery: 1; knows \"A\": 12 }}")
+}
+
+#[cfg(unix)]
+#[test]
+fn each_limit_allows_what_is_just_under_it_and_names_itself_far_over() {
+    let folder = Folder::with(&[]);
+    for case in CASES.iter().filter(|case| case.is_quick) {
+        eprintln!("{}", case.limit);
+        let [under, over] = case.sizes.map(|size| {
+            let mut command = folder.limited("ulimit -v 4000000; ulimit -t 30", "\"$@\"");
+            command.args(case.set_up(folder.0.path(), size));
+            ran(command, "")
+        });
+        under.ok();
+        over.fails_with(case.says);
+    }
 }
 
 #[test]
@@ -47,9 +64,6 @@ fn long_chains_of_rules() {
 #[test]
 fn commands_past_a_limit_are_refused() {
     let mut table = Table::new(&library(PARTY), 1);
-    for command in ["roll 10000d1000000", "add 10000 Wolf", "undo"] {
-        table.command(command).unwrap();
-    }
     let too_much = [
         "roll 10001d6",
         "roll d1000001",

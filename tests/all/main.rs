@@ -13,6 +13,7 @@ mod import_real;
 mod language_server;
 mod layers;
 mod library_api;
+mod limit_cases;
 mod limits;
 mod manual;
 mod odds;

@@ -29,7 +29,7 @@ static SMALL: LazyLock<Library> = LazyLock::new(|| {
     works = roll > 1 and quotient + strained < 7
     step payment { lower caster.power by spell.cost + strained }
     step hits when works { for one in targets { if rolled 1d2 >= roll - 1 { one.wounds += roll } } }
-    step effect { if works { start caster.running for spell.lasts; fire success } }
+    step effect { if works { start caster.running for spell.lasts; trigger success } }
     step backlash when strained == 2 { if rolled 1d2 == 2 { refuse "Too much." } }
     show strained
   }
@@ -71,9 +71,9 @@ pub fn brute_force(
     let Some((command, rest)) = commands.split_first() else {
         return *found.entry(table.value(reading).unwrap().to_string()).or_default() += chance;
     };
-    let typed = faces.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
+    let typed: String = faces.iter().map(|face| format!("{face}, ")).collect();
     // Spare rolls that no die can show make it say which die is next.
-    let probe = table.command(&format!("{command} rolled {typed} 99"));
+    let probe = table.command(&format!("{command} rolled {typed}99"));
     let next = probe
         .as_ref()
         .err()

@@ -128,7 +128,7 @@ pub(super) fn units(spell: &mut Draft, text: &str) -> Option<String> {
     let name = spell.choose(name, domain);
     Some(match found.get(2).map(|size| size.as_str()) {
         None | Some("1") => name,
-        Some(size) => format!("ceil({name} / {size})"),
+        Some(size) => format!("round_up({name} / {size})"),
     })
 }
 

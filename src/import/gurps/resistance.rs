@@ -8,7 +8,7 @@ pub(super) fn read(spell: &mut Draft, text: &str) -> Option<String> {
         return Some(format!("{function}({}, {})", total(&found[2])?, total(&found[3])?));
     }
     if let Some(found) = pattern!(r"^\((.+)\) ?/ ?([1-9])$").captures(text) {
-        return Some(format!("floor(({}) / {})", total(&found[1])?, &found[2]));
+        return Some(format!("round_down(({}) / {})", total(&found[1])?, &found[2]));
     }
     if let Some((first, second)) = text.split_once(" or ")
         && let (Some(a), Some(b)) = (score(first), score(second))

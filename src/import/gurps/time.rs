@@ -30,7 +30,7 @@ fn length(spell: &mut Draft, text: &str, choice: &str) -> Option<String> {
         Some("cost" | "energy") => "base_cost".into(),
         Some("yard radius" | "yd radius" | "area") => "radius".into(),
         Some(per) => match pattern!(r"^([1-9][0-9]{0,5}) base cost$").captures(per) {
-            Some(found) => format!("ceil(spell.cost / {})", &found[1]),
+            Some(found) => format!("round_up(spell.cost / {})", &found[1]),
             None => units(spell, per)?,
         },
     };
@@ -56,7 +56,7 @@ pub(super) fn to_cast(spell: &mut Draft, text: &str) -> Option<String> {
 /// An enchantment lists no time, because its energy and the method decide it.
 pub(super) fn of_enchanting(spell: &mut Draft) -> String {
     spell.choose("method", "quick | slow");
-    "if method == quick then ceil(base_cost / 100) * 1 hour else base_cost * 1 day".into()
+    "if method is quick then round_up(base_cost / 100) * 1 hour else base_cost * 1 day".into()
 }
 
 pub(super) fn lasting(spell: &mut Draft, text: &str) -> Option<String> {

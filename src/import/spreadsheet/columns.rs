@@ -1,5 +1,6 @@
 //! Matches a spreadsheet's headings to a system's fields.
 
+use super::prerequisites::REQUIRES;
 use crate::diagnostic::{Problem, closest, series};
 use crate::import::cells::Fields;
 use crate::import::draft::tidy;
@@ -13,7 +14,8 @@ pub(super) enum Column {
 }
 
 /// Other names for a field, as `key` spells them. Each counts only in a system that has the field.
-const ALIASES: [(&str, &str); 20] = [
+const ALIASES: [(&str, &str); 21] = [
+    (REQUIRES, "prerequisites prerequisite prereqs prereq"),
     ("name", "spell spellname title"),
     ("description", "desc text effect"),
     ("notes", "note comment comments"),
@@ -51,6 +53,7 @@ impl<'a> Matcher<'a> {
     pub fn new(system: &Fields, options: &'a Options) -> Result<Self, Problem> {
         let mut fields = vec!["name".to_owned()];
         fields.extend(system.all().map(|field| field.name.to_string()));
+        fields.extend(system.has_learning().then(|| REQUIRES.into()));
         if system.system == srd::SYSTEM {
             fields.extend(slots::COMPONENT_COLUMNS.map(|column| column.0.into()));
         }

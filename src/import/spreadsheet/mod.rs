@@ -1,6 +1,7 @@
 //! A spreadsheet of spells, one to a row, into any system.
 
 mod columns;
+mod prerequisites;
 
 use super::book::Book;
 use super::cells::{self, Cells, Fields};
@@ -8,7 +9,9 @@ use super::draft::{Draft, tidy};
 use super::gurps::{self, Listing};
 use super::{Options, refusal, slots, srd};
 use crate::diagnostic::Problem;
+use crate::value::fold;
 use columns::{Column, Matcher};
+use rustc_hash::FxHashSet;
 
 /// A title and the like may take this many rows above the header.
 const ROWS_ABOVE_HEADER: usize = 20;
@@ -63,10 +66,15 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
     }
 
     let mut book = Book::new(system);
-    let has_column =
-        |name: &String| columns.iter().any(|column| matches!(column, Column::Field(field) if field == name));
+    let place_of =
+        |name: &str| columns.iter().position(|column| matches!(column, Column::Field(field) if field == name));
     book.summary.free_fields =
-        fields.all().map(|field| field.name.to_string()).filter(|name| !has_column(name)).collect();
+        fields.all().map(|field| field.name.to_string()).filter(|name| place_of(name).is_none()).collect();
+    let name_column = place_of(prerequisites::REQUIRES).and(place_of("name"));
+    let names: FxHashSet<String> = name_column
+        .into_iter()
+        .flat_map(|at| rows(text, separator).filter_map(move |row| Some(fold(row.1.get(at)?))))
+        .collect();
     let mut count = 0;
     for (index, (line, row)) in rows(text, separator).enumerate() {
         let place = format!("line {line}");
@@ -80,7 +88,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
         } else if columns.len() > 1 && row.iter().filter(|cell| !cell.is_empty()).count() == 1 {
             book.summary.leave_out("rows with a single cell, taken for headings", &place);
         } else {
-            match spell(&columns, &row, fields, &mut book) {
+            match spell(&columns, &row, fields, &names, &mut book) {
                 spell if spell.name.is_empty() => book.summary.leave_out("rows with no name", &place),
                 spell if matches!(spell.name.to_lowercase().trim_end_matches(':'), "total" | "totals") => {
                     book.summary.leave_out("rows of totals", &place);
@@ -95,7 +103,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
     if count == 0 { Err(refusal("it has no row with both a name and another cell")) } else { Ok(book) }
 }
 
-fn spell(columns: &[Column], row: &[String], fields: &Fields, book: &mut Book) -> Draft {
+fn spell(columns: &[Column], row: &[String], fields: &Fields, names: &FxHashSet<String>, book: &mut Book) -> Draft {
     let (mut spell, mut cells) = (Draft::default(), Cells::new());
     for (column, text) in columns.iter().zip(row.iter().map(String::as_str).chain(std::iter::repeat(""))) {
         match column {
@@ -110,11 +118,13 @@ fn spell(columns: &[Column], row: &[String], fields: &Fields, book: &mut Book) -
             Column::Unmatched(_) | Column::Skipped => {}
         }
     }
+    let requires = cells.shift_remove(prerequisites::REQUIRES);
     match fields.system.as_str() {
         "gurps" => write_gurps(&mut spell, cells, fields),
         srd::SYSTEM => slots::write(&mut spell, cells, fields),
         _ => fields.write(&mut spell, &cells),
     }
+    requires.inspect(|text| prerequisites::write(&mut spell, text, names, fields));
     spell
 }
 

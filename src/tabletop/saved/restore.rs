@@ -307,8 +307,7 @@ impl Restorer<'_> {
                 None => return self.lose(format!("the {name} of {}", self.run.state()[record].name)).or(Some(())),
             }
         };
-        let is_nobody =
-            |value: &Value| value.record().is_some_and(|actor| !self.run.state().characters.contains(&actor));
+        let is_nobody = |value: &Value| value.record().is_some_and(|actor| !self.run.state().is_character(actor));
         if record == WORLD && slot == world::ACTOR && value.as_ref().is_some_and(is_nobody) {
             return None;
         }
