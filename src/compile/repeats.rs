@@ -76,16 +76,16 @@ pub(super) fn settle<'a>(
 }
 
 fn lines<'a>(sheet: &Sheet, sources: Sources<'a>) -> Lines<'a> {
-    let parsed = sheet.entries.iter().filter(|entry| !matches!(entry, Entry::Broken));
     let mut lines = Lines::new();
-    for (entry, &span) in parsed.zip(&sheet.written) {
+    for (entry, &span) in sheet.entries.iter().zip(&sheet.written) {
         let written = sources.text(span);
         let key = match entry {
             Entry::Setting(name, _) | Entry::Ask(name, _) => name.word.to_string(),
             Entry::Requires(_) => "requires".into(),
             Entry::Choice(field) => format!("choose {}", field.name.word),
             Entry::Part { kind, name, .. } => format!("{} \"{}\"", kind.word, fold(&name.text)),
-            Entry::Handler(_) | Entry::Broken => "effect".into(),
+            Entry::Handler(_) => "effect".into(),
+            Entry::Broken => continue,
         };
         lines.entry(key).or_insert(Line { written, bare: String::new() }).bare += &bare(written);
     }

@@ -3,7 +3,7 @@
 mod align;
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{Source, SourceId, Sources, Span};
+use crate::source::{Source, SourceId, Sources};
 use crate::syntax::pieces::{Column, Piece, pieces};
 use align::Line;
 
@@ -36,7 +36,7 @@ struct Layout<'a> {
 /// The source in the standard layout, with its own line ends. A source with mistakes in syntax gives those instead.
 pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     let (text, sources) = (source.text(), Sources { files: std::slice::from_ref(source), command: None });
-    let pieces = pieces(text, Span::new(SourceId(0), 0, text.len()))
+    let pieces = pieces(text, SourceId(0))
         .map_err(|problems| problems.into_iter().map(|problem| problem.locate(sources)).collect::<Vec<_>>())?;
     let top = Block { indent: 0, is_tall: true, table: None, items: 0, last_was_tall: false };
     let mut layout = Layout { blocks: vec![top], ..Layout::default() };

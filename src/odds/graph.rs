@@ -135,12 +135,15 @@ impl Explorer<'_> {
                 onward().map(|(edges, _)| edges.parts.len()).sum::<usize>() * (2 + all.as_words().len() / 8) / 2,
             )?;
             sums.resize(graph.width(step), UBig::ZERO);
-            let mut reached = Vec::new();
+            let (mut reached, mut product) = (Vec::new(), UBig::ZERO);
             for (edges, weight) in onward() {
                 let scaled = (edges.over != over).then(|| &over / &edges.over * weight);
                 for (to, share) in &edges.parts {
                     reached.extend(sums[*to].is_zero().then_some(*to));
-                    sums[*to] += scaled.as_ref().unwrap_or(weight) * share;
+                    // In place, so that long numbers are not allocated for each edge.
+                    product.clone_from(scaled.as_ref().unwrap_or(weight));
+                    product *= share;
+                    sums[*to] += &product;
                 }
             }
             weights = reached.into_iter().map(|to| (to, std::mem::take(&mut sums[to]))).collect();

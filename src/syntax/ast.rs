@@ -64,7 +64,7 @@ pub(crate) struct Sheet {
     pub kind: SheetKind,
     pub name: Text,
     pub entries: Vec<Entry>,
-    /// The whole text of each entry that parsed.
+    /// The whole text of each entry.
     pub written: Vec<Span>,
 }
 

@@ -31,7 +31,9 @@ impl Token {
     }
 
     pub fn starts_with_dice(&self) -> bool {
-        self.kind == TokenKind::Word && Grammar::parse(Rule::dice_head, &self.text).is_ok()
+        self.kind == TokenKind::Word
+            && self.text.contains(['d', 'D'])
+            && Grammar::parse(Rule::dice_head, &self.text).is_ok()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::ast::*;
 use super::{Builder, Node, Rule};
+use crate::source::Span;
 use crate::value::Word;
 
 pub(super) fn rule_set(node: &Node) -> RuleSet {
@@ -9,19 +10,7 @@ pub(super) fn rule_set(node: &Node) -> RuleSet {
 }
 
 impl Builder<'_> {
-    pub(super) fn declarations(&mut self, file: Node) -> Vec<Declaration> {
-        let mut declarations = Vec::new();
-        for node in file.children() {
-            match node.rule() {
-                Rule::declaration => declarations.push(self.declaration(node.inner())),
-                Rule::broken_declaration => self.report_broken(&node, Rule::only_declaration),
-                _ => {}
-            }
-        }
-        declarations
-    }
-
-    fn declaration(&mut self, node: Node) -> Declaration {
+    pub(super) fn declaration(&mut self, node: Node) -> Declaration {
         let text = || node.child(Rule::text).as_text();
         let rules = || rule_set(&node.child(Rule::rule_set));
         match node.rule() {
@@ -36,17 +25,23 @@ impl Builder<'_> {
                 name: text(),
                 commands: node.all(Rule::command_line).map(|line| line.span()).collect(),
             }),
-            _ => Declaration::Sheet(Sheet {
-                amends: node.has(Rule::k_amend),
-                kind: match node.child(Rule::sheet_kind).as_name().word.as_str() {
-                    "spell" => SheetKind::Spell,
-                    "character" => SheetKind::Character,
-                    _ => SheetKind::Creature,
-                },
-                name: text(),
-                entries: self.entries(&node),
-                written: node.child(Rule::entries).all(Rule::entry).map(|entry| entry.span()).collect(),
-            }),
+            _ => Declaration::Sheet(self.sheet(&node)),
+        }
+    }
+
+    fn sheet(&mut self, node: &Node) -> Sheet {
+        let kind = node.child(Rule::sheet_kind);
+        let (entries, written) = self.entries_with_spans(node);
+        Sheet {
+            amends: kind.start() > node.start(),
+            kind: match kind.as_name().word.as_str() {
+                "spell" => SheetKind::Spell,
+                "character" => SheetKind::Character,
+                _ => SheetKind::Creature,
+            },
+            name: node.child(Rule::text).as_text(),
+            entries,
+            written,
         }
     }
 
@@ -56,7 +51,7 @@ impl Builder<'_> {
 
     /// The `///` lines just above a node that starts its line.
     pub(super) fn doc(&self, node: &Node) -> String {
-        let before = self.text[..node.start()].trim_end_matches([' ', '\t']);
+        let before = self.text[..node.start() - self.whole.start as usize].trim_end_matches([' ', '\t']);
         if !before.ends_with(['\n', '\r']) {
             return String::new();
         }
@@ -68,18 +63,34 @@ impl Builder<'_> {
 
     /// The entries in the braces of `parent`, if it has any.
     pub(super) fn entries(&mut self, parent: &Node) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for node in parent.find(Rule::entries).iter().flat_map(Node::children) {
-            match node.rule() {
-                Rule::entry => entries.push(self.entry(node.inner())),
+        self.entries_with_spans(parent).0
+    }
+
+    fn entries_with_spans(&mut self, parent: &Node) -> (Vec<Entry>, Vec<Span>) {
+        let entry = |node: Node| {
+            let entry = match node.rule() {
+                Rule::plain_entry => self.plain_entry(&node),
+                Rule::entry => self.entry(node.inner()),
                 Rule::broken => {
                     self.report_broken(&node, Rule::only_entry);
-                    entries.push(Entry::Broken);
+                    Entry::Broken
                 }
-                _ => {}
-            }
-        }
-        entries
+                _ => return None,
+            };
+            Some((entry, node.span()))
+        };
+        let (mut entries, spans): (Vec<_>, _) =
+            parent.find(Rule::entries).iter().flat_map(Node::children).filter_map(entry).unzip();
+        entries.shrink_to_fit();
+        (entries, spans)
+    }
+
+    fn plain_entry(&mut self, node: &Node) -> Entry {
+        let mut parts = node.children();
+        parts
+            .next()
+            .zip(parts.next_back())
+            .map_or(Entry::Broken, |(name, value)| Entry::Setting(name.as_name(), self.operand(value)))
     }
 
     fn entry(&mut self, node: Node) -> Entry {
@@ -111,7 +122,7 @@ impl Builder<'_> {
         let body = match node.rule() {
             Rule::hook => {
                 let (open, close) = (node.child(Rule::open).span(), node.child(Rule::close).span());
-                HandlerBody::Script(crate::source::Span { start: open.end, end: close.start, ..open })
+                HandlerBody::Script(Span { start: open.end, end: close.start, ..open })
             }
             _ => HandlerBody::Statements(self.statements_in(node)),
         };

@@ -50,7 +50,7 @@ fn operator(node: &Node) -> Operator {
 
 fn number(node: &Node) -> Result<Number, Problem> {
     let trouble = |trouble: Trouble| Problem::new("arithmetic", trouble.to_string()).at(node.span());
-    let mut parts = node.all(Rule::number);
+    let mut parts = (node.rule() == Rule::fraction).then(|| node.children()).into_iter().flatten();
     match (parts.next(), parts.next()) {
         (Some(top), Some(bottom)) => {
             number(&top)?.over(number(&bottom)?).ok_or_else(|| trouble(Trouble::DivisionByZero))
@@ -143,7 +143,7 @@ impl Builder<'_> {
 
     fn by_precedence(&mut self, node: &Node) -> Expr {
         self.problems.extend(errors::sum_after_otherwise(node));
-        let whole = self.whole;
+        let whole = node.whole;
         let this = RefCell::new(self);
         PRECEDENCE
             .map_primary(|pair| this.borrow_mut().operand(Node::new(pair, whole)))
@@ -175,7 +175,7 @@ impl Builder<'_> {
         Expr { span, kind }
     }
 
-    fn operand(&mut self, node: Node) -> Expr {
+    pub(super) fn operand(&mut self, node: Node) -> Expr {
         let span = node.span();
         let kind = match node.rule() {
             Rule::name | Rule::spaced_name | Rule::loose_name => Ok(ExprKind::Name(node.as_name().word)),

@@ -46,14 +46,34 @@ impl<'a> Builder<'a> {
     }
 
     fn parse(&self, rule: Rule) -> Result<Node<'a>, Problem> {
-        if let Some(at) = too_deep(self.text) {
-            return Err(errors::too_deep(self.whole.part(at, at + 1)));
+        self.check_depth().and_then(|()| self.parse_from(0, rule))
+    }
+
+    fn parse_from(&self, at: usize, rule: Rule) -> Result<Node<'a>, Problem> {
+        let (text, span) = (&self.text[at..], self.whole.part(at, self.text.len()));
+        let mut pairs = Grammar::parse(rule, text).map_err(|error| errors::explain(&error, text, span))?;
+        let root = pairs.next().ok_or_else(|| Problem::new("syntax", "there is nothing to read here").at(span))?;
+        Ok(Node::new(root, span))
+    }
+
+    fn check_depth(&self) -> Result<(), Problem> {
+        too_deep(self.text).map_or(Ok(()), |at| Err(errors::too_deep(self.whole.part(at, at + 1))))
+    }
+
+    /// Parses a file one declaration at a time: pest's record of a whole one would be ten times its size.
+    fn file(&mut self, mut visit: impl FnMut(&Node<'a>, ast::Declaration)) -> Result<(), Problem> {
+        self.check_depth()?;
+        let mut at = 0;
+        loop {
+            let root = self.parse_from(at, Rule::next_in_file)?;
+            let next = root.inner();
+            match next.rule() {
+                Rule::declaration => visit(&root, self.declaration(next.inner())),
+                Rule::broken_declaration => self.report_broken(&next, Rule::only_declaration),
+                _ => return Ok(()),
+            }
+            at += root.pair.as_span().end();
         }
-        let mut pairs =
-            Grammar::parse(rule, self.text).map_err(|error| errors::explain(&error, self.text, self.whole))?;
-        let root =
-            pairs.next().ok_or_else(|| Problem::new("syntax", "there is nothing to read here").at(self.whole))?;
-        Ok(Node::new(root, self.whole))
     }
 
     /// Reports a piece that the grammar skipped, by parsing it alone.
@@ -78,11 +98,9 @@ impl<'a> Builder<'a> {
 }
 
 pub(crate) fn parse_file(text: &str, span: Span) -> Parsed {
-    let mut builder = Builder::new(text, span);
-    match builder.parse(Rule::file) {
-        Ok(file) => {
-            Parsed { declarations: builder.declarations(file), problems: builder.problems, skipped: builder.skipped }
-        }
+    let (mut builder, mut declarations) = (Builder::new(text, span), Vec::new());
+    match builder.file(|_, declaration| declarations.push(declaration)) {
+        Ok(()) => Parsed { declarations, problems: builder.problems, skipped: builder.skipped },
         Err(problem) => Parsed { declarations: Vec::new(), problems: vec![problem], skipped: vec![span] },
     }
 }

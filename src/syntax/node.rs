@@ -9,7 +9,8 @@ use pest::iterators::Pair;
 #[derive(Clone)]
 pub(super) struct Node<'a> {
     pub pair: Pair<'a, Rule>,
-    whole: Span,
+    /// Where the text that was given to pest lies.
+    pub whole: Span,
 }
 
 impl<'a> Node<'a> {
@@ -25,12 +26,14 @@ impl<'a> Node<'a> {
         self.pair.as_str().trim_end()
     }
 
+    /// In its source.
     pub fn start(&self) -> usize {
-        self.pair.as_span().start()
+        self.whole.start as usize + self.pair.as_span().start()
     }
 
     pub fn span(&self) -> Span {
-        self.whole.part(self.start(), self.start() + self.text().len())
+        let piece = self.pair.as_span();
+        self.whole.part(piece.start(), piece.start() + piece.as_str().trim_end().len())
     }
 
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
@@ -76,6 +79,9 @@ impl<'a> Node<'a> {
         let mut inside = self.text().chars();
         inside.next();
         inside.next_back();
+        if !inside.as_str().contains('\\') {
+            return Text { text: inside.as_str().into(), span: self.span() };
+        }
         let mut text = String::with_capacity(inside.as_str().len());
         while let Some(letter) = inside.next() {
             match (letter, inside.clone().next()) {

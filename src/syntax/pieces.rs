@@ -2,7 +2,7 @@
 
 use super::{Builder, Node, Rule};
 use crate::diagnostic::Problem;
-use crate::source::Span;
+use crate::source::{SourceId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Piece<'a> {
@@ -36,15 +36,13 @@ pub(crate) enum Column {
 }
 
 /// Fails with the file's mistakes in syntax.
-pub(crate) fn pieces(text: &str, span: Span) -> Result<Vec<Piece<'_>>, Vec<Problem>> {
-    let mut builder = Builder::new(text, span);
-    let file = builder.parse(Rule::file).map_err(|problem| vec![problem])?;
-    builder.declarations(file.clone());
+pub(crate) fn pieces(text: &str, source: SourceId) -> Result<Vec<Piece<'_>>, Vec<Problem>> {
+    let mut builder = Builder::new(text, Span::new(source, 0, text.len()));
+    let mut walk = Walk { text, done: 0, pieces: Vec::new() };
+    builder.file(|declaration, _| walk.children(declaration, None)).map_err(|problem| vec![problem])?;
     if !builder.problems.is_empty() {
         return Err(builder.problems);
     }
-    let mut walk = Walk { text, done: 0, pieces: Vec::new() };
-    walk.children(&file, None);
     walk.gap(text.len());
     Ok(walk.pieces)
 }
@@ -127,6 +125,7 @@ impl<'a> Walk<'a> {
                     item,
                     Rule::declaration
                         | Rule::entry
+                        | Rule::plain_entry
                         | Rule::member
                         | Rule::statement
                         | Rule::command_line
@@ -141,7 +140,6 @@ impl<'a> Walk<'a> {
                 |node: Option<&Node>| node.is_some_and(|node| matches!(node.rule(), Rule::bound | Rule::expression));
             let is_number = |node: Option<&Node>| node.is_some_and(|node| node.rule() == Rule::number);
             let clings = match child.rule() {
-                Rule::EOI => continue,
                 Rule::open | Rule::close => {
                     let is_table = matches!(rule, Rule::table | Rule::cases | Rule::guards | Rule::terms);
                     let is_tall = self.is_tall(child.start(), end_of(parent));

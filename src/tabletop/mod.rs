@@ -176,7 +176,7 @@ impl Table {
             "help" | "?" => self.help(rest),
             "reload" => rest.nothing().map(|()| Report::Request(Request::Reload)),
             "quit" | "exit" => rest.nothing().map(|()| Report::Request(Request::Quit)),
-            _ if first.starts_with_dice() && !self.is_action(first) => self.roll(Line::new(&tokens, span)),
+            _ if !self.is_action(first) && first.starts_with_dice() => self.roll(Line::new(&tokens, span)),
             _ => self.act(Line::new(&tokens, span)).inspect_err(|trouble| {
                 if trouble.problem.code != "unknown_command" {
                     self.history.failed = Some(self.text(span).into());
