@@ -1,6 +1,7 @@
 //! Lowers what actions and records do: checks, steps, receipts, recoveries, hooks and effects.
 
-use super::checker::{Context, Place, Typed};
+use super::checker::Typed;
+use super::context::{Context, Place};
 use super::gather::{Item, unknown};
 use super::{Compiler, arrange};
 use crate::diagnostic::Problem;

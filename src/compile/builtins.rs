@@ -1,6 +1,7 @@
 //! Calls: the built-in functions, and a system's own.
 
-use super::checker::{Checker, Place, Typed};
+use super::checker::{Checker, Typed};
+use super::context::Place;
 use crate::diagnostic::Problem;
 use crate::ir::{Builtin, ExprKind as Ir, Owner, Question, Role, Shape, Sort, Type, slot};
 use crate::source::Span;

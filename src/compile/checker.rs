@@ -1,46 +1,13 @@
 //! Checks an expression: what each name means, and whether the types go together.
 
+use super::context::{Context, People, Place};
 use crate::diagnostic::Problem;
-use crate::ir::{self, ActionId, ExprKind as Ir, KindId, Local, Origin, Program, RuleId, Shape, SystemId, Type};
+use crate::ir::{self, ExprKind as Ir, Local, Origin, Program, RuleId, Shape, SystemId, Type};
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{self, ExprKind};
 use crate::syntax::parse_values;
-use crate::value::{Arithmetic, Handful, Measure, Quantifier, RecordId, Value, Word};
+use crate::value::{Arithmetic, Handful, Measure, Quantifier, Value, Word};
 use std::sync::Arc;
-
-/// Where an expression stands, which decides what it may do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
-    /// Pure: no dice are rolled.
-    Rule,
-    Step,
-    /// A field of a spell.
-    Spell,
-    /// A spell's plain effect.
-    Effect,
-    /// A field of a character, or an option as typed.
-    Constant,
-    Command,
-}
-
-#[derive(Clone)]
-pub(crate) struct Context {
-    pub system: SystemId,
-    pub place: Place,
-    pub origin: Origin,
-    pub action: Option<ActionId>,
-    pub this: Option<KindId>,
-    pub previous: Option<RuleId>,
-    pub choices: Vec<(Word, Type)>,
-    /// What a message calls the value being checked: "the cost of Shield".
-    pub about: Option<(Word, Arc<str>)>,
-}
-
-impl Context {
-    pub fn new(system: SystemId, place: Place) -> Self {
-        Self { system, place, origin: None, action: None, this: None, previous: None, choices: Vec::new(), about: None }
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -57,13 +24,6 @@ pub(super) struct Scratch {
     pub problems: Vec<Problem>,
     /// Rules that were read before their types were known.
     pub pending: Vec<RuleId>,
-}
-
-/// Who is at the table, for commands.
-pub(crate) trait People {
-    fn named(&self, name: Word) -> Option<(RecordId, KindId)>;
-    fn actor(&self) -> Option<(RecordId, KindId)>;
-    fn names(&self) -> Vec<String>;
 }
 
 pub(super) struct Checker<'a> {

@@ -1,8 +1,9 @@
 //! Checks the expressions inside commands, against a finished program.
 
 pub(crate) use super::actions::COMMANDS;
+pub(crate) use super::checker::Typed;
 use super::checker::{Checker, Scratch};
-pub(crate) use super::checker::{Context, People, Place, Typed};
+pub(crate) use super::context::{Context, People, Place};
 use super::places::Target;
 use crate::diagnostic::Problem;
 use crate::ir::{self, KindId, Program, RuleId, Shape, Type};

@@ -1,7 +1,7 @@
 //! Declared types: `whole 0..10`, `low | normal | high`, `list of text`.
 
 use super::Compiler;
-use super::checker::{Context, Place};
+use super::context::{Context, Place};
 use super::gather::unknown;
 use crate::diagnostic::{Problem, closest};
 use crate::ir::{Domain, Shape, SystemId, Type};

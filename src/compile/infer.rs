@@ -1,7 +1,8 @@
 //! Works out each rule's type. Rules have no order, so one that reads an unchecked rule waits for it.
 
 use super::Compiler;
-use super::checker::{Binding, Checker, Context, Place, Scratch, Typed};
+use super::checker::{Binding, Checker, Scratch, Typed};
+use super::context::{Context, Place};
 use super::declare::{Body, Definition};
 use crate::ir::{Origin, Owner, RuleId, Shape, Sort, Type};
 use crate::syntax::ast::StatementKind;

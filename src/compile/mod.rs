@@ -6,6 +6,7 @@ mod behaviour;
 mod builtins;
 mod checker;
 pub(crate) mod command;
+mod context;
 mod cycles;
 mod declare;
 mod domains;
@@ -26,7 +27,8 @@ use crate::ir::{self, Formula, Names, Origin, Program, ReasonId, SystemId};
 use crate::source::Sources;
 use crate::syntax::ast;
 use crate::value::Word;
-use checker::{Checker, Context, Scratch};
+use checker::{Checker, Scratch};
+use context::Context;
 
 /// A library's declarations, sorted by system.
 pub(crate) struct Input<'a> {

@@ -1,6 +1,7 @@
 //! What a name means where it stands, and what follows a dot or stands in square brackets.
 
-use super::checker::{Checker, Place, Typed};
+use super::checker::{Checker, Typed};
+use super::context::Place;
 use crate::diagnostic::Problem;
 use crate::ir::{Builtin, Contextual, ExprKind as Ir, KindId, Owner, Role, RuleId, Shape, Sort, Subject, Type, slot};
 use crate::source::Span;

@@ -1,6 +1,7 @@
 //! The left side of an assignment.
 
-use super::checker::{Checker, Place, Typed};
+use super::checker::{Checker, Typed};
+use super::context::Place;
 use crate::diagnostic::Problem;
 use crate::ir::{self, ExprKind as Ir, Local, Owner, RuleId, Sort, Type};
 use crate::syntax::ast;

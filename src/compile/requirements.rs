@@ -1,7 +1,7 @@
 //! A spell's `requires`: a condition on a character, in which a name in quotes is a spell that they know.
 
 use super::Compiler;
-use super::checker::{Context, Place};
+use super::context::{Context, Place};
 use crate::diagnostic::Problem;
 use crate::ir::{Need, SystemId};
 use crate::syntax::ast::{self, ExprKind, Operator};

@@ -1,7 +1,8 @@
 //! Spells and characters, checked against the fields that their system declares.
 
 use super::Compiler;
-use super::checker::{Context, Place, Typed, find_spell};
+use super::checker::{Typed, find_spell};
+use super::context::{Context, Place};
 use crate::diagnostic::Problem;
 use crate::ir::{
     self, Choice, Domain, ExprKind as Ir, KindId, Role, RuleId, Setting, Sort, Subject, SystemId, Written, slot,

@@ -1,18 +1,21 @@
-//! Lowers statements to flat instructions. A procedure is written out wherever it is used.
+//! Lowers statements to flat instructions.
+
+mod flow;
+mod making;
 
 use super::Compiler;
-use super::checker::{Checker, Context, Place, Scratch, Typed};
+use super::checker::{Checker, Scratch, Typed};
+use super::context::{Context, Place};
 use super::gather::{Item, unknown};
 use super::places::Target;
-use crate::diagnostic::{Problem, counted};
+use crate::diagnostic::Problem;
 use crate::ir::{
-    self, Builtin, ExprKind as Ir, Formula, Instruction, KindId, Local, Op, Owner, ReasonId, Role, Routine, RuleId,
-    Shape, Sort, Type,
+    self, Builtin, ExprKind as Ir, Formula, Instruction, Local, Op, ReasonId, Role, Routine, RuleId, Shape, Sort, Type,
 };
-use crate::limits;
 use crate::source::Span;
-use crate::syntax::ast::{self, Entry, MemberKind, Name, Statement, StatementKind};
-use crate::value::{Arithmetic, AssignMode, Comparison, Value, Word};
+use crate::syntax::ast::{self, MemberKind, Name, Statement, StatementKind};
+use crate::value::{Arithmetic, AssignMode, Value, Word};
+use making::misplaced;
 
 pub(super) struct Lowering<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
@@ -145,13 +148,6 @@ impl<'a> Lowering<'_, 'a> {
             stacker::maybe_grow(256 << 10, 4 << 20, || self.statement(statement));
         }
         self.scratch.locals.truncate(outer);
-    }
-
-    /// The body of a loop or procedure, where a `let` is only a local name.
-    fn inner_block(&mut self, body: &'a [Statement]) {
-        let outer = std::mem::replace(&mut self.names_values, false);
-        self.block(body);
-        self.names_values = outer;
     }
 
     fn statement(&mut self, statement: &'a Statement) {
@@ -300,38 +296,6 @@ impl<'a> Lowering<'_, 'a> {
         local
     }
 
-    fn for_each(&mut self, span: Span, generator: &ast::Generator, filter: Option<&ast::Expr>, body: &'a [Statement]) {
-        let (item, source) = self.checking(|checker| checker.generator(generator));
-        let (list, index) = (self.hidden_local(source), self.hidden_local(Typed::constant(span, Value::whole(0)).expr));
-        let top = self.emit(span, Op::Next { list, index, item, done: 0 });
-        let skip = filter.map(|filter| self.skip_unless(|checker| checker.condition(filter)));
-        self.inner_block(body);
-        skip.into_iter().for_each(|skip| self.land(skip));
-        self.emit(span, Op::Jump(top));
-        self.land(top);
-        self.scratch.locals.pop();
-    }
-
-    fn repeat(&mut self, span: Span, times: &ast::Expr, condition: Option<&ast::Expr>, body: &'a [Statement]) {
-        let times = self.checking(|checker| checker.expect(times, &Shape::WHOLE.into()));
-        let left = self.hidden_local(times);
-        let (count, number) = (
-            || Typed::new(span, Ir::Local(left), Shape::WHOLE).boxed(),
-            |n| Typed::constant(span, Value::whole(n)).boxed(),
-        );
-        let top = self.skip_unless(|_| {
-            Typed::new(span, Ir::Compare(Comparison::Greater, count(), number(0)), Shape::YES_NO).expr
-        });
-        let exit = condition.map(|condition| self.skip_unless(|checker| checker.condition(condition)));
-        self.inner_block(body);
-        self.assign(
-            left,
-            Typed::new(span, Ir::Arithmetic(Arithmetic::Subtract, count(), number(1)), Shape::WHOLE).expr,
-        );
-        self.emit(span, Op::Jump(top));
-        exit.into_iter().chain([top]).for_each(|jump| self.land(jump));
-    }
-
     fn write(
         &mut self,
         span: Span,
@@ -362,111 +326,4 @@ impl<'a> Lowering<'_, 'a> {
             }
         }
     }
-
-    fn call(&mut self, name: Name, arguments: &[ast::Expr]) {
-        let procedures = self.procedures.iter().filter_map(|item| match &item.member.kind {
-            MemberKind::Procedure { name, parameters, body } => Some((name.word, item.origin, parameters, body)),
-            _ => None,
-        });
-        let named = procedures.clone().filter(|procedure| procedure.0 == name.word);
-        let problem = match named.min_by_key(|procedure| procedure.1 != self.context.origin) {
-            None => unknown("procedure", name, procedures.map(|procedure| procedure.0)),
-            Some(_) if self.calls.contains(&name.word) => {
-                Problem::new("cycle", format!("`{}` uses itself", name.word)).help("use `repeat` or `for`")
-            }
-            Some(_) if self.compiler.statements > limits::STATEMENTS || self.calls.len() > limits::NESTING => {
-                Problem::new(
-                    "limit",
-                    format!(
-                        "procedures come to more than the limit of {} statements, or are nested too deeply",
-                        limits::STATEMENTS
-                    ),
-                )
-            }
-            Some((_, _, parameters, _)) if parameters.len() != arguments.len() => {
-                Problem::new("wrong_count", format!("`{}` needs {}", name.word, counted(parameters.len(), "value")))
-            }
-            Some((_, origin, parameters, body)) => {
-                let values: Vec<Typed> =
-                    arguments.iter().map(|argument| self.checking(|checker| checker.check(argument, None))).collect();
-                let outer =
-                    (std::mem::take(&mut self.scratch.locals), std::mem::replace(&mut self.context.origin, origin));
-                for (parameter, value) in parameters.iter().zip(values) {
-                    let local = self.checking(|checker| checker.bind(parameter.name.word, value.ty, false));
-                    self.assign(local, value.expr);
-                }
-                self.compiler.statements += 1;
-                self.calls.push(name.word);
-                self.inner_block(body);
-                self.calls.pop();
-                (self.scratch.locals, self.context.origin) = outer;
-                return;
-            }
-        };
-        self.compiler.problems.push(if problem.marks.is_empty() { problem.at(name.span) } else { problem });
-    }
-
-    /// The record that holds a list of parts or entries, and their kind.
-    fn holder(&mut self, place: &ast::Expr, wanted: fn(Role) -> bool, example: &str) -> Option<(Formula, KindId)> {
-        let list = self.checking(|checker| checker.check(place, None));
-        let program = &self.compiler.program;
-        if let Ir::Get(owner, field) = list.expr.kind
-            && let Sort::Holds(kind) = program[field].sort
-            && wanted(program[kind].role)
-            && !program[kind].is_static
-        {
-            return Some((self.compiler.formula(*owner), kind));
-        }
-        self.compiler.problems.extend((!list.ty.is_unknown()).then(|| misplaced(place.span, example)));
-        None
-    }
-
-    /// The fields of a new record. An entry's other fields are copied from the action's values of the same names.
-    fn fields(&mut self, kind: KindId, entries: &[Entry], span: Span) -> Vec<(RuleId, Formula)> {
-        let mut fields: Vec<(RuleId, Formula)> = Vec::new();
-        for entry in entries {
-            let Entry::Setting(name, value) = entry else {
-                self.compiler
-                    .problems
-                    .push(Problem::new("misplaced", "only `field: value` can stand in these braces").at(span));
-                continue;
-            };
-            if let Some(field) = self.compiler.settable(kind, *name) {
-                let ty = self.compiler.program[field].domain.ty.clone();
-                fields.push((field, self.lower(|checker| checker.assigned(None, value, &ty))));
-            }
-        }
-        for field in self.compiler.program[kind].slots.clone() {
-            let program = &self.compiler.program;
-            let rule = &program[field];
-            if !rule.is_writable() || rule.span == Span::NOWHERE || fields.iter().any(|written| written.0 == field) {
-                continue;
-            }
-            let action =
-                self.context.action.filter(|_| program[kind].role == Role::Entry && self.context.place == Place::Step);
-            let same = action.and_then(|action| program.find(&program[action].scope, rule.name, rule.definer));
-            if let Some(same) =
-                same.filter(|&same| matches!(program[same].owner, Owner::Action(_)) && program.is_on(rule.definer))
-            {
-                let ty = rule.domain.ty.clone();
-                let copy = self.lower(|checker| {
-                    let value = checker.read(checker.program[field].span, None, same, None);
-                    checker.fit(value, &ty).expr
-                });
-                fields.push((field, copy));
-            } else if rule.body.is_none() && program.is_on(rule.definer) {
-                let problem =
-                    Problem::new("missing_field", format!("the new {} needs its `{}`", program[kind].name, rule.name))
-                        .at(span);
-                self.compiler
-                    .problems
-                    .push(problem.help(format!("add `{{ {}: ... }}`, or give the field a default", rule.name)));
-            }
-        }
-        fields
-    }
-}
-
-fn misplaced(span: Span, example: &str) -> Problem {
-    Problem::new("wrong_type", "nothing can be made here").at(span).help(format!("write it like {example}"))
 }

@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, Outcome, Run};
 use crate::diagnostic::Problem;
-use crate::ir::{ActionId, Domain, RuleId, Sort, Subject, slot};
+use crate::ir::{ActionId, Domain, Program, RuleId, Sort, Subject, slot};
 use crate::value::{RecordId, SheetId, Value, Word};
 
 /// An action with everything that was typed for it, resolved.
@@ -20,9 +20,24 @@ pub(crate) struct Call {
     pub unasked: bool,
 }
 
+/// What `name=value` sets: an option, a choice of the spell, or both where they share a name.
+#[derive(Clone, Copy)]
+pub(crate) struct Choosable {
+    name: Word,
+    pub option: Option<RuleId>,
+    pub is_choice: bool,
+}
+
 impl Call {
-    /// Gives a value to an option, to a choice of the spell, or to both where they share a name.
-    pub fn choose(&mut self, name: Word, option: Option<RuleId>, is_choice: bool, value: Value) {
+    pub fn choosable<'p>(&self, program: &'p Program, name: Word) -> Option<(Choosable, &'p Domain)> {
+        let spell = self.spell.map(|spell| &program[spell]).filter(|spell| spell.action == Some(self.action));
+        let choice = spell.and_then(|spell| spell.choices.iter().find(|choice| choice.name == name));
+        let option = program[self.action].options.iter().copied().find(|&option| program[option].name == name);
+        let domain = choice.map(|choice| &choice.domain).or(option.map(|option| &program[option].domain))?;
+        Some((Choosable { name, option, is_choice: choice.is_some() }, domain))
+    }
+
+    pub fn choose(&mut self, Choosable { name, option, is_choice }: Choosable, value: Value) {
         if is_choice {
             self.choices.retain(|earlier| earlier.0 != name);
             self.choices.push((name, value.clone()));

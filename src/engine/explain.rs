@@ -1,7 +1,7 @@
 //! Where a value came from: the shares of a receipt's line, and the tree behind `why`.
 //! Both only choose what to look at; the evaluator gives every figure.
 
-use super::{Fault, FaultKind, Outcome, Run};
+use super::{Outcome, Run, unless_unknown};
 use crate::ir::{Expr, ExprKind, Ladder, Origin, RuleId, Sort, Term};
 use crate::source::Span;
 use crate::value::{Arithmetic, Number, Value};
@@ -340,13 +340,5 @@ impl Run<'_> {
             read.push(found);
         }
         Ok(())
-    }
-}
-
-/// Leaves out what needs a roll that was not made.
-pub(crate) fn unless_unknown<T>(outcome: Outcome<T>) -> Result<Option<T>, Box<Fault>> {
-    match outcome {
-        Err(fault) if fault.kind == FaultKind::Unknown => Ok(None),
-        other => other.map(Some),
     }
 }

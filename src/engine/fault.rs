@@ -62,3 +62,19 @@ impl Fault {
         matches!(self.kind, FaultKind::Refused | FaultKind::Missing(_))
     }
 }
+
+/// Leaves out whatever cannot be worked out: showing a figure must never be what refuses a cast.
+pub(crate) fn if_known<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(fault) if fault.kind != FaultKind::Halted => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Leaves out only what needs a roll that was not made.
+pub(crate) fn unless_unknown<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(fault) if fault.kind == FaultKind::Unknown => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -16,16 +16,15 @@ mod state;
 mod steps;
 mod write;
 
-pub(crate) use action::Call;
-pub(crate) use explain::{Derivation, unless_unknown};
-pub(crate) use fault::{Fault, FaultKind, Outcome};
+pub(crate) use action::{Call, Choosable};
+pub(crate) use explain::Derivation;
+pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
 pub(crate) use link::Linked;
 pub(crate) use loans::Loan;
 pub(crate) use machine::{Frame, Machine, Note, Run};
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
 
 use crate::ir::{Formula, HookId, Program};
-
 use std::sync::{Arc, OnceLock, Weak};
 
 /// Runs hooks. The engine knows no scripting language.

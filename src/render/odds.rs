@@ -70,6 +70,10 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
             }
         }
     }
+    if odds.more_fields > 0 {
+        *out +=
+            &format!("and {}: ask for one with `for`\n", crate::diagnostic::counted(odds.more_fields, "more field"));
+    }
 }
 
 /// The label, chance and text of each row.

@@ -1,6 +1,6 @@
 //! Finds a hook's mistakes without running it.
 
-use super::{Hooks, amounts, collections, game, sandbox};
+use super::{Hooks, amounts, collections, fields, game, sandbox};
 use crate::diagnostic::Problem;
 use crate::ir::{HookId, KindId, Program, RuleId, Shape, SystemId, Type};
 use crate::source::Span;
@@ -185,8 +185,10 @@ fn given_variable(expr: &Expr) -> Option<&str> {
 fn field(base: &Expr, rest: &Expr, program: &Program, system: SystemId) -> Result<(), (Position, Problem)> {
     let first = if let Expr::Dot(chain, ..) | Expr::Index(chain, ..) = rest { &chain.lhs } else { rest };
     match (kind_of(base, program, system), first) {
-        (Some(kind), Expr::Property(property, at)) if game::PROPERTIES.iter().all(|(name, _)| property.2 != *name) => {
-            game::find_field(program, kind, &property.2).map(drop).map_err(|problem| (*at, problem))
+        (Some(kind), Expr::Property(property, at))
+            if fields::PROPERTIES.iter().all(|(name, _)| property.2 != *name) =>
+        {
+            fields::find_field(program, kind, &property.2).map(drop).map_err(|problem| (*at, problem))
         }
         _ => Ok(()),
     }

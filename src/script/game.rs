@@ -1,16 +1,18 @@
-//! What a hook can see and do at the table.
+//! The functions through which a hook acts at the table.
 
-use super::convert::{Amount, Cast, Parts, Thing, from_rhai, to_rhai};
-use super::host::{Host, Reply, refusal, with_host};
+use super::convert::{Amount, Cast, Parts, Thing, from_rhai};
+use super::fields::{get, part_kind, read, write};
+use super::host::{Host, Reply, give, refusal, system, with_host};
+use super::variables::cast_value;
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
 use crate::diagnostic::Problem;
 use crate::dice::{Die, Keep, Term};
-use crate::engine::{Fault, Note, Outcome, Run, WORLD};
-use crate::ir::{self, Builtin, Contextual, KindId, Program, Role, RuleId, Sort, SystemId, Type, slot};
+use crate::engine::{Fault, Note, Outcome, Run};
+use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
 use crate::limits;
 use crate::source::{Source, SourceId, Sources, Span};
 use crate::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
-use rhai::{Array, Dynamic, Engine, INT, Map, Scope};
+use rhai::{Array, Dynamic, Engine, INT};
 
 /// Each function, and how many values it takes.
 pub(super) const FUNCTIONS: [(&str, usize); 15] = [
@@ -31,131 +33,6 @@ pub(super) const FUNCTIONS: [(&str, usize); 15] = [
     ("end_spell", 1),
 ];
 
-/// The properties that the engine works out, beside a kind's own fields.
-pub(super) const PROPERTIES: [(&str, Builtin); 3] =
-    [("name", Builtin::Name), ("owner", Builtin::Owner), ("summons", Builtin::Summons)];
-
-fn system(host: &mut Host) -> SystemId {
-    let hook = host.hook;
-    host.run().program()[hook].system
-}
-
-/// Gives a value to the script, and counts it.
-fn give(work: impl FnOnce(&mut Host) -> Outcome<Value>) -> Reply<Dynamic> {
-    with_host(|host| {
-        let value = to_rhai(work(host)?);
-        host.charge_for(&value).map(|()| value)
-    })
-}
-
-/// The hook's variables, and its memory as it stood.
-pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
-    with_host(|host| {
-        let (scene, mut run, mut scope) = (system(host).scene(), host.run(), Scope::new());
-        run.spend(20)?;
-        let named = [
-            ("caster", Contextual::Caster),
-            ("target", Contextual::Aim),
-            ("targets", Contextual::Reached),
-            ("spell", Contextual::Spell),
-        ];
-        for (name, contextual) in named {
-            scope.push_dynamic(name, to_rhai(run.contextual(contextual)?));
-        }
-        let entry = run.machine.frame.running;
-        let pairs = entry.iter().flat_map(|&entry| run.state().value(entry, slot::MEMORY).items());
-        let own = pairs.filter_map(|pair| {
-            if let [Value::Text(key), value] = pair.items() {
-                Some(((**key).into(), to_rhai(value.clone())))
-            } else {
-                None
-            }
-        });
-        let memory: Map = own.collect();
-        scope.push("scene", Thing(Value::Record(scene))).push("cast", Cast).push("memory", memory.clone());
-        scope.push_dynamic("this_spell", to_rhai(entry.map_or(Value::None, Value::Record)));
-        Ok((scope, memory))
-    })
-}
-
-pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
-    let Some(memory) = scope.get_value::<Map>("memory").filter(|memory| !memory.is_empty() || !before.is_empty())
-    else {
-        return Ok(());
-    };
-    with_host(|host| {
-        host.charge_for(&memory.clone().into())?;
-        let mut run = host.run();
-        let pair = |(key, value): (&str, _)| {
-            Ok(Value::list([Value::Text(key.into()), from_rhai(&run, value, &Type::default())?]))
-        };
-        let pairs = memory.iter().map(|(key, value)| pair((key, value))).collect::<Outcome<Vec<_>>>()?;
-        run.spend(pairs.iter().map(|pair| 8 * pair.size()).sum())?;
-        run.machine.frame.running.into_iter().for_each(|entry| run.keep_script_memory(entry, &pairs));
-        Ok(())
-    })
-}
-
-/// A value of the cast is worked out only if the script reaches it.
-pub(super) fn cast_value(name: &str) -> Reply<Option<Dynamic>> {
-    let value = with_host(|host| {
-        let (hook, mut run) = (host.hook, host.run());
-        match run.program()[hook].values.iter().find(|value| **value == name) {
-            _ if name == "clock" => run.contextual(Contextual::Clock).map(Some),
-            found => found.map(|&value| run.recall(value)).transpose(),
-        }
-    })?;
-    value.map(|value| give(|_| Ok(value))).transpose()
-}
-
-fn kind_of(run: &Run, thing: &Value) -> KindId {
-    thing
-        .record()
-        .map(|record| run.state()[record].kind)
-        .or(thing.sheet().map(|sheet| run.program()[sheet].kind))
-        .unwrap_or_default()
-}
-
-fn field_named(program: &Program, kind: KindId, name: &str) -> Option<RuleId> {
-    program
-        .field(kind, Word::known(name)?)
-        .filter(|&field| !program[field].is_hidden() && !matches!(program[field].sort, Sort::Function(_)))
-}
-
-pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<RuleId, Problem> {
-    field_named(program, kind, name).ok_or_else(|| {
-        let known = program.visible(&program[kind].scope).map(|field| program[field].name);
-        Problem::new("unknown_field", format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
-    })
-}
-
-fn read(run: &mut Run, thing: &Value, name: &str) -> Outcome<Value> {
-    run.spend(16)?;
-    let (program, kind) = (run.program(), kind_of(run, thing));
-    match PROPERTIES.iter().find(|property| property.0 == name).filter(|_| field_named(program, kind, name).is_none()) {
-        Some(&(_, builtin)) => run
-            .builtin(builtin, thing, &Value::None, Span::NOWHERE)
-            .map(|value| if value.record() == Some(WORLD) { Value::None } else { value }),
-        None => run.get(thing, find_field(program, kind, name).map_err(Fault::refused)?),
-    }
-}
-
-/// The kind of part that a field holds, if it holds parts that have names.
-fn part_kind(run: &Run, thing: &Value, name: &str) -> Option<KindId> {
-    let program = run.program();
-    let Sort::Holds(kind) = program[field_named(program, kind_of(run, thing), name)?].sort else { return None };
-    (program[kind].role != Role::Entry).then_some(kind)
-}
-
-fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
-    with_host(|host| {
-        let value = read(&mut host.run(), &thing.0, name)?;
-        let value =
-            if part_kind(&host.run(), &thing.0, name).is_some() { Dynamic::from(Parts(value)) } else { to_rhai(value) };
-        host.charge_for(&value).map(|()| value)
-    })
-}
-
 /// A character's part, made with its defaults if they lack it.
 fn give_part(thing: Thing, kind: &str, name: &str) -> Reply<Dynamic> {
     give(|host| {
@@ -167,30 +44,6 @@ fn give_part(thing: Thing, kind: &str, name: &str) -> Reply<Dynamic> {
             (_, None) => Err(refusal(format!("`{kind}` is not a part"))),
             (Value::None, Some(kind)) => run.add_part(owner, kind, &name, Vec::new()).map(Value::Record),
             (known, _) => Ok(known),
-        }
-    })
-}
-
-fn write(thing: &Thing, name: &str, operator: Option<Arithmetic>, value: &Dynamic, mode: AssignMode) -> Reply<()> {
-    with_host(|host| {
-        host.charge_for(value)?;
-        let mut run = host.run();
-        let (program, kind) = (run.program(), kind_of(&run, &thing.0));
-        let field = field_named(program, kind, name);
-        let ty = field.map_or(Type::default(), |field| program[field].domain.ty.clone());
-        let value = from_rhai(&run, value, &ty)?;
-        let value = if ty.item.is_some() && !ty.has(ir::Shape::POINT) && !ty.admits(&value) {
-            Value::list([value])
-        } else {
-            value
-        };
-        // Rhai writes back whatever it read on the way down a chain such as `caster.stone["Opal"].charge`.
-        if mode == AssignMode::Exact && read(&mut run, &thing.0, name)? == value {
-            return Ok(());
-        }
-        match (thing.0.record(), field.filter(|&field| program[field].is_writable())) {
-            (Some(record), Some(field)) => run.assign(record, field, operator, value, mode, Span::NOWHERE),
-            _ => Err(refusal(format!("`{name}` of {} cannot be changed", run.name_of(&thing.0)))),
         }
     })
 }

@@ -1,9 +1,12 @@
 //! The table as a running hook reaches it. Rhai's functions must own what they touch, so the machine is lent to the thread.
 
+use super::convert::to_rhai;
 use crate::diagnostic::Problem;
 use crate::engine::{Engine, Fault, Machine, Outcome, Run};
 use crate::ir::HookId;
+use crate::ir::SystemId;
 use crate::limits;
+use crate::value::Value;
 use rhai::{Dynamic, EvalAltResult, Position};
 use std::cell::Cell;
 use std::sync::Arc;
@@ -127,4 +130,17 @@ fn weigh(value: &Dynamic, depth: usize) -> Option<usize> {
         value.as_immutable_string_ref().map_or(0, |text| text.len())
     };
     Some(size_of::<Dynamic>() + inside)
+}
+
+pub(super) fn system(host: &mut Host) -> SystemId {
+    let hook = host.hook;
+    host.run().program()[hook].system
+}
+
+/// Gives a value to the script, and counts it.
+pub(super) fn give(work: impl FnOnce(&mut Host) -> Outcome<Value>) -> Reply<Dynamic> {
+    with_host(|host| {
+        let value = to_rhai(work(host)?);
+        host.charge_for(&value).map(|()| value)
+    })
 }

@@ -4,9 +4,11 @@ mod amounts;
 mod check;
 mod collections;
 mod convert;
+mod fields;
 mod game;
 mod host;
 mod sandbox;
+mod variables;
 
 use crate::diagnostic::Problem;
 use crate::engine::{Engine, Fault, Machine, Outcome, Scripts};
@@ -111,9 +113,9 @@ impl Scripts for Hooks {
         let script = engine.program[id].script;
         let has_target = !machine.frame.reached.as_ref().unwrap_or(&machine.frame.targets).items().is_empty();
         let (result, fault) = Host::lend(engine, id, compiled.bytes_per_operation, machine, || {
-            let (mut scope, memory) = game::variables()?;
+            let (mut scope, memory) = variables::variables()?;
             sandbox::on_a_large_stack(|| sandbox::RHAI.run_ast_with_scope(&mut scope, &compiled.with_shared))?;
-            game::keep_memory(&scope, &memory)
+            variables::keep_memory(&scope, &memory)
         });
         let place = result.as_ref().err().and_then(|error| self.place_of(error, script, &compiled.own));
         // The host's own fault comes first: Rhai may have swallowed it, or dressed it as something else.

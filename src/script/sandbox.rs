@@ -53,7 +53,7 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
     rhai.on_var(|name, _, context| match context.scope().get(name) {
         Some(value) if value.is_int() => Ok(None),
         Some(value) => with_host(|host| host.charge_for(value)).map(|()| None),
-        None => game::cast_value(name),
+        None => super::variables::cast_value(name),
     });
     collections::register(&mut rhai);
     amounts::register(&mut rhai);

@@ -2,7 +2,7 @@
 
 use super::error::{Attempt, Trouble};
 use super::line::Line;
-use super::parse_action::Wanted;
+use super::running::Wanted;
 use super::{Last, Receipt, ReceiptLine, Report, Table, receipt};
 use crate::compile::command::{Context, Place};
 use crate::diagnostic::Problem;

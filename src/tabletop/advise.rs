@@ -1,13 +1,14 @@
 //! `advise`: tries an action's options, and keeps the choices that nothing else beats.
 
-use super::asking::{Clauses, answer, cell, distribution, refused};
+use super::asking::{answer, cell, distribution, refused};
 use super::chances::{Advice, Figure};
+use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::parse_action::spell_out;
-use super::receipt::if_known;
 use super::{Report, Table};
 use crate::diagnostic::Problem;
+use crate::engine::if_known;
 use crate::engine::{Call, Machine, Outcome, Run};
 use crate::ir::RuleId;
 use crate::limits;
@@ -121,7 +122,7 @@ impl Table {
                     let problem =
                         || problem.suggest(&token.text, action.options.iter().map(|&option| program[option].name));
                     Some(Word::new(&token.text))
-                        .filter(|&name| self.option_named(call, name).is_some())
+                        .filter(|&name| call.choosable(program, name).is_some())
                         .ok_or_else(problem)
                 };
                 named
@@ -154,24 +155,21 @@ impl Search<'_, '_> {
             let mut next = Vec::new();
             for call in calls {
                 let mut run = Run::new(self.engine, self.machine);
-                let option =
-                    program.value(call.action, name).filter(|option| program[call.action].options.contains(option));
-                let choice =
-                    call.spell.and_then(|spell| program[spell].choices.iter().find(|choice| choice.name == name));
-                let Some(domain) = choice.map(|choice| &choice.domain).or(option.map(|option| &program[option].domain))
-                else {
-                    continue;
-                };
+                let Some((choosable, domain)) = call.choosable(program, name) else { continue };
+                let option = choosable.option;
                 run.open(&call);
-                let usual =
-                    option.filter(|_| choice.is_none()).map(|option| if_known(run.cell(option))).transpose()?.flatten();
+                let usual = option
+                    .filter(|_| !choosable.is_choice)
+                    .map(|option| if_known(run.cell(option)))
+                    .transpose()?
+                    .flatten();
                 let values =
                     if_known(super::offers::candidates(&mut run, call.action, option, domain, &Value::None, REACH))?
                         .unwrap_or_default();
                 next.push(call.clone());
                 for value in values.into_iter().filter(|value| Some(value) != usual.as_ref()) {
                     let mut varied = call.clone();
-                    varied.choose(name, option, choice.is_some(), value);
+                    varied.choose(choosable, value);
                     // An option that is refused alone is not built on. That keeps the search to what can be cast.
                     match run.begin(&varied) {
                         Err(fault) if fault.problem.code == "out_of_range" || fault.problem.code == "barred" => {}

@@ -187,7 +187,7 @@ impl Table {
             let question =
                 Question { plays: vec![(Play::Act(call), 1)], rounds: 1, probes, locals: 0, with_fields: false };
             // A spell that cannot go without a target has no odds of its own.
-            let found = super::receipt::if_known(asking::answer(
+            let found = crate::engine::if_known(asking::answer(
                 &mut Explorer::new(engine, machine, question),
                 machine,
                 None,

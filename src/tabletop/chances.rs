@@ -201,6 +201,8 @@ pub struct Odds {
     pub refused: Option<Figure>,
     /// Each thing that the dice have a say in, or that was asked for.
     pub distributions: Vec<Distribution>,
+    /// How many more fields change than `distributions` holds.
+    pub more_fields: usize,
     /// Text should show fractions.
     #[serde(skip)]
     pub wants_fractions: bool,

@@ -1,14 +1,15 @@
 //! `compare`: one question under several rules or options, perhaps swept over fields and options.
 
-use super::asking::{Clauses, answer, cell, distribution, refused};
+use super::asking::{answer, cell, distribution, refused};
 use super::chances::{Comparison, ComparisonRow, Measured};
+use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::{Line, Setting};
 use super::setting::Field;
 use super::{Datum, Report, Table};
 use crate::diagnostic::Problem;
-use crate::engine::{Call, Run};
-use crate::ir::{Domain, RuleId, Shape, Type};
+use crate::engine::{Choosable, Run};
+use crate::ir::{Shape, Type};
 use crate::limits;
 use crate::odds::{Explorer, Play, Question};
 use crate::syntax::command::TokenKind;
@@ -23,8 +24,7 @@ struct Axis {
 
 enum Place {
     Field(Field),
-    /// An option, a spell's choice, or both.
-    Option(Word, Option<RuleId>, bool),
+    Option(Choosable),
 }
 
 /// What one alternative comes to at each point of the sweep.
@@ -111,11 +111,9 @@ impl Table {
                     at.push(Datum::of(&run, value));
                     match &axis.place {
                         Place::Field(field) => field.assign(&mut run, None, value.clone())?,
-                        &Place::Option(name, option, is_choice) => explorer
-                            .calls()
-                            .last()
-                            .into_iter()
-                            .for_each(|call| call.choose(name, option, is_choice, value.clone())),
+                        &Place::Option(choosable) => {
+                            explorer.calls().last().into_iter().for_each(|call| call.choose(choosable, value.clone()))
+                        }
                     }
                 }
                 let found = answer(&mut explorer, machine, None, &|_, _| {})?;
@@ -169,48 +167,15 @@ impl Table {
         Ok(goals.iter().map(|goal| program[goal.0].name.spoken()).collect())
     }
 
-    pub(super) fn measure(
-        &self,
-        question: &mut Question,
-        total: Option<&Type>,
-        written: &crate::syntax::ast::Expr,
-    ) -> Attempt<String> {
-        if !self.probe(question, total, written)?.has(Shape::AMOUNT | Shape::YES_NO) {
-            let problem = Problem::new("wrong_type", "a measure is a number or a condition").at(written.span);
-            return Err(problem
-                .help(format!("compare it with something: `{} == ...`", self.text(written.span)))
-                .into());
-        }
-        Ok(self.text(written.span).into())
-    }
-
-    /// The option or choice of a call that has this name.
-    pub(super) fn option_named<'p>(&'p self, call: &Call, name: Word) -> Option<(&'p Domain, Option<RuleId>, bool)> {
-        let program = self.program();
-        let choices = call
-            .spell
-            .map(|spell| &program[spell])
-            .filter(|spell| spell.action == Some(call.action))
-            .map_or(&[][..], |spell| &spell.choices);
-        let choice = choices.iter().find(|choice| choice.name == name);
-        let option = program[call.action].options.iter().copied().find(|&option| program[option].name == name);
-        Some((
-            choice.map(|choice| &choice.domain).or(option.map(|option| &program[option].domain))?,
-            option,
-            choice.is_some(),
-        ))
-    }
-
     /// `FIELD`, `FIELD=1..5` or `FIELD=a, b`.
     fn axis(&self, line: Line, question: &Question) -> Attempt<Axis> {
         let sign =
             line.tokens.iter().position(|token| token.kind == TokenKind::Assign(None)).unwrap_or(line.tokens.len());
         let (name, values) = (line.slice(..sign), line.slice(sign + 1..));
         let word = Word::new(self.text(name.something("something to sweep, as in `over FIELD=1..5`")?));
-        let (place, domain, context) = match question.last_call().and_then(|call| self.option_named(call, word)) {
-            Some((domain, option, is_choice)) => {
-                (Place::Option(word, option, is_choice), domain, self.context_after(question)?)
-            }
+        let (place, domain, context) = match question.last_call().and_then(|call| call.choosable(self.program(), word))
+        {
+            Some((choosable, domain)) => (Place::Option(choosable), domain, self.context_after(question)?),
             None => {
                 let field = self.field_in(name)?;
                 let (domain, context) = (&self.program()[field.rule].domain, self.context_for(&field)?);

@@ -1,12 +1,14 @@
 //! Questions about the last action and the table: `expect` and `why`.
 
+use super::asking::{answer, distribution};
 use super::error::{Attempt, ErrorKind, Trouble};
 use super::line::Line;
 use super::{Cause, Datum, Last, Report, Table};
 use crate::compile::command::{Checked, Typed};
 use crate::diagnostic::Problem;
 use crate::engine::{Derivation, Run};
-use crate::ir::{Expr, ExprKind, Type};
+use crate::ir::{self, Expr, ExprKind, Type};
+use crate::odds::{self, Explorer, Question};
 use crate::source::Sources;
 use crate::value::Value;
 
@@ -89,6 +91,56 @@ impl Table {
             this => run.derive(this, rule, is_full),
         }?;
         Ok(Report::Why(cause(&run, library.sources(), derivation)))
+    }
+
+    /// Works out each `chance(...)` and `mean(...)` in an expression, and leaves it where the engine will read it.
+    pub(super) fn settle_questions(&mut self, expr: &Expr, locals: usize) -> Attempt<()> {
+        let asked: Vec<_> = expr
+            .walk()
+            .filter_map(|(expr, _)| {
+                if let ExprKind::Question(kind, inner, local) = &expr.kind {
+                    Some((*kind, inner, *local))
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let Last::Odds(last) = self.last.clone() else {
+            let none = Problem::new("no_odds", "`chance` and `mean` read the `odds` or `simulate` just before them")
+                .at(expr.span);
+            return if asked.is_empty() { Ok(()) } else { Err(none.into()) };
+        };
+        let reads = |expr: &Expr| {
+            expr.walk().filter(|(expr, _)| odds::reads_action(expr) && expr.children().is_empty()).count()
+        };
+        if reads(expr) > asked.iter().map(|asked| reads(asked.1)).sum()
+            || expr.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Call(None, ..))) && asked.is_empty()
+        {
+            return Err(Problem::new("no_odds", "after `odds`, the action's values are not single figures")
+                .at(expr.span)
+                .help("ask for `chance(...)` or `mean(...)`")
+                .into());
+        }
+        if asked.is_empty() {
+            return Ok(());
+        }
+        let question = Question {
+            probes: asked.iter().map(|asked| (**asked.1).clone()).collect(),
+            locals: locals.max(last.question.locals),
+            with_fields: false,
+            ..last.question.clone()
+        };
+        self.asking(|engine, machine, progress| {
+            let found = answer(&mut Explorer::new(engine, machine, question), machine, last.trials, progress)?;
+            for (index, (kind, inner, local)) in asked.into_iter().enumerate() {
+                let expected = distribution(&Run::new(engine, machine), String::new(), &found, index, &[]).expected;
+                let value = expected
+                    .filter(|figure| kind == ir::Question::Mean || figure.unit == "%")
+                    .map_or(Some(Value::whole(0)), |figure| figure.to_value());
+                machine.locals[local.0 as usize] = value.ok_or_else(|| crate::engine::Fault::overflow(inner.span))?;
+            }
+            Ok(())
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The nearest fits for an action that comes next, found by trying the rungs of its own ladders against its own checks.
 
 use super::parse_action::spell_out;
-use super::receipt::if_known;
+use crate::engine::if_known;
 use crate::engine::{Call, Outcome, Run};
 use crate::ir::{ActionId, Domain, ExprKind, Pattern, RuleId, Shape, Subject};
 use crate::value::{Number, RecordId, Value};

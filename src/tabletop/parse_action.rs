@@ -2,21 +2,13 @@
 
 use super::Table;
 use super::error::{Attempt, Trouble};
-use super::line::{Line, Setting};
-use crate::compile::command::{Context, Place};
-use crate::diagnostic::{Problem, series};
+use super::line::Line;
+use super::running::Wanted;
+use crate::diagnostic::Problem;
 use crate::engine::{Call, Run};
-use crate::ir::{ActionId, KindId, Role, Shape, Subject, SystemId, Type, VariantId, slot};
-use crate::syntax::command::{Token, TokenKind};
-use crate::value::{RecordId, SheetId, Value, Word};
-
-/// Which running spell or other entry a command means.
-pub(super) struct Wanted<'t> {
-    pub kind: Option<KindId>,
-    pub line: Line<'t>,
-    /// Only this character's will do.
-    pub owner: Option<RecordId>,
-}
+use crate::ir::{ActionId, Subject, SystemId, VariantId, slot};
+use crate::syntax::command::Token;
+use crate::value::{SheetId, Value, Word};
 
 impl Table {
     pub(super) fn parse_call(&self, line: Line) -> Attempt<Call> {
@@ -101,7 +93,7 @@ impl Table {
         )
     }
 
-    fn dormant(&self, name: Word, system: SystemId, variant: VariantId) -> Trouble {
+    pub(super) fn dormant(&self, name: Word, system: SystemId, variant: VariantId) -> Trouble {
         let (system_name, variant) = (self.program()[system].name, self.program()[variant].name);
         let on =
             self.rules[system.0 as usize].iter().chain([&variant]).map(Word::to_string).collect::<Vec<_>>().join(", ");
@@ -157,155 +149,6 @@ impl Table {
             ));
         }
         Ok(Value::list(people.into_iter().map(Value::Record)))
-    }
-
-    pub(super) fn apply_setting(&self, call: &mut Call, setting: Setting) -> Attempt<()> {
-        let (program, name) = (self.program(), Word::new(&setting.name.text));
-        let action = &program[call.action];
-        let Some((domain, option, is_choice)) = self.option_named(call, name) else {
-            if let Some(&variant) = action.dormant.get(&name) {
-                return Err(self.dormant(name, action.system, variant));
-            }
-            let choices = call.spell.iter().flat_map(|&spell| &program[spell].choices);
-            let known =
-                choices.map(|choice| choice.name).chain(action.options.iter().map(|&option| program[option].name));
-            let problem = Problem::new("unknown_option", format!("`{}` has no option `{name}`", action.name))
-                .at(setting.name.span);
-            let siblings =
-                program[action.system].actions[&action.name].iter().flat_map(|&sibling| &program[sibling].options);
-            return Err(match siblings.into_iter().any(|&option| program[option].name == name) {
-                true => Trouble::refused(
-                    Problem::new("refused", format!("`{name}` does not apply to this sort of spell"))
-                        .help(format!("leave out `{name}`")),
-                ),
-                false => problem
-                    .help(format!("`help {}` lists its options", action.name))
-                    .suggest(name.as_str(), known)
-                    .into(),
-            });
-        };
-        let value = self.option_value(setting, &domain.ty, call.caster)?;
-        call.choose(name, option, is_choice, value);
-        Ok(())
-    }
-
-    /// Names and text need no quotes.
-    pub(super) fn option_value(&self, Setting { name, value }: Setting, ty: &Type, caster: RecordId) -> Attempt<Value> {
-        let (text, is_quoted) = (self.name_in(value), value.tokens[0].kind == TokenKind::Quoted);
-        let is_word = !is_quoted
-            && ((ty.has(Shape::NONE) && text.eq_ignore_ascii_case("none")) || ty.words.contains(&Word::new(text)));
-        match ty.kind {
-            _ if is_word => {}
-            Some(kind) => return self.named_value(value, kind, caster),
-            None if ty.has(Shape::TEXT) && !ty.has(Shape::AMOUNT) => return Ok(Value::Text(text.into())),
-            None if ty.items().has(Shape::TEXT) && !is_quoted && !text.starts_with('[') => {
-                return Ok(Value::list(text.split(',').map(|item| Value::Text(item.trim().into()))));
-            }
-            None => {}
-        }
-        let context = Context {
-            about: Some((Word::new(&name.text), "this command".into())),
-            ..Context::new(self.system_of(caster), Place::Constant)
-        };
-        let expr = self.expression(value, "a value").map_err(|mut trouble| {
-            if value.tokens.iter().any(|token| token.is("on")) {
-                trouble.problem.help = Some("targets come before the options".into());
-            }
-            trouble
-        })?;
-        Ok(self.checker(context).constant(&expr, ty)?)
-    }
-
-    fn named_value(&self, line: Line, kind: KindId, caster: RecordId) -> Attempt<Value> {
-        let (program, state, declared) = (self.program(), &self.machine.state, &self.program()[kind]);
-        let (name, key) = (self.name_in(line), Word::new(self.name_in(line)));
-        let parts = match (declared.role, declared.holder) {
-            (Role::Spell, _) => return self.spell_in(line, declared.system).map(|(spell, _)| Value::Sheet(spell)),
-            (_, Some((holder, field))) if holder == state[caster].kind => state.value(caster, program[field].slot),
-            _ => return self.targets_of_kind(line, kind),
-        };
-        if let Some(part) = parts.records().find(|&part| state[part].key == key) {
-            return Ok(Value::Record(part));
-        }
-        let problem =
-            Problem::new("unknown_part", format!("{} has no `{}` called {name}", state[caster].name, declared.name));
-        let problem = problem.suggest(name, parts.records().map(|part| &state[part].name));
-        // A name that the library has somewhere was understood; any other is a slip.
-        let is_known = program.sheets.iter().any(|sheet| sheet.key == key && sheet.owner.is_some());
-        Err(if is_known { Trouble::refused(problem) } else { problem.at(line.span()).into() })
-    }
-
-    fn targets_of_kind(&self, line: Line, kind: KindId) -> Attempt<Value> {
-        let person = self.person(line)?;
-        let wrong =
-            Problem::new("wrong_type", format!("a {} is needed here", self.program()[kind].name)).at(line.span());
-        if self.machine.state[person].kind == kind { Ok(Value::Record(person)) } else { Err(wrong.into()) }
-    }
-
-    /// By number, by name, by name and target, or because there is only one.
-    pub(super) fn find_entry(&self, Wanted { kind, line, owner }: Wanted) -> Attempt<RecordId> {
-        let (program, state) = (self.program(), &self.machine.state);
-        let held = |character: RecordId| {
-            let own = kind
-                .filter(|&kind| kind != program[program[kind].system].running)
-                .and_then(|kind| program[kind].holder);
-            let lists = own.map_or([Some(slot::RUNNING), kind.is_none().then_some(slot::PERMANENT)], |(_, field)| {
-                [Some(program[field].slot), None]
-            });
-            lists.into_iter().flatten().flat_map(move |slot| state.value(character, slot).records())
-        };
-        let mut entries: Vec<RecordId> =
-            owner.map_or_else(|| state.present().flat_map(held).collect(), |owner| held(owner).collect());
-        let is_spell = kind.is_none_or(|kind| kind == program[program[kind].system].running);
-        let whose = owner.map_or("there is".into(), |owner| format!("{} has", state[owner].name));
-        let known = |name| {
-            (entries.iter().any(|&entry| state[entry].key == name)
-                || program.systems.iter().any(|system| system.spells.contains_key(&name)))
-            .then_some(name)
-        };
-        let (mut rest, mut what) = (
-            line,
-            if is_spell {
-                "running spell".into()
-            } else {
-                format!("{} spell", kind.map(|kind| program[kind].name.spoken()).unwrap_or_default())
-            },
-        );
-        if let Some((name, after)) = self.longest(line, known, |next| next.is("on")) {
-            entries.retain(|&entry| state[entry].key == name);
-            (rest, what) =
-                (after, format!("{} running", self.name_in(line.slice(..line.tokens.len() - after.tokens.len()))));
-        } else if let Some((number, after)) = line.count() {
-            entries.retain(|&entry| state.value(entry, slot::NUMBER).as_whole() == i64::try_from(number).ok());
-            (rest, what) = (after, format!("running spell number {number}"));
-        }
-        if let Some(names) = rest.after("on") {
-            let people = self.people(names)?;
-            entries.retain(|&entry| {
-                people
-                    .iter()
-                    .all(|&person| state.value(entry, slot::SUBJECTS).records().any(|subject| subject == person))
-            });
-            what += &format!(" on {}", self.text(names.span()));
-        } else if !rest.is_empty() {
-            let problem = Problem::new("unknown_spell", format!("there is no spell called {}", self.name_in(rest)))
-                .at(rest.span());
-            return Err(problem.suggest(self.name_in(rest), entries.iter().map(|&entry| &state[entry].name)).into());
-        }
-        if entries.iter().any(|&entry| Some(state[entry].owner) == self.actor()) {
-            entries.retain(|&entry| Some(state[entry].owner) == self.actor());
-        }
-        match entries[..] {
-            [only] => Ok(only),
-            [] => Err(Trouble::refused(
-                Problem::new("not_running", format!("{whose} no {what}")).help("`show` lists what is running"),
-            )),
-            _ => {
-                let choices = entries.iter().take(12).map(|&entry| super::receipt::entry_title(state, entry));
-                let problem = Problem::new("ambiguous", format!("this could be {}", series(choices, "or")));
-                Err(Trouble::refused(problem.help("give its number, or add `on NAME`")))
-            }
-        }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use super::error::Attempt;
 use super::line::Line;
-use super::receipt::{self, entry_title, if_known, some_of, statuses};
+use super::phrases::{entry_title, some_of, statuses};
+use super::receipt;
 use super::{Cell, Datum, Page, Receipt, Report, Section, Table};
 use crate::compile::command::People;
 use crate::diagnostic::Problem;
+use crate::engine::if_known;
 use crate::engine::{Outcome, Run};
 use crate::ir::{Role, RuleId, Sort, SystemId, slot};
 use crate::value::{RecordId, SheetId, Value, Word, unit};

@@ -2,9 +2,9 @@
 
 use super::error::Attempt;
 use super::line::Line;
-use super::receipt::if_known;
 use super::{Report, Section, Table};
 use crate::diagnostic::Problem;
+use crate::engine::if_known;
 use crate::engine::{Call, FaultKind, Outcome, Run};
 use crate::ir::{Role, Written};
 use crate::value::{RecordId, SheetId, Value, Word, fold};

@@ -2,9 +2,9 @@
 
 use super::error::{Attempt, Trouble};
 use super::line::Line;
-use super::receipt::if_known;
 use super::{Last, Report, Request, Table};
 use crate::diagnostic::Problem;
+use crate::engine::if_known;
 use crate::ir::Sort;
 use crate::value::{Value, Word};
 

@@ -1,0 +1,176 @@
+//! `odds` and `simulate`.
+
+use super::asking::{Asked, answer, cell, distribution, refused};
+use super::chances::{Distribution, Odds};
+use super::clauses::Clauses;
+use super::error::{Attempt, Trouble};
+use super::line::Line;
+use super::{Last, Report, Table};
+use crate::diagnostic::Problem;
+use crate::engine::{Outcome, Run};
+use crate::ir::{Expr, ExprKind, RuleId, Shape, Sort};
+use crate::limits;
+use crate::odds::{self, Answer, Explorer, Play, Question};
+use crate::source::Span;
+use crate::value::{RecordId, Value, Word};
+use std::sync::Arc;
+
+/// How many of the fields that change are charted unasked.
+const FIELDS_CHARTED: usize = 24;
+
+impl Table {
+    pub(super) fn simulate(&mut self, line: Line) -> Attempt<Report> {
+        let (trials, line) = line
+            .count()
+            .and_then(|(trials, rest)| Some((trials, rest.after("trials")?.after("of")?)))
+            .ok_or_else(|| {
+                Problem::new("syntax", "`simulate` needs a number of trials")
+                    .at(line.whole)
+                    .help("write `simulate 10000 trials of cast ...`")
+            })?;
+        self.odds(line, Some(trials))
+    }
+
+    pub(super) fn odds(&mut self, line: Line, trials: Option<usize>) -> Attempt<Report> {
+        let tokens = self.with_names_whole(line);
+        let clauses = Clauses::new(Line::new(&tokens, line.whole), &["for", "exactly", "to"]);
+        let (mut question, total) = self.plays(clauses.head)?;
+        if trials.is_some_and(|trials| trials == 0 || trials.saturating_mul(question.steps()) > limits::SIMULATED_PLAYS)
+        {
+            return Err(Trouble::refused(Problem::new(
+                "limit",
+                format!("a simulation is of 1 to {} actions in all", limits::SIMULATED_PLAYS),
+            )));
+        }
+        self.check_first(&question)?;
+        let names = match clauses.one("for")? {
+            Some(wanted) => {
+                let probes = self.listed(wanted, "something to find the odds of")?;
+                probes
+                    .iter()
+                    .map(|written| {
+                        Ok((
+                            self.text(written.span).to_owned(),
+                            self.word_order(&self.probe(&mut question, total.as_ref(), written)?.words),
+                        ))
+                    })
+                    .collect::<Attempt<_>>()?
+            }
+            None => self.usual_probes(&mut question),
+        };
+        let wants_fractions = clauses.one("exactly")?.map(Line::nothing).transpose()?.is_some();
+        let (title, is_asked_for) = (self.text(clauses.head.span()).to_owned(), !question.with_fields);
+        let (odds, question) = self.asking(|engine, machine, progress| {
+            let mut explorer = Explorer::new(engine, machine, question);
+            let found = answer(&mut explorer, machine, trials, progress)?;
+            let mut run = Run::new(engine, machine);
+            let mut distributions: Vec<_> = names
+                .into_iter()
+                .enumerate()
+                .map(|(index, (name, order))| distribution(&run, name, &found, index, &order))
+                .collect();
+            distributions.retain(|distribution| is_asked_for || distribution.outcomes.len() > 1);
+            let (charted, more_fields) = fields(&mut run, &found)?;
+            distributions.extend(charted);
+            let sampled = found.is_sampled.then(|| usize::try_from(&found.all).unwrap_or(0));
+            let refused = (explorer.question().actions() > 0).then(|| refused(&found));
+            Ok((
+                Odds {
+                    question: title,
+                    trials: sampled,
+                    fell_back: sampled.is_some() && trials.is_none(),
+                    refused,
+                    distributions,
+                    more_fields,
+                    wants_fractions,
+                },
+                explorer.into_question(),
+            ))
+        })?;
+        let trials = odds.trials;
+        self.last = Last::Odds(Arc::new(Asked { question, total, trials }));
+        self.exported(Report::Odds(Box::new(odds)), clauses.one("to")?)
+    }
+
+    /// The total of a roll; or an action's outcome and the figures that it shows, with the statuses of those it touches.
+    fn usual_probes(&self, question: &mut Question) -> Vec<(String, Vec<Word>)> {
+        let (program, [total, _, completed]) = (self.program(), odds::outcome_locals(self.program()));
+        let node = |shape, kind| Expr { span: Span::NOWHERE, shape, kind };
+        let mut probes = Vec::new();
+        question.with_fields = !matches!(question.plays[..], [(Play::Roll(_), _)]);
+        match (question.plays.last(), question.steps()) {
+            (Some((Play::Roll(_), _)), _) => {
+                probes.push(("total".to_owned(), node(Shape::OTHER, ExprKind::Local(total))))
+            }
+            (Some((Play::Act(call), _)), 1) => {
+                let action = &program[call.action];
+                let shown = action.shown.iter().filter(|shown| !shown.only_in_quotes).map(|shown| shown.rule);
+                // Raw dice say nothing that `odds roll` does not, and a value that is none but their copy neither.
+                let is_raw =
+                    |rule: &RuleId| program[*rule].sort == Sort::Rolled && !program[*rule].domain.ty.has(Shape::NONE);
+                let mut rules: Vec<RuleId> =
+                    shown.filter(|rule| !is_raw(rule) && program[*rule].domain.ty.item.is_none()).collect();
+                let chances =
+                    action.goals.iter().map(|goal| goal.0).filter(|&goal| program[goal].domain.ty.has(Shape::YES_NO));
+                rules.splice(0..0, chances.chain(program.value(call.action, Word::new("outcome"))));
+                probes.extend(
+                    rules
+                        .into_iter()
+                        .collect::<indexmap::IndexSet<_>>()
+                        .into_iter()
+                        .map(|rule| (program[rule].name.spoken(), cell(program, rule))),
+                );
+            }
+            _ => probes.push(("actions completed".into(), node(Shape::WHOLE, ExprKind::Local(completed)))),
+        }
+        let calls =
+            question.plays.iter().filter_map(|play| if let Play::Act(call) = &play.0 { Some(call) } else { None });
+        let people: indexmap::IndexSet<RecordId> =
+            calls.flat_map(|call| std::iter::once(call.caster).chain(call.targets.records())).collect();
+        for person in people {
+            for &(status, text) in &program[self.machine.state[person].kind].flags {
+                let test =
+                    ExprKind::Get(Box::new(node(Shape::OTHER, ExprKind::Constant(Value::Record(person)))), status);
+                probes.push((
+                    format!("{} {}", self.machine.state[person].name, program[text].label),
+                    node(Shape::YES_NO, test),
+                ));
+            }
+        }
+        let order =
+            |probe: &Expr| probe.rule().map(|rule| self.word_order(&program[rule].domain.ty.words)).unwrap_or_default();
+        let names = probes.iter().map(|(name, probe)| (name.clone(), order(probe))).collect();
+        question.probes = probes.into_iter().map(|probe| probe.1).collect();
+        names
+    }
+
+    /// The declared type that has most of these words.
+    fn word_order(&self, words: &[Word]) -> Vec<Word> {
+        let sets = self.program().systems.iter().flat_map(|system| &system.word_sets).filter(|_| !words.is_empty());
+        sets.max_by_key(|set| words.iter().filter(|word| set.contains(word)).count()).cloned().unwrap_or_default()
+    }
+}
+
+/// The distribution of each field that changes in any ending, and how many were too many to chart.
+fn fields(run: &mut Run, answer: &Answer) -> Outcome<(Vec<Distribution>, usize)> {
+    let places: std::collections::BTreeSet<(RecordId, u32)> =
+        answer.endings.iter().flat_map(|(ending, _)| ending.fields.iter().map(|field| (field.0, field.1))).collect();
+    let mut distributions = Vec::new();
+    for (record, slot) in places.iter().copied().take(FIELDS_CHARTED) {
+        let field = run.program()[run.state()[record].kind].slots[slot as usize];
+        let before = run.get(&Value::Record(record), field)?;
+        let tally = answer.endings.iter().map(|(ending, weight)| {
+            let value = ending.fields.iter().find(|own| (own.0, own.1) == (record, slot)).map_or(&before, |own| &own.2);
+            (odds::Ending { values: vec![value.clone()], ..Default::default() }, weight.clone())
+        });
+        let own = Answer { endings: tally.collect(), all: answer.all.clone(), is_sampled: answer.is_sampled };
+        distributions.push(distribution(
+            run,
+            run.place_name(record, field),
+            &own,
+            0,
+            &run.program()[field].domain.ty.words,
+        ));
+    }
+    Ok((distributions, places.len().saturating_sub(FIELDS_CHARTED)))
+}
