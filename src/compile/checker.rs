@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
         local
     }
 
-    pub fn may_roll(&self) -> bool {
+    fn may_roll(&self) -> bool {
         matches!(self.context.place, Place::Step | Place::Effect | Place::Command)
     }
 
@@ -353,7 +353,7 @@ pub(super) fn find_spell(
     })
 }
 
-pub(super) fn list(span: Span, items: Vec<Typed>) -> Typed {
+fn list(span: Span, items: Vec<Typed>) -> Typed {
     let ty = items.iter().fold(Type::default(), |all, item| all.union(&item.ty));
     let ty = if ty.is_unknown() { ty } else { ty.list() };
     match items.iter().map(|item| item.expr.constant().cloned()).collect() {

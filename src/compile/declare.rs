@@ -193,7 +193,7 @@ impl<'a> Compiler<'a> {
         false
     }
 
-    pub(super) fn declare_field(&mut self, owner: Owner, item: Item<'a>, field: &'a ast::Field) {
+    fn declare_field(&mut self, owner: Owner, item: Item<'a>, field: &'a ast::Field) {
         let (domain, limits) = self.declared_domain(self.system_of(owner), &field.domain);
         let body = field.default.as_ref().map_or(Body::Nothing, Body::Expr);
         // House rules that declare the same field share it, so that a character can carry it under either.

@@ -51,7 +51,7 @@ pub enum Shown {
 }
 
 impl Die {
-    pub fn faces(self) -> (i64, i64) {
+    fn faces(self) -> (i64, i64) {
         match self {
             Self::Sides(sides) => (1, sides),
             Self::Fate => (-1, 1),
@@ -85,7 +85,7 @@ impl Term {
     }
 
     /// How many dice count, and whether they are the highest ones.
-    pub fn kept(&self) -> (i64, bool) {
+    fn kept(&self) -> (i64, bool) {
         let (kept, highest) = match self.keep {
             Keep::All => (self.count, true),
             Keep::Highest(n) => (n, true),
@@ -103,7 +103,7 @@ impl Term {
 
     /// What one face adds to the total.
     #[inline]
-    pub fn score(&self, face: i64) -> i64 {
+    fn score(&self, face: i64) -> i64 {
         if self.counting.is_empty() {
             return face;
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// `as_of` for reading the state as it is now.
-pub(super) const LIVE: usize = usize::MAX;
+const LIVE: usize = usize::MAX;
 
 /// One action, or one event of a running spell.
 #[derive(Clone, Debug, Default)]

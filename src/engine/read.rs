@@ -184,7 +184,7 @@ impl Run<'_> {
         }
     }
 
-    pub fn remembered(&self, entry: RecordId, key: &Value) -> Option<Value> {
+    fn remembered(&self, entry: RecordId, key: &Value) -> Option<Value> {
         let pairs = self.state().value(entry, slot::MEMORY).items();
         pairs.iter().map(Value::items).find(|pair| pair.first() == Some(key)).and_then(|pair| pair.get(1).cloned())
     }

@@ -131,7 +131,7 @@ impl<'a> Student<'a> {
         }
     }
 
-    pub fn can_learn(&mut self, spell: SheetId, known: &Spells) -> bool {
+    fn can_learn(&mut self, spell: SheetId, known: &Spells) -> bool {
         self.forget_answers();
         self.need(spell).is_none_or(|need| self.meets(need, known, true))
     }

@@ -141,7 +141,7 @@ impl Table {
 }
 
 /// The headline and the lines of the action in the frame.
-pub(super) fn describe(run: &mut Run, call: &Call, is_quote: bool) -> Outcome<Receipt> {
+fn describe(run: &mut Run, call: &Call, is_quote: bool) -> Outcome<Receipt> {
     let action = &run.program()[call.action];
     let subject = call
         .spell

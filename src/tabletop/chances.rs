@@ -30,7 +30,7 @@ impl Figure {
         self.exact().to_string()
     }
 
-    pub(super) fn exact(&self) -> RBig {
+    fn exact(&self) -> RBig {
         RBig::from_parts(self.top.clone(), self.bottom.clone())
     }
 

@@ -40,7 +40,7 @@ impl History {
 }
 
 impl Turn {
-    pub fn summary(&self) -> &str {
+    fn summary(&self) -> &str {
         self.told.as_deref().filter(|told| !told.is_empty()).unwrap_or(&self.command)
     }
 }

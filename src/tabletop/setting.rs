@@ -154,7 +154,7 @@ impl Table {
         outcome.or_else(|trouble: Trouble| self.switch_rules(earlier).and(Err(trouble)))
     }
 
-    pub(super) fn rules_section(&self, system: SystemId) -> Section {
+    fn rules_section(&self, system: SystemId) -> Section {
         let (program, declared) = (self.program(), &self.program()[system]);
         let mut section = Section::new(self.rules_title(system), &declared.doc);
         for variant in declared.variants.values().map(|&variant| &program[variant]) {
