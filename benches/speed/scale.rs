@@ -1,6 +1,6 @@
 //! Large libraries and long campaigns, against small ones.
 
-use crate::{best, library, row};
+use crate::{best, library, measured, row};
 use spellwright::{Library, Table};
 
 fn spell_name(n: usize) -> String {
@@ -61,28 +61,13 @@ fn at_the_prompt(table: &mut Table, spell: &str) -> [f64; 2] {
     [commands / 4.0, best(|| (), |()| typed.each_ref().map(|typed| table.complete(typed))) / 4.0]
 }
 
-/// The most memory that the binary takes to open a campaign, in kB. Only Linux says.
-fn memory_to_open(library: &str, campaign: &str) -> Option<u64> {
-    use std::io::{BufRead, Write};
-    let folder = tempfile::tempdir().ok()?;
-    let [spells, saved] =
-        [("a.spell", library), ("a.campaign", campaign)].map(|(name, text)| (folder.path().join(name), text));
-    [&spells, &saved].into_iter().try_for_each(|(path, text)| std::fs::write(path, text)).ok()?;
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_spellwright"));
-    let mut child = command
-        .arg("run")
-        .arg(spells.0)
-        .arg("--campaign")
-        .arg(saved.0)
-        .stdin(std::process::Stdio::piped())
-        .stdout(std::process::Stdio::piped())
-        .spawn()
-        .ok()?;
-    writeln!(child.stdin.as_mut()?, "show clock").ok()?;
-    std::io::BufReader::new(child.stdout.as_mut()?).read_line(&mut String::new()).ok()?;
-    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
-    child.wait().ok()?;
-    status.ok()?.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()
+fn megabytes_to_open(library: &str, campaign: &str) -> u64 {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.spell"), library).unwrap();
+    std::fs::write(folder.path().join("a.campaign"), campaign).unwrap();
+    let run = measured(folder.path(), &["run", "a.spell", "--campaign", "a.campaign", "-c", "show clock"]);
+    assert_eq!(run.status, Some(0), "{}", run.said);
+    run.megabytes
 }
 
 /// Misspells a field in the middle of the library, and mends it.
@@ -127,14 +112,8 @@ pub fn scale() {
     row("a completion there", ours[1], "the demo table", demo[1]);
     let [long_time, short_time] = saved.each_ref().map(|text| best(|| (), |()| Table::open(&big, text).unwrap()));
     row(&format!("reopening 100,000 commands ({} MB)", saved[0].len() >> 20), long_time, "10,000 commands", short_time);
-    if let [Some(long), Some(short), Some(none)] =
-        [saved[0].as_str(), &saved[1], ""].map(|text| memory_to_open(&large, text))
-    {
-        println!(
-            "\nPeak memory with 10,000 spells: {} MB new, {} MB reopening 10,000 commands, {} MB reopening 100,000.",
-            none >> 10,
-            short >> 10,
-            long >> 10
-        );
-    }
+    let [long, short, none] = [saved[0].as_str(), &saved[1], ""].map(|text| megabytes_to_open(&large, text));
+    println!(
+        "\nPeak memory with 10,000 spells: {none} MB new, {short} MB reopening 10,000 commands, {long} MB reopening 100,000."
+    );
 }

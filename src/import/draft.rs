@@ -1,6 +1,6 @@
 //! One spell or character on its way out. Text from a source file gets in only through `literal`.
 
-use crate::value::Value;
+use crate::value::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Draft {
@@ -15,22 +15,22 @@ pub(super) struct Draft {
     pub asked: Vec<String>,
 }
 
-/// Text without control characters, new lines aside, or marks that reorder what is shown.
-fn printable(text: &str) -> String {
-    let is_hidden = |letter: char| {
-        (letter.is_control() && letter != '\n') || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace("\r\n", "\n").replace(is_hidden, " ")
+/// A control character other than a new line, or a mark that reorders what is shown.
+fn is_hidden(letter: char) -> bool {
+    (letter.is_control() && letter != '\n') || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Any text, as a text of the language.
 pub(super) fn literal(text: &str) -> String {
-    Value::Text(printable(text).into()).to_string()
+    quoted(&text.replace("\r\n", "\n").replace(is_hidden, " "))
 }
 
 /// On one line, with single spaces.
 pub(super) fn tidy(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split(|letter: char| letter.is_whitespace() || is_hidden(letter))
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Draft {

@@ -14,9 +14,12 @@ use crate::script::Hooks;
 use crate::source::{Source, SourceId, Sources, Span};
 use crate::syntax::ast::{Declaration, Test};
 use crate::value::Word;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
 use sort::Sorted;
 use std::sync::{Arc, Mutex, PoisonError};
+
+/// Each holds every spell, so a library with many house rules cannot keep them all.
+const RULEBOOKS_KEPT: usize = 12;
 
 /// For each system, its house rules that are on, sorted.
 pub(crate) type Rules = Vec<Vec<Word>>;
@@ -34,8 +37,8 @@ struct Contents {
     files: Vec<Vec<Declaration>>,
     scripts: Vec<SourceId>,
     sorted: Sorted,
-    /// One for each choice of house rules that has been asked for.
-    rulebooks: Mutex<FxHashMap<Rules, Arc<Rulebook>>>,
+    /// The default choice of house rules, and the latest others that were asked for.
+    rulebooks: Mutex<IndexMap<Rules, Arc<Rulebook>>>,
 }
 
 /// The library under one choice of house rules.
@@ -171,8 +174,8 @@ impl Library {
     }
 
     /// Those that loading checked.
-    pub(crate) fn checked_rulebooks(&self) -> Vec<Arc<Rulebook>> {
-        self.0.sorted.to_check().keys().filter_map(|rules| self.rulebook(rules).ok()).collect()
+    pub(crate) fn checked_rulebooks(&self) -> impl Iterator<Item = Arc<Rulebook>> {
+        self.0.sorted.to_check().into_keys().filter_map(|rules| self.rulebook(&rules).ok())
     }
 
     /// Whether a source was given, and is not shipped.
@@ -219,7 +222,12 @@ impl Library {
             return Err(problems);
         }
         let rulebook = Arc::new(Rulebook { engine, start: machine.state });
-        rulebooks().insert(rules.clone(), rulebook.clone());
+        let mut kept = rulebooks();
+        let oldest = kept.keys().position(|rules| rules != self.default_rules());
+        if let Some(oldest) = oldest.filter(|_| kept.len() >= RULEBOOKS_KEPT) {
+            kept.shift_remove_index(oldest);
+        }
+        kept.insert(rules.clone(), rulebook.clone());
         Ok(rulebook)
     }
 

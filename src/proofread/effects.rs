@@ -1,23 +1,18 @@
 //! Hooks and effects that can never run.
 
 use crate::diagnostic::Problem;
-use crate::ir::{Handler, HandlerBody, Instruction, Op, Program, Rule, Shape, Sheet, Trigger};
-use crate::library::Library;
-use crate::value::AssignMode;
+use crate::ir::{Handler, HandlerBody, Instruction, Op, Program, Rule, Shape, Sheet, SystemId, Trigger};
+use crate::value::{AssignMode, Word};
+use rustc_hash::FxHashSet;
 
-/// Hooks and effects that wait for an event which no action triggers, under any house rule that was checked.
-pub(super) fn never_triggered(library: &Library) -> Vec<Problem> {
-    let (rulebooks, default) = (library.checked_rulebooks(), library.default_rulebook());
-    let actions = rulebooks.iter().flat_map(|rulebook| &rulebook.engine.program.actions);
-    let fired: Vec<_> =
-        actions
-            .flat_map(|action| {
-                action.steps.code.iter().filter_map(|step| {
-                    if let Op::Fire(event, _) = step.op { Some((action.system, event)) } else { None }
-                })
-            })
-            .collect();
-    let program = &default.engine.program;
+pub(super) fn triggered_events(program: &Program) -> impl Iterator<Item = (SystemId, Word)> {
+    let steps =
+        program.actions.iter().flat_map(|action| action.steps.code.iter().map(|step| (action.system, &step.op)));
+    steps.filter_map(|(system, op)| if let Op::Fire(event, _) = op { Some((system, *event)) } else { None })
+}
+
+/// Hooks and effects that wait for an event which is not among `fired`.
+pub(super) fn never_triggered(program: &Program, fired: &FxHashSet<(SystemId, Word)>) -> Vec<Problem> {
     let handlers = program
         .sheets
         .iter()

@@ -14,15 +14,17 @@ use crate::library::Library;
 impl Library {
     /// Every warning about the files that it was loaded from. This takes longer than [`Library::warnings`].
     pub fn proofread(&self) -> Vec<Diagnostic> {
-        let mut problems = prerequisites::check(&self.default_rulebook(), self.sources());
+        let (default, mut triggered) = (self.default_rulebook(), rustc_hash::FxHashSet::default());
+        let mut problems = prerequisites::check(&default, self.sources());
         let mut mentions = unused::Mentions::new(self);
         for rulebook in self.checked_rulebooks() {
             let program = &rulebook.engine.program;
             problems.extend(tables::check(program));
             problems.extend(unused::check(program, &mut mentions));
+            triggered.extend(effects::triggered_events(program));
         }
-        problems.extend(effects::never_triggered(self));
-        problems.extend(effects::never_running(&self.default_rulebook().engine.program));
+        problems.extend(effects::never_triggered(&default.engine.program, &triggered));
+        problems.extend(effects::never_running(&default.engine.program));
         problems.retain(|problem| problem.marks.first().is_some_and(|mark| self.is_users(mark.0.source)));
         problems.sort_by_key(|problem| (problem.marks.first().map(|mark| mark.0), problem.code));
         problems.dedup_by(|a, b| a.marks.first() == b.marks.first() && a.message == b.message);

@@ -131,9 +131,6 @@ impl Value {
 
     /// As it would be written in a file, with `name` asked for records and sheets.
     pub fn written(&self, name: &dyn Fn(&Self) -> String) -> String {
-        let quoted = |text: &str| {
-            format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', ""))
-        };
         match self {
             Self::None => "none".into(),
             Self::YesNo(yes) => if *yes { "yes" } else { "no" }.into(),
@@ -169,4 +166,19 @@ impl std::fmt::Display for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.written(&|_| "…".into()))
     }
+}
+
+/// A text as it would be written in a file.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut written = String::with_capacity(text.len() + 2);
+    written.push('"');
+    for letter in text.chars() {
+        match letter {
+            '\\' | '"' => written.extend(['\\', letter]),
+            '\n' => written.push_str("\\n"),
+            '\r' => {}
+            _ => written.push(letter),
+        }
+    }
+    written + "\""
 }

@@ -22,7 +22,13 @@ const NUMBER: &str = r"[0-9]{1,9}(?:\.[0-9]{1,4})?";
 
 /// In small letters, without footnote marks, and with one spelling for each sign.
 fn plain(text: &str) -> String {
-    let text = text.to_lowercase().replace(['#', '*', '†'], " ").replace(['_', '–', '—', '−'], "-").replace('×', "x");
+    let sign = |letter| match letter {
+        '#' | '*' | '†' => ' ',
+        '_' | '–' | '—' | '−' => '-',
+        '×' => 'x',
+        other => other,
+    };
+    let text: String = text.to_lowercase().chars().map(sign).collect();
     let mut text = tidy(&text.replace('½', "1/2")).trim_end_matches('.').to_owned();
     if text.contains(',') {
         text = pattern!(r"^([1-9][0-9]{0,2}),([0-9]{3})($|[ /])").replace(&text, "$1$2$3").into();
