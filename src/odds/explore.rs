@@ -3,7 +3,7 @@
 use super::change::Difference;
 use super::plan::Plan;
 use super::weight::Weight;
-use super::{Ending, Play, Question, check_interrupt, outcome_locals, over_budget};
+use super::{Ending, KEEPING, Play, Question, check_interrupt, outcome_locals, over_budget};
 use crate::dice::Paths;
 use crate::engine::{Call, Engine, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD};
 use crate::ir::{Expr, ExprKind, RuleId, Sort, Subject, slot};
@@ -300,8 +300,11 @@ impl<'a> Explorer<'a> {
                     match stopped {
                         Ok(Some(at)) => {
                             paused.capture(&mut run, plan, at, mark)?;
-                            self.budget = self.budget.saturating_sub(paused.state.size());
-                            merge(waiting.entry(at).or_default(), &paused, weight);
+                            let merged = waiting.entry(at).or_default();
+                            let known = merged.len();
+                            merge(merged, &paused, weight);
+                            let price = if merged.len() > known { KEEPING } else { 1 };
+                            self.budget = self.budget.saturating_sub(price * paused.size());
                         }
                         Ok(None) => finish(reader, machine, Went::Ahead, weight)?,
                         Err(fault) => {
@@ -338,6 +341,11 @@ fn run_to_next_roll(run: &mut Run, plan: &Plan, mut at: usize) -> Outcome<Option
 }
 
 impl Paused {
+    /// About how many values it holds.
+    fn size(&self) -> usize {
+        4 + self.cells.len() + self.locals.len() + self.state.size()
+    }
+
     #[inline]
     fn resume(&self, run: &mut Run, plan: &Plan, mark: Mark) {
         let (program, machine) = (run.program(), &mut *run.machine);

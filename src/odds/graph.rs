@@ -3,15 +3,12 @@
 use super::change::Difference;
 use super::explore::{Explorer, Merged, Went, merge};
 use super::weight::{Shares, Weight, lcm};
-use super::{Answer, Ending};
+use super::{Answer, Ending, KEEPING};
 use crate::engine::{Machine, Mark, Outcome};
 use crate::limits;
 use dashu_int::UBig;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-
-/// What the budget is charged for keeping one value.
-const KEEPING: usize = 4;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Node {
@@ -102,7 +99,7 @@ impl Graph {
         };
         machine.state.roll_back(start);
         explored?;
-        explorer.spend(machine, (kept + found.len()) * KEEPING)?;
+        explorer.spend(machine, kept * KEEPING + found.len() * 4)?;
         let edges = &mut self.edges[row];
         edges.resize_with(edges.len().max(node + 1), || None);
         edges[node] = Some(Shares::new(found.into_iter().collect()));
@@ -114,16 +111,12 @@ impl Explorer<'_> {
     /// Every ending with its exact weight. Past `limits::ODDS_WORK` it gives up; see [`super::is_over_budget`].
     pub fn exact(&mut self, machine: &mut Machine) -> Outcome<Answer> {
         self.budget = limits::ODDS_WORK;
-        let mut graph = Graph::new(self, machine);
+        let (mut graph, mut answer) = (Graph::new(self, machine), Answer::empty(self.question().probes.len()));
         if self.question().steps() == 1 {
             graph.expand(self, machine, Move::Last, 0)?;
-            let Shares { parts, over } =
-                graph.edges.pop().and_then(|mut last| last.pop()?).unwrap_or(Shares::new(Vec::new()));
-            return Ok(Answer {
-                endings: graph.endings.into_iter().zip(parts.into_iter().map(|part| part.1)).collect(),
-                all: over,
-                is_sampled: false,
-            });
+            let parts = graph.edges(Move::Last, 0).into_iter().flat_map(|edges| &edges.parts);
+            parts.for_each(|(ending, weight)| answer.add(&graph.endings[*ending], weight));
+            return Ok(answer);
         }
         let (mut weights, mut all, mut sums) = (vec![(0, UBig::ONE)], UBig::ONE, Vec::<UBig>::new());
         for step in graph.moves(&self.question().clone()) {
@@ -149,7 +142,7 @@ impl Explorer<'_> {
             weights = reached.into_iter().map(|to| (to, std::mem::take(&mut sums[to]))).collect();
             all *= over;
         }
-        let endings = weights.into_iter().map(|(ending, weight)| (graph.endings[ending].clone(), weight)).collect();
-        Ok(Answer { endings, all, is_sampled: false })
+        weights.iter().for_each(|(ending, weight)| answer.add(&graph.endings[*ending], weight));
+        Ok(answer)
     }
 }

@@ -1,5 +1,6 @@
 //! Exact odds and sampling. Both run the engine's own code, and differ only in where its dice come from.
 
+mod answer;
 mod change;
 mod explore;
 mod graph;
@@ -7,14 +8,18 @@ mod plan;
 mod sample;
 mod weight;
 
+pub(crate) use answer::{Answer, Tally};
 pub(crate) use explore::Explorer;
 pub(crate) use sample::Progress;
 
 use crate::diagnostic::Problem;
 use crate::engine::{Call, Fault, FaultKind, Machine, Outcome};
 use crate::ir::{Expr, ExprKind, Local, Program};
-use crate::value::{Number, RecordId, Value};
-use dashu_int::UBig;
+use crate::value::Number;
+use answer::Ending;
+
+/// What the budget is charged for keeping one value. At this price, one answer holds about 300 MB at most.
+const KEEPING: usize = 12;
 
 /// One thing that is done.
 #[derive(Clone, Debug)]
@@ -39,22 +44,6 @@ pub(crate) struct Question {
     pub locals: usize,
     /// Whether endings tell which fields changed.
     pub with_fields: bool,
-}
-
-/// One way that a question can end.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Ending {
-    /// One for each probe; `none` where it has no value.
-    pub values: Vec<Value>,
-    pub fields: Vec<(RecordId, u32, Value)>,
-    pub refusals: usize,
-}
-
-pub(crate) struct Answer {
-    pub endings: Vec<(Ending, UBig)>,
-    /// What the weights add up to: for a sample, the number of trials.
-    pub all: UBig,
-    pub is_sampled: bool,
 }
 
 /// The locals that probes may read: a plain roll's total, whether anything was refused, and how many actions went ahead.

@@ -18,7 +18,8 @@ pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 /// About how many plays make one batch.
 const BATCH: usize = 16_384;
 
-type Counts = FxHashMap<Ending, usize>;
+/// Whole endings are quickest to count, but past this many they are tallied and let go.
+const ENDINGS_KEPT: usize = 256;
 
 /// A graph's edges laid out flat, each with the draw below which it is taken.
 struct Chart {
@@ -74,30 +75,24 @@ impl Explorer<'_> {
             graph.iter().flat_map(|graph| graph.moves(self.question()).map(|step| graph.row(step))).collect();
         let (chart, size, done) = (graph.as_ref().map(Chart::new), (BATCH / steps).max(1), AtomicUsize::new(0));
         let (reader, table) = (&self.reader, &*machine);
+        let empty = || Answer { is_sampled: true, ..Answer::empty(reader.question.probes.len()) };
         let batch = |own: &mut Option<Machine>, index: usize| {
             let (count, mut dice) = (size.min(trials - index * size), table.dice.generator.fork(index as u64));
             check_interrupt(table)?;
-            let counts = match graph.as_ref().zip(chart.as_ref()) {
+            let mut answer = empty();
+            match graph.as_ref().zip(chart.as_ref()) {
                 Some((graph, chart)) => walk(chart, &moves, count, &mut dice)
                     .into_iter()
-                    .map(|(ending, count)| (graph.endings[ending as usize].clone(), count))
-                    .collect(),
-                None => cast(reader, own.get_or_insert_with(|| table.copy()), count, dice)?,
-            };
+                    .for_each(|(ending, count)| answer.add(&graph.endings[ending as usize], &count.into())),
+                None => cast(reader, own.get_or_insert_with(|| table.copy()), count, dice, &mut answer)?,
+            }
             progress(done.fetch_add(count, Ordering::Relaxed) + count, trials);
-            Ok(counts)
+            Ok(answer)
         };
-        let add = |mut all: Counts, more: Counts| {
-            more.into_iter().for_each(|(ending, count)| *all.entry(ending).or_default() += count);
-            Outcome::Ok(all)
-        };
-        let counts =
-            (0..trials.div_ceil(size)).into_par_iter().map_init(|| None, batch).try_reduce(Counts::default, add)?;
-        Ok(Answer {
-            endings: counts.into_iter().map(|(ending, count)| (ending, count.into())).collect(),
-            all: trials.into(),
-            is_sampled: true,
-        })
+        (0..trials.div_ceil(size))
+            .into_par_iter()
+            .map_init(|| None, batch)
+            .try_reduce(empty, |all, more| Ok(all.join(&more)))
     }
 
     fn map(&mut self, machine: &mut Machine) -> Outcome<Graph> {
@@ -137,11 +132,11 @@ fn walk(chart: &Chart, moves: &[usize], trials: usize, dice: &mut Generator) -> 
     counts.into_iter().collect()
 }
 
-fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator) -> Outcome<Counts> {
+fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator, answer: &mut Answer) -> Outcome<()> {
     machine.dice.generator = dice;
     let (start, mut counts, mut ending, mut scratch) =
-        (machine.state.mark(), Counts::default(), Ending::default(), Difference::default());
-    for _ in 0..trials {
+        (machine.state.mark(), FxHashMap::<Ending, usize>::default(), Ending::default(), Difference::default());
+    for trial in 1..=trials {
         let (mut refusals, mut last) = (0, None);
         for index in reader.question.order() {
             last = Some(reader.play(machine, index)?);
@@ -156,7 +151,10 @@ fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator) 
             Some(count) => *count += 1,
             None => _ = counts.insert(ending.clone(), 1),
         }
+        if counts.len() == ENDINGS_KEPT || trial == trials {
+            counts.drain().for_each(|(ending, count)| answer.add(&ending, &count.into()));
+        }
         machine.state.roll_back(start);
     }
-    Ok(counts)
+    Ok(())
 }

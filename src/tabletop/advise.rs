@@ -224,8 +224,7 @@ impl Search<'_, '_> {
     fn weigh(&mut self, call: Call) -> Outcome<Option<Candidate>> {
         self.explorer.calls().for_each(|own| own.clone_from(&call));
         let found = answer(&mut self.explorer, self.machine, None, &|_, _| {})?;
-        let is_certain =
-            found.endings.iter().all(|(ending, _)| ending.values[self.goals.len()..].iter().all(Value::is_yes));
+        let is_certain = found.probes[self.goals.len()..].iter().all(|tally| tally.weights.keys().all(Value::is_yes));
         let run = Run::new(self.engine, self.machine);
         let figures = (0..self.goals.len())
             .map(|index| distribution(&run, String::new(), &found, index, &[]).expected)

@@ -42,14 +42,11 @@ pub(super) fn answer(
 }
 
 pub(super) fn refused(answer: &Answer) -> Figure {
-    Figure::chance(
-        answer.endings.iter().filter(|(ending, _)| ending.refusals > 0).map(|(_, weight)| weight).sum(),
-        answer,
-    )
+    Figure::chance(answer.refused.clone(), answer)
 }
 
 pub(super) fn distribution(run: &Run, name: String, answer: &Answer, index: usize, order: &[Word]) -> Distribution {
-    Distribution::new(name, answer, |ending| &ending.values[index], order, |value| Datum::of(run, value))
+    Distribution::new(name, answer, &answer.probes[index], order, |value| Datum::of(run, value))
 }
 
 pub(super) fn cell(program: &ir::Program, rule: RuleId) -> Expr {

@@ -1,7 +1,7 @@
 //! The reports of `odds`, `simulate`, `compare` and `advise`.
 
 use super::Datum;
-use crate::odds::{Answer, Ending};
+use crate::odds::{Answer, Tally};
 use crate::value::{Measure, Number, Value};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
@@ -128,33 +128,20 @@ impl Distribution {
     pub(super) fn new(
         name: String,
         answer: &Answer,
-        pick: impl Fn(&Ending) -> &Value,
+        tally: &Tally,
         order: &[crate::value::Word],
         datum: impl Fn(&Value) -> Datum,
     ) -> Self {
-        let mut tally = indexmap::IndexMap::<&Value, UBig, rustc_hash::FxBuildHasher>::with_capacity_and_hasher(
-            answer.endings.len().min(1024),
-            Default::default(),
-        );
-        let mut refused = UBig::ZERO;
-        for (ending, weight) in &answer.endings {
-            // A refused action costs nothing, and must not make the rule look cheap.
-            *(if ending.refusals > 0 && *pick(ending) == Value::None {
-                &mut refused
-            } else {
-                tally.entry(pick(ending)).or_default()
-            }) += weight;
-        }
-        let mut tally: Vec<(Value, UBig)> = tally.into_iter().map(|(value, weight)| (value.clone(), weight)).collect();
+        // A refused action costs nothing, and must not make the rule look cheap.
+        let counted = &answer.all - &tally.refused;
+        let mut tally: Vec<(Value, UBig)> = tally.weights.clone().into_iter().collect();
         tally.sort_by(|(a, _), (b, _)| compare(a, b, order));
         let expected = match tally.iter().any(|(value, _)| matches!(value, Value::YesNo(_))) {
             true => Some(Figure::chance(
                 tally.iter().filter(|(value, _)| value.is_yes()).map(|(_, weight)| weight).sum(),
                 answer,
             )),
-            false => Some(&answer.all - refused)
-                .filter(|all| !all.is_zero())
-                .and_then(|all| Figure::mean(&tally, &all, answer)),
+            false => Some(counted).filter(|all| !all.is_zero()).and_then(|all| Figure::mean(&tally, &all, answer)),
         };
         Self {
             name,

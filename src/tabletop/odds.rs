@@ -1,5 +1,6 @@
 //! `odds` and `simulate`.
 
+use super::Datum;
 use super::asking::{Asked, answer, cell, distribution, refused};
 use super::chances::{Distribution, Odds};
 use super::clauses::Clauses;
@@ -13,6 +14,7 @@ use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Question};
 use crate::source::Span;
 use crate::value::{RecordId, Value, Word};
+use dashu_int::UBig;
 use std::sync::Arc;
 
 /// How many of the fields that change are charted unasked.
@@ -70,8 +72,7 @@ impl Table {
                 .map(|(index, (name, order))| distribution(&run, name, &found, index, &order))
                 .collect();
             distributions.retain(|distribution| is_asked_for || distribution.outcomes.len() > 1);
-            let (charted, more_fields) = fields(&mut run, &found)?;
-            distributions.extend(charted);
+            distributions.extend(fields(&mut run, &found)?);
             let sampled = found.is_sampled.then(|| usize::try_from(&found.all).unwrap_or(0));
             let refused = (explorer.question().actions() > 0).then(|| refused(&found));
             Ok((
@@ -81,7 +82,7 @@ impl Table {
                     fell_back: sampled.is_some() && trials.is_none(),
                     refused,
                     distributions,
-                    more_fields,
+                    more_fields: found.fields.len().saturating_sub(FIELDS_CHARTED),
                     wants_fractions,
                 },
                 explorer.into_question(),
@@ -151,26 +152,17 @@ impl Table {
     }
 }
 
-/// The distribution of each field that changes in any ending, and how many were too many to chart.
-fn fields(run: &mut Run, answer: &Answer) -> Outcome<(Vec<Distribution>, usize)> {
-    let places: std::collections::BTreeSet<(RecordId, u32)> =
-        answer.endings.iter().flat_map(|(ending, _)| ending.fields.iter().map(|field| (field.0, field.1))).collect();
+/// The distributions of the first fields that change in any ending.
+fn fields(run: &mut Run, answer: &Answer) -> Outcome<Vec<Distribution>> {
     let mut distributions = Vec::new();
-    for (record, slot) in places.iter().copied().take(FIELDS_CHARTED) {
-        let field = run.program()[run.state()[record].kind].slots[slot as usize];
-        let before = run.get(&Value::Record(record), field)?;
-        let tally = answer.endings.iter().map(|(ending, weight)| {
-            let value = ending.fields.iter().find(|own| (own.0, own.1) == (record, slot)).map_or(&before, |own| &own.2);
-            (odds::Ending { values: vec![value.clone()], ..Default::default() }, weight.clone())
-        });
-        let own = Answer { endings: tally.collect(), all: answer.all.clone(), is_sampled: answer.is_sampled };
-        distributions.push(distribution(
-            run,
-            run.place_name(record, field),
-            &own,
-            0,
-            &run.program()[field].domain.ty.words,
-        ));
+    for (&(record, slot), changed) in answer.fields.iter().take(FIELDS_CHARTED) {
+        let (field, mut tally) = (run.program()[run.state()[record].kind].slots[slot as usize], changed.clone());
+        let unchanged = &answer.all - changed.weights.values().sum::<UBig>();
+        if !unchanged.is_zero() {
+            tally.add(&run.get(&Value::Record(record), field)?, &unchanged);
+        }
+        let (name, order) = (run.place_name(record, field), &run.program()[field].domain.ty.words);
+        distributions.push(Distribution::new(name, answer, &tally, order, |value| Datum::of(run, value)));
     }
-    Ok((distributions, places.len().saturating_sub(FIELDS_CHARTED)))
+    Ok(distributions)
 }

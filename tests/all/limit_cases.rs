@@ -74,7 +74,7 @@ const fn slow(case: Case) -> Case {
 const PROSE: &str = "The caster names a thing, and for a while it answers to that name and to no other, \
     whoever calls it and however far away they stand from it.";
 
-pub const CASES: [Case; 25] = [
+pub const CASES: [Case; 27] = [
     slow(case("SOURCE_BYTES", [SOURCE_BYTES, 10 * SOURCE_BYTES], "32 MB", |bytes| {
         let spell = |n| {
             format!("spell \"S{n:07}\" {{\n  description: \"{PROSE}\"\n  cost: 2\n  time: 2 s\n  duration: 1 min\n}}")
@@ -136,11 +136,19 @@ pub const CASES: [Case; 25] = [
     slow(case("SPREAD_WORK", [SIDES as usize, 0], "SAMPLED", |sides| {
         typing(if sides > 0 { format!("odds roll d{sides}") } else { "odds roll 100d1000000".into() })
     })),
+    slow(case("ODDS_WORK", [5, 50], "SAMPLED", |people| {
+        let system = going("step all { for one in characters { one.n += 2d6 } }".into()).0;
+        (format!("{system}\n{}", lines(people - 1, |n| format!("character \"C{n}\" {{}}"))), "as Ada\nodds go".into())
+    })),
     slow(case("PLAYS", [PLAYS, 1 << 40], "100000", |times| typing(format!("odds {times} times cast A")))),
     slow(case("SIMULATED_PLAYS", [SIMULATED_PLAYS, 1 << 50], "1000000000", |trials| {
         typing(format!("simulate {trials} trials of cast A"))
     })),
     slow(case("SWEEP", [SWEEP, 1 << 40], "10000", |points| {
         typing(format!("compare cast A over modifier=1..{points}"))
+    })),
+    slow(case("ADVICE", [ADVICE.isqrt(), 1_000], "300000", |most| {
+        let options = format!("option a: whole 1..{most} = 1\noption b: whole 1..{most} = 1");
+        (going(format!("{options}\ntotal = a + b\nprefer highest total")).0, "advise go".into())
     })),
 ];

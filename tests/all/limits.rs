@@ -1,7 +1,7 @@
 //! Input at and past each limit is answered, or refused by name. None of it may crash.
 
 use crate::limit_cases::CASES;
-use crate::support::{Folder, PARTY, answer, library, ran, root};
+use crate::support::{Folder, PARTY, answer, library, play, ran, root, whole};
 use spellwright::{Library, Source, Table, limits};
 
 fn error_in(text: &str) -> String {
@@ -112,4 +112,16 @@ fn every_misspelled_spell_is_reported_and_the_first_get_a_suggestion() {
         (errors.len(), errors.iter().filter(|error| error.help.is_some()).count()),
         (limits::SUGGESTIONS + 5, limits::SUGGESTIONS)
     );
+}
+
+#[test]
+fn a_house_rule_that_was_compiled_long_ago_still_plays_and_undoes() {
+    let variants: String =
+        (0..30).map(|n| format!("variant v{n} of s {{ in go {{ replace gain = {n} }} }}\n")).collect();
+    let system = "system s { character { n: whole = 0 }\naction go { gain = 0\nstep all { caster.n += gain } } }";
+    let mut table = Table::new(&library(&format!("{system}\n{variants}character \"Ada\" {{}}")), 1);
+    (0..30).for_each(|n| play(&mut table, &format!("rules s with v{n}\ngo")));
+    (0..56).for_each(|_| play(&mut table, "undo"));
+    play(&mut table, "go");
+    assert_eq!(whole(&mut table, "Ada.n"), 2);
 }

@@ -1,6 +1,6 @@
 //! Exact odds against brute force over every face, and sampling against both.
 
-use crate::support::{Folder, library, play, ran, seeded};
+use crate::support::{Folder, answer, library, play, ran, seeded};
 use dashu_ratio::RBig;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -207,4 +207,15 @@ fn advice_is_unbeaten_and_can_be_typed() {
     for (command, figures) in &advice.choices {
         play(&mut table, &format!("odds {command}; expect chance(takes_effect) == {}", figures[0].fraction()));
     }
+}
+
+#[test]
+fn fields_too_many_to_chart_are_counted() {
+    let system = "system s { character { n: whole = 0 }\naction go { step all { let die = rolled 1d2\nfor one in characters { one.n += die } } } }";
+    let people: String = (0..30).map(|n| format!("\ncharacter \"C{n}\" {{}}")).collect();
+    let mut table = Table::new(&library(&format!("{system}{people}")), 1);
+    play(&mut table, "as C0");
+    let found = odds(&mut table, "odds go");
+    assert_eq!((found.distributions.len(), found.more_fields), (24, 6));
+    assert!(answer(&mut table, "odds go").contains("and 6 more fields"));
 }
