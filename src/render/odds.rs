@@ -70,6 +70,9 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
             }
         }
     }
+    if odds.distributions.is_empty() {
+        *out += "The dice decide no field. Ask for something else with `for`.\n";
+    }
     if odds.more_fields > 0 {
         *out +=
             &format!("and {}: ask for one with `for`\n", crate::diagnostic::counted(odds.more_fields, "more field"));

@@ -23,7 +23,15 @@ impl Table {
 
     /// An expression over the last action's values and the table.
     pub(super) fn question(&self, line: Line, wanted: &str) -> Attempt<Checked<Typed>> {
-        Ok(self.checker(self.last_context()?).value(&self.expression(line, wanted)?, &self.last_names())?)
+        let context = self.last_context()?;
+        let has_action = context.action.is_some();
+        let checked = self.checker(context).value(&self.expression(line, wanted)?, &self.last_names());
+        checked.map_err(|problem| match problem.code {
+            "unknown_name" if !has_action && problem.help.is_none() => {
+                problem.help("an action's values can be read only just after it, or after its `quote`").into()
+            }
+            _ => problem.into(),
+        })
     }
 
     /// A run in which such an expression can be worked out.
