@@ -163,8 +163,10 @@ impl Search<'_, '_> {
                     .map(|option| if_known(run.cell(option)))
                     .transpose()?
                     .flatten();
+                let is_bounded = matches!(if_known(run.limits(domain))?, Some([Some(_), Some(_)]));
+                let reach = if is_bounded { limits::ADVICE as i64 } else { REACH };
                 let values =
-                    if_known(super::offers::candidates(&mut run, call.action, option, domain, &Value::None, REACH))?
+                    if_known(super::offers::candidates(&mut run, call.action, option, domain, &Value::None, reach))?
                         .unwrap_or_default();
                 next.push(call.clone());
                 for value in values.into_iter().filter(|value| Some(value) != usual.as_ref()) {

@@ -219,3 +219,11 @@ fn fields_too_many_to_chart_are_counted() {
     assert_eq!((found.distributions.len(), found.more_fields), (24, 6));
     assert!(answer(&mut table, "odds go").contains("and 6 more fields"));
 }
+
+#[test]
+fn advice_reaches_the_far_end_of_a_long_range() {
+    let system =
+        "system s { action go { option push: whole 0..99 = 0\ngain = push * (120 - push)\nprefer highest gain } }";
+    let mut table = Table::new(&library(&format!("{system}\ncharacter \"Ada\" {{}}")), 1);
+    assert!(answer(&mut table, "advise go").contains("go push=60\n"));
+}
