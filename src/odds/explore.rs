@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::weight::Weight;
 use super::{Ending, KEEPING, Play, Question, check_interrupt, outcome_locals, over_budget};
 use crate::dice::Paths;
-use crate::engine::{Call, Engine, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD};
+use crate::engine::{Call, Engine, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
 use crate::ir::{Expr, ExprKind, RuleId, Sort, Subject, slot};
 use crate::value::{Handful, Number, RecordId, Value};
 use indexmap::IndexMap;
@@ -117,14 +117,9 @@ impl Reader<'_> {
         ending.refusals = refusals;
         ending.values.clear();
         for probe in &self.probes {
-            ending.values.push(match probe.value(&mut run) {
-                Ok(value) if value.items().iter().any(|item| item.record().is_some()) => {
-                    Value::Text(run.spoken(&value).into())
-                }
-                Ok(value) => value,
-                Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
-                Err(_) => Value::None,
-            });
+            let value = if_known(probe.value(&mut run))?.unwrap_or_default();
+            let names_records = value.records().next().is_some();
+            ending.values.push(if names_records { Value::Text(run.spoken(&value).into()) } else { value });
         }
         if self.question.with_fields {
             let state = &machine.state;
@@ -191,11 +186,7 @@ impl<'a> Explorer<'a> {
 
     /// The calls, for their options to be varied.
     pub fn calls(&mut self) -> impl Iterator<Item = &mut Call> {
-        self.reader
-            .question
-            .plays
-            .iter_mut()
-            .filter_map(|play| if let Play::Act(call) = &mut play.0 { Some(call) } else { None })
+        self.reader.question.calls_mut()
     }
 
     /// The values that settle the odds of a question of one action.
@@ -365,11 +356,10 @@ impl Paused {
         self.cells.clear();
         let mut needs_rolls = false;
         for &cell in &needs.cells {
-            match run.cell(cell) {
-                Ok(value) => self.cells.push((program[cell].slot, value)),
-                Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
+            match if_known(run.cell(cell))? {
+                Some(value) => self.cells.push((program[cell].slot, value)),
                 // It may be guarded, and never read. If it is read, it must fail as it would in play.
-                Err(_) => needs_rolls = true,
+                None => needs_rolls = true,
             }
         }
         if needs_rolls {

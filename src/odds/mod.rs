@@ -66,6 +66,10 @@ impl Question {
             .flat_map(|_| self.plays.iter().enumerate().flat_map(|(index, play)| std::iter::repeat_n(index, play.1)))
     }
 
+    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.plays.iter_mut().filter_map(|play| if let Play::Act(call) = &mut play.0 { Some(call) } else { None })
+    }
+
     pub fn last_call(&self) -> Option<&Call> {
         self.plays.last().and_then(|play| if let Play::Act(call) = &play.0 { Some(call) } else { None })
     }

@@ -44,11 +44,9 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
     };
     hang(out, "", 0, &format!("Odds of {} ({how})", odds.question), look, BOLD);
     let exactly = |own: &Figure| {
-        if odds.wants_fractions && own.error.is_none() && !own.fraction().chars().all(|digit| digit.is_ascii_digit()) {
-            format!(" = {}", own.fraction())
-        } else {
-            String::new()
-        }
+        let fraction = (odds.wants_fractions && own.error.is_none()).then(|| own.fraction());
+        let is_telling = |fraction: &String| !fraction.chars().all(|digit| digit.is_ascii_digit());
+        fraction.filter(is_telling).map(|fraction| format!(" = {fraction}")).unwrap_or_default()
     };
     if let Some(refused) = &odds.refused {
         *out += &format!("refused: {}{}\n", figure(refused), exactly(refused));

@@ -13,7 +13,6 @@ use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Progress, Question};
 use crate::source::Span;
 use crate::syntax::ast;
-use crate::syntax::command::Token;
 use crate::value::{Value, Word};
 
 /// The last `odds` or `simulate`, kept so that `expect` can ask more of it.
@@ -54,10 +53,6 @@ pub(super) fn cell(program: &ir::Program, rule: RuleId) -> Expr {
 }
 
 impl Table {
-    pub(super) fn is_action(&self, token: &Token) -> bool {
-        self.program().systems.iter().flat_map(|system| system.actions.keys()).any(|name| token.is(name.as_str()))
-    }
-
     /// `[N rounds of] [K times] PLAY [then ...]`, and the type of its total if it ends with a roll.
     pub(super) fn plays(&self, line: Line) -> Attempt<(Question, Option<Type>)> {
         let rounds = line.count().and_then(|(rounds, rest)| Some((rounds, rest.after("rounds")?.after("of")?)));
@@ -104,7 +99,8 @@ impl Table {
 
     /// After the first play, a running spell that is not there yet is looked for when its turn comes.
     fn call_in_sequence(&self, line: Line, is_first: bool) -> Attempt<crate::engine::Call> {
-        let (mut call, Some(wanted)) = self.parse_loose_call(line)? else { return self.parse_call(line) };
+        let (mut call, wanted) = self.parse_loose_call(line)?;
+        let Some(wanted) = wanted else { return Ok(call) };
         let name = Word::new(self.name_in(wanted.line.cut("on").0));
         match self.find_entry(wanted) {
             Err(trouble) if trouble.problem.code == "not_running" && !is_first => {

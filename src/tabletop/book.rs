@@ -65,7 +65,7 @@ pub struct Prospect {
 impl Table {
     /// Every spell; or with `character`, those of their system, with their costs and odds as the table stands.
     pub fn book(&mut self, character: Option<&str>) -> Result<Book, Error> {
-        let name = character.map(|name| Value::Text(name.into()).to_string()).unwrap_or_default();
+        let name = character.map(crate::value::quoted).unwrap_or_default();
         self.typing(&name, |table, span| {
             let tokens = table.tokens(span)?;
             let character = character.map(|_| table.person(super::line::Line::new(&tokens, span))).transpose()?;

@@ -134,7 +134,8 @@ impl Distribution {
     ) -> Self {
         // A refused action costs nothing, and must not make the rule look cheap.
         let counted = &answer.all - &tally.refused;
-        let mut tally: Vec<(Value, UBig)> = tally.weights.clone().into_iter().collect();
+        let mut tally: Vec<(Value, UBig)> =
+            tally.weights.iter().map(|(value, weight)| (value.clone(), weight.clone())).collect();
         tally.sort_by(|(a, _), (b, _)| compare(a, b, order));
         let expected = match tally.iter().any(|(value, _)| matches!(value, Value::YesNo(_))) {
             true => Some(Figure::chance(

@@ -11,7 +11,7 @@ use crate::diagnostic::Problem;
 use crate::engine::{Choosable, Run};
 use crate::ir::{Shape, Type};
 use crate::limits;
-use crate::odds::{Explorer, Play, Question};
+use crate::odds::{Explorer, Question};
 use crate::syntax::command::TokenKind;
 use crate::value::{Value, Word};
 
@@ -134,11 +134,7 @@ impl Table {
     /// An option for the last action, or else a setting of the scene.
     fn take_setting(&mut self, question: &mut Question, setting: Setting) -> Attempt<()> {
         let name = Line::new(std::slice::from_ref(setting.name), setting.value.whole);
-        let call = question
-            .plays
-            .iter_mut()
-            .rev()
-            .find_map(|play| if let Play::Act(call) = &mut play.0 { Some(call) } else { None });
+        let call = question.calls_mut().last();
         match (call.map(|call| self.apply_setting(call, setting)), self.field_in(name)) {
             (Some(Err(_)) | None, Ok(field)) => {
                 let value = self

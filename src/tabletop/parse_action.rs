@@ -55,6 +55,10 @@ impl Table {
         Ok((call, entry))
     }
 
+    pub(super) fn is_action(&self, token: &Token) -> bool {
+        self.program().systems.iter().flat_map(|system| system.actions.keys()).any(|name| token.is(name.as_str()))
+    }
+
     fn unknown_verb(&self, verb: &Token) -> Option<Trouble> {
         let (program, word) = (self.program(), Word::new(&verb.text));
         let own = self.actor().map(|actor| self.system_of(actor));

@@ -75,7 +75,8 @@ impl Table {
                 Problem::new("not_running", format!("{whose} no {what}")).help("`show` lists what is running"),
             )),
             _ => {
-                let choices = entries.iter().take(12).map(|&entry| super::phrases::entry_title(state, entry));
+                let choices =
+                    entries.iter().take(super::phrases::LISTED).map(|&entry| super::phrases::entry_title(state, entry));
                 let problem = Problem::new("ambiguous", format!("this could be {}", series(choices, "or")));
                 Err(Trouble::refused(problem.help("give its number, or add `on NAME`")))
             }
