@@ -18,6 +18,10 @@ pub const DICE: i64 = 10_000;
 pub const SIDES: i64 = 1_000_000;
 /// Times that one die may explode.
 pub const EXPLOSIONS: i64 = 100;
+/// Dice times sides, explosions included, in a term that rerolls until a face fits.
+pub const REROLLS: usize = 1_000_000;
+/// Formulas inside one another in dice that are not rolled yet, such as `max(1, min(10, 3d6))`.
+pub const DICE_NESTING: usize = 16;
 /// Items in a list that a rule or hook makes.
 pub const LIST_ITEMS: usize = 100_000;
 /// Bytes in a text that a rule or hook makes.

@@ -3,6 +3,7 @@
 use super::checker::{Checker, Typed};
 use super::context::Place;
 use crate::diagnostic::Problem;
+use crate::dice::Reading;
 use crate::ir::{Builtin, ExprKind as Ir, Owner, Question, Role, Shape, Sort, Type, slot};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
@@ -56,7 +57,11 @@ impl Checker<'_> {
             let problem = Problem::new("unknown_name", format!("there is no function called `{word}`"));
             return self.report(callee.span, problem.suggest(word.as_str(), FUNCTIONS.map(|function| function.0)));
         };
-        let arguments: Vec<Typed> = arguments.iter().map(|argument| self.check(argument, None)).collect();
+        let check = |(place, argument)| match place {
+            0 => self.first_argument(word.as_str(), argument),
+            _ => self.check(argument, None),
+        };
+        let arguments: Vec<Typed> = arguments.iter().enumerate().map(check).collect();
         if arguments.iter().any(|argument| argument.ty.items().is_unknown()) {
             // The arguments stay, so that a cycle through them is still seen.
             return Typed::new(
@@ -72,6 +77,20 @@ impl Checker<'_> {
                     .help(format!("write `{example}`")),
             )
         })
+    }
+
+    /// What a function makes of dice: their faces, or their total.
+    fn first_argument(&mut self, function: &str, argument: &ast::Expr) -> Typed {
+        let typed = match function {
+            "first" if matches!(argument.kind, ExprKind::List(_)) => return self.to_choose_from(argument),
+            "first" => return self.listed(argument, None, Reading::InOrder, function),
+            "count" | "sorted" | "distinct" => self.listed(argument, None, Reading::Sorted, function),
+            "highest" => self.listed(argument, None, Reading::Highest, function),
+            "lowest" => self.listed(argument, None, Reading::Lowest, function),
+            _ => self.check(argument, None),
+        };
+        let takes_dice = matches!(function, "min" | "max" | "given" | "count");
+        if typed.ty.items().has(Shape::ANY_DICE) && !takes_dice { self.not_rolled(&typed) } else { typed }
     }
 
     fn builtin(&mut self, span: Span, name: &str, mut arguments: Vec<Typed>) -> Option<Typed> {

@@ -1,13 +1,14 @@
 //! Checks an expression: what each name means, and whether the types go together.
 
 use super::context::{Context, People, Place};
+use super::dice::roll;
 use crate::diagnostic::Problem;
+use crate::dice::Reading;
 use crate::ir::{self, ExprKind as Ir, Local, Origin, Program, RuleId, Shape, SystemId, Type};
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{self, ExprKind};
 use crate::syntax::parse_values;
-use crate::value::{Arithmetic, Handful, Measure, Quantifier, Value, Word};
-use std::sync::Arc;
+use crate::value::{Arithmetic, Measure, Quantifier, Value, Word};
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -36,6 +37,8 @@ pub(super) struct Checker<'a> {
     pub origin: Origin,
     /// Under `rolled`, dice become numbers at once.
     pub rolling: bool,
+    /// Dice were met where only their result can stand, and no formula around them has yet been made dice.
+    pub needs_roll: bool,
     ready: Option<&'a [bool]>,
 }
 
@@ -72,7 +75,17 @@ impl<'a> Checker<'a> {
         scratch: &'a mut Scratch,
         ready: Option<&'a [bool]>,
     ) -> Self {
-        Self { program, sources, context, scratch, people: None, origin: context.origin, rolling: false, ready }
+        Self {
+            program,
+            sources,
+            context,
+            scratch,
+            people: None,
+            origin: context.origin,
+            rolling: false,
+            needs_roll: false,
+            ready,
+        }
     }
 
     pub fn report(&mut self, span: Span, problem: Problem) -> Typed {
@@ -104,7 +117,17 @@ impl<'a> Checker<'a> {
 
     /// `hint` is the type by which bare words are read; it is not enforced.
     pub fn check(&mut self, expr: &ast::Expr, hint: Option<&Type>) -> Typed {
-        let typed = stacker::maybe_grow(128 << 10, 4 << 20, || self.check_kind(expr, hint));
+        let first_problem = self.scratch.problems.len();
+        let needed_before = std::mem::take(&mut self.needs_roll);
+        let mut typed = stacker::maybe_grow(128 << 10, 4 << 20, || self.check_kind(expr, hint));
+        if self.needs_roll
+            && !self.rolling
+            && let Some(dice) = self.as_dice(expr, hint, first_problem)
+        {
+            typed = dice;
+            self.needs_roll = false;
+        }
+        self.needs_roll |= needed_before;
         if self.rolling && typed.ty.has(Shape::ANY_DICE) { roll(typed) } else { typed }
     }
 
@@ -132,6 +155,7 @@ impl<'a> Checker<'a> {
         } else if self.may_roll() && typed.ty.has(Shape::ANY_DICE) {
             self.fit(roll(typed), expected)
         } else {
+            self.needs_roll |= typed.ty.has(Shape::ANY_DICE);
             let problem = self.mismatch(span, &typed.ty, expected);
             self.report(span, problem)
         }
@@ -193,7 +217,8 @@ impl<'a> Checker<'a> {
             ExprKind::Literal(value) => Typed::constant(span, value.clone()),
             ExprKind::Text(text) => self.text(text, hint),
             ExprKind::Name(name) => self.name(*name, span, hint),
-            ExprKind::Dice(count, term) => self.dice(span, count.as_deref(), term),
+            ExprKind::Dice(dice) => self.dice(span, dice),
+            ExprKind::KeptTotals(keep, totals) => self.kept_totals(span, *keep, totals),
             ExprKind::List(items) => {
                 let hint = hint.map(Type::items);
                 let items = items.iter().map(|item| self.check(item, hint.as_ref())).collect();
@@ -210,12 +235,7 @@ impl<'a> Checker<'a> {
                 self.arithmetic(span, Arithmetic::Multiply, Typed::constant(span, Value::whole(-1)), inner)
             }
             ExprKind::Not(inner) => Typed::new(span, Ir::Not(Box::new(self.condition(inner))), Shape::YES_NO),
-            ExprKind::Rolled(inner) if self.may_roll() => {
-                let outer = std::mem::replace(&mut self.rolling, true);
-                let typed = self.check(inner, hint);
-                self.rolling = outer;
-                typed
-            }
+            ExprKind::Rolled(inner) if self.may_roll() => self.with_rolling(true, |checker| checker.check(inner, hint)),
             ExprKind::Rolled(_) => {
                 let problem =
                     Problem::new("misplaced", "dice are rolled only in a step, so that their order is certain");
@@ -273,32 +293,9 @@ impl<'a> Checker<'a> {
         Typed::new(text.span, Ir::Template(pieces), Shape::TEXT).expr
     }
 
-    fn dice(&mut self, span: Span, count: Option<&ast::Expr>, term: &crate::dice::Term) -> Typed {
-        let count = count.map_or(Typed::constant(span, Value::whole(term.count)).expr, |count| {
-            self.expect(count, &Shape::WHOLE.into())
-        });
-        let term = crate::dice::Term { count: count.constant().and_then(Value::as_whole).unwrap_or(1), ..term.clone() };
-        if let Err(fault) = term.check() {
-            return self.report(span, Problem::new("impossible_dice", fault));
-        }
-        let kinds = term.counting.len();
-        let dice = match count.constant().and_then(Value::as_whole) {
-            Some(_) => Typed::constant(span, Value::Dice(Arc::new(Handful::of(term)))),
-            None => Typed::new(span, Ir::Dice(Box::new(count), Box::new(term)), Shape::DICE),
-        };
-        match kinds {
-            0 | 1 => dice,
-            _ if self.rolling => Typed::new(span, Ir::Roll(dice.boxed()), Type::from(Shape::WHOLE).list()),
-            _ => {
-                let problem = Problem::new("misplaced", "dice that count several kinds of face are rolled at once");
-                self.report(span, problem.help("write `let hits, ones = rolled 5d10 counting 8..10, 1`"))
-            }
-        }
-    }
-
     pub fn generator(&mut self, generator: &ast::Generator) -> (Local, ir::Expr) {
         let source = match &generator.last {
-            None => self.check(&generator.source, None),
+            None => self.listed(&generator.source, None, Reading::InOrder, ""),
             Some(last) => {
                 let ends = [&generator.source, last].map(|end| self.expect(end, &Shape::WHOLE.into()));
                 Typed::new(
@@ -360,15 +357,4 @@ fn list(span: Span, items: Vec<Typed>) -> Typed {
         Some(values) => Typed::new(span, Ir::Constant(Value::List(values)), ty),
         None => Typed::new(span, Ir::List(items.into_iter().map(|item| item.expr).collect()), ty),
     }
-}
-
-fn roll(dice: Typed) -> Typed {
-    let rolled = match dice.ty.shape.measure() {
-        // Stored dice may have been halved; dice as written are whole.
-        Some(Measure::Plain) if matches!(dice.expr.kind, Ir::Arithmetic(Arithmetic::Divide, ..)) => Shape::NUMBER,
-        Some(Measure::Plain) | None => Shape::WHOLE,
-        Some(measure) => Shape::amount(measure),
-    };
-    let ty = dice.ty.clone().without(Shape::ANY_DICE).or(rolled);
-    Typed::new(dice.expr.span, Ir::Roll(dice.boxed()), ty)
 }

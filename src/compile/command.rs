@@ -4,6 +4,7 @@ pub(crate) use super::actions::COMMANDS;
 pub(crate) use super::checker::Typed;
 use super::checker::{Checker, Scratch};
 pub(crate) use super::context::{Context, People, Place};
+pub(crate) use super::dice::unrolled;
 use super::places::Target;
 use crate::diagnostic::Problem;
 use crate::ir::{self, KindId, Program, RuleId, Shape, Type};

@@ -235,6 +235,10 @@ impl<'a> Compiler<'a> {
         if !self.is_free(owner, item.origin, rule.name) {
             return;
         }
+        if rule.name.word == "d" && rule.parameters.is_some() {
+            let problem = Problem::new("duplicate", "`d(...)` is a die, so no function can be called `d`");
+            self.problems.push(problem.at(rule.name.span).help("choose another name"));
+        }
         let system = self.system_of(owner);
         let parameter = |parameter: &'a ast::Parameter| {
             let ty = parameter

@@ -9,6 +9,7 @@ pub(crate) mod command;
 mod context;
 mod cycles;
 mod declare;
+mod dice;
 mod domains;
 mod gather;
 mod infer;

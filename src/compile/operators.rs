@@ -2,6 +2,7 @@
 
 use super::checker::{Checker, Typed};
 use crate::diagnostic::Problem;
+use crate::dice::Reading;
 use crate::ir::{ExprKind as Ir, Shape, Type};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Operator};
@@ -39,7 +40,7 @@ impl Checker<'_> {
                     let list = self.check(right, Some(&item.ty));
                     (item, list)
                 } else {
-                    let list = self.check(right, None);
+                    let list = self.listed(right, None, Reading::Sorted, "");
                     (self.check(left, Some(&list.ty)), list)
                 };
                 self.comparable(span, &item.ty, &list.ty.items());
@@ -75,6 +76,7 @@ impl Checker<'_> {
         if left.overlaps(right) || is_none(left) || is_none(right) || as_list(left, right) || as_list(right, left) {
             return;
         }
+        self.needs_roll |= left.has(Shape::ANY_DICE) || right.has(Shape::ANY_DICE);
         if !sets.iter().any(|set| within(left, set) && within(right, set)) {
             let code = if left.has(Shape::AMOUNT) && right.has(Shape::AMOUNT) { "wrong_unit" } else { "wrong_type" };
             let message =
@@ -95,11 +97,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn not_a_number(&mut self, operand: &Typed) -> Typed {
+        if operand.ty.has(Shape::ANY_DICE) {
+            return self.not_rolled(operand);
+        }
         let (written, found) = (self.sources.text(operand.expr.span), operand.ty.describe(self.program));
         let problem = Problem::new("wrong_type", format!("`{written}` is {found}"))
             .mark(operand.expr.span, "a number is needed here");
-        let help = operand.ty.has(Shape::ANY_DICE).then(|| "dice are rolled in a step, with `rolled`".into());
-        self.report(operand.expr.span, Problem { help, ..problem })
+        self.report(operand.expr.span, problem)
     }
 
     pub(super) fn arithmetic(&mut self, span: Span, operator: Arithmetic, left: Typed, right: Typed) -> Typed {
@@ -110,7 +114,11 @@ impl Checker<'_> {
                 Err(trouble) => self.report(span, Problem::new("arithmetic", trouble.to_string())),
             };
         }
-        Typed::new(span, Ir::Arithmetic(operator, left.boxed(), right.boxed()), ty)
+        let is_counts = |operand: &Typed| matches!(operand.expr.kind, Ir::Roll(_)) && operand.ty.item.is_some();
+        if let Some(counts) = [&left, &right].into_iter().find(|operand| is_counts(operand)) {
+            return self.not_a_number(counts);
+        }
+        super::dice::rolled_together(span, operator, left, right, ty)
     }
 
     pub(super) fn arithmetic_type(&mut self, span: Span, operator: Arithmetic, left: &Typed, right: &Typed) -> Type {
@@ -130,7 +138,7 @@ impl Checker<'_> {
                 Arithmetic::Add => format!("{b} cannot be added to {a}"),
                 Arithmetic::Subtract => format!("{b} cannot be taken from {a}"),
                 Arithmetic::Multiply => format!("{a} cannot be multiplied by {b}"),
-                Arithmetic::Divide => format!("{a} cannot be divided by {b}"),
+                Arithmetic::Divide | Arithmetic::Remainder => format!("{a} cannot be divided by {b}"),
                 Arithmetic::Power => format!("{a} cannot be raised to {b}"),
                 Arithmetic::Min | Arithmetic::Max => format!("{a} cannot be compared with {b}"),
             };
@@ -145,12 +153,7 @@ impl Checker<'_> {
         let only_dice = |ty: &Type| !ty.has(Shape::AMOUNT);
         let dice = if a.has(Shape::ANY_DICE) || b.has(Shape::ANY_DICE) { Shape::dice(measure) } else { Shape::empty() };
         if only_dice(a) || only_dice(b) {
-            let is_linear = match operator {
-                Arithmetic::Add | Arithmetic::Subtract => true,
-                Arithmetic::Multiply => !(only_dice(a) && only_dice(b)),
-                _ => operator == Arithmetic::Divide && !only_dice(b),
-            };
-            return if is_linear { dice.into() } else { self.not_a_number(if only_dice(b) { right } else { left }).ty };
+            return dice.into();
         }
         let stays_whole = !(a.shape | b.shape).intersects(Shape::FRACTION)
             && !matches!(operator, Arithmetic::Divide | Arithmetic::Power);

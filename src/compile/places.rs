@@ -71,11 +71,7 @@ impl Checker<'_> {
         // Harm of 1d6 - 3 must not heal.
         let is_harm =
             operator == Some(Arithmetic::Subtract) && matches!(self.context.place, Place::Effect | Place::Command);
-        match value
-            .shape
-            .measure()
-            .filter(|_| is_harm && value.walk().any(|(part, _)| matches!(part.kind, Ir::Roll(_))))
-        {
+        match value.shape.measure().filter(|_| is_harm && value.has_roll()) {
             Some(measure) => {
                 let (span, shape) = (value.span, value.shape);
                 let zero = Typed::constant(span, Value::Amount(Number::ZERO, measure)).boxed();

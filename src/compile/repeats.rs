@@ -4,6 +4,7 @@ use crate::diagnostic::{Problem, series};
 use crate::ir::SystemId;
 use crate::source::Sources;
 use crate::syntax::ast::{Entry, Sheet, SheetKind};
+use crate::syntax::lexer;
 use crate::value::fold;
 use indexmap::IndexMap;
 
@@ -11,7 +12,7 @@ use indexmap::IndexMap;
 struct Line<'a> {
     written: &'a str,
     /// Without white space or comments.
-    bare: String,
+    bare: Vec<&'a str>,
 }
 
 /// A sheet's entries, by what each one gives.
@@ -27,7 +28,7 @@ pub(super) fn settle<'a>(
     sources: Sources,
 ) -> Result<&'a Sheet, Problem> {
     let all: Vec<(&Sheet, Lines)> = definitions.iter().map(|&(_, sheet)| (sheet, lines(sheet, sources))).collect();
-    let mut givers: IndexMap<&String, Vec<&String>> = IndexMap::new();
+    let mut givers: IndexMap<&String, Vec<&Vec<&str>>> = IndexMap::new();
     for (key, line) in all.iter().flat_map(|(_, lines)| lines) {
         givers.entry(key).or_default().push(&line.bare);
     }
@@ -87,24 +88,7 @@ fn lines<'a>(sheet: &Sheet, sources: Sources<'a>) -> Lines<'a> {
             Entry::Handler(_) => "effect".into(),
             Entry::Broken => continue,
         };
-        lines.entry(key).or_insert(Line { written, bare: String::new() }).bare += &bare(written);
+        lines.entry(key).or_insert(Line { written, bare: Vec::new() }).bare.extend(lexer::essence(written));
     }
     lines
-}
-
-/// The text without comments, and without white space outside its quotes.
-fn bare(text: &str) -> String {
-    let (mut kept, mut is_quoted, mut letters) = (String::new(), false, text.chars());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' if is_quoted => kept.extend(std::iter::once(letter).chain(letters.next())),
-            '/' if !is_quoted && letters.as_str().starts_with('/') => _ = letters.find(|&letter| letter == '\n'),
-            _ if !is_quoted && letter.is_whitespace() => {}
-            _ => {
-                is_quoted ^= letter == '"';
-                kept.push(letter);
-            }
-        }
-    }
-    kept
 }

@@ -92,11 +92,7 @@ impl<'a> Lowering<'_, 'a> {
 
     pub fn emit(&mut self, span: Span, op: Op) -> usize {
         self.compiler.statements += 1;
-        let has_dice = op
-            .formulas()
-            .iter()
-            .flat_map(|formula| formula.expr.walk())
-            .any(|(expr, _)| matches!(expr.kind, Ir::Roll(_)));
+        let has_dice = op.formulas().iter().any(|formula| formula.expr.has_roll());
         let rolls = has_dice || matches!(op, Op::Start { lasting: Some(_), .. } | Op::End(_));
         self.routine.code.push(Instruction { op, span, reason: self.reason, rolls });
         self.routine.code.len() - 1

@@ -46,14 +46,13 @@ impl Generator {
 
     /// Lemire's rejection sampler, spelled out because rand's ranges may change between releases.
     #[inline]
-    pub fn face(&mut self, die: Die) -> i64 {
-        let (low, high) = die.faces();
-        let sides = (high - low + 1) as u32;
+    pub fn face(&mut self, die: &Die) -> i64 {
+        let sides = die.sides() as u32;
         loop {
             self.drawn += 1;
             let scaled = u64::from(self.stream.next_u32()) * u64::from(sides);
             if scaled as u32 >= sides || scaled as u32 >= sides.wrapping_neg() % sides {
-                return low + (scaled >> 32) as i64;
+                return die.face((scaled >> 32) as i64);
             }
         }
     }

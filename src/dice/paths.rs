@@ -1,7 +1,9 @@
 //! The enumerating source of dice: run the same code again and again, and it takes every path once.
 
-use super::{Spread, Term};
+use super::hands::Hands;
+use super::{Reading, Spread, Term};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -10,6 +12,7 @@ pub(crate) struct Paths {
     chosen: Vec<(Arc<Spread>, usize)>,
     rolled: usize,
     spreads: FxHashMap<Term, Arc<Spread>>,
+    hands: FxHashMap<(Term, Reading), Arc<Hands>>,
 }
 
 impl Paths {
@@ -19,9 +22,26 @@ impl Paths {
             let spread = self.spread(term)?;
             self.chosen.push((spread, 0));
         }
+        Some(self.follow())
+    }
+
+    /// The term's kept faces, or as many as `reading` needs. `None` if there are too many ways for them to fall.
+    pub fn faces(&mut self, term: &Term, reading: Reading) -> Option<Vec<i64>> {
+        let hands = match self.hands.entry((term.clone(), reading)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(Arc::new(Hands::of(term, reading)?)).clone(),
+        };
+        if self.rolled == self.chosen.len() {
+            self.chosen.push((hands.spread.clone(), 0));
+        }
+        Some(hands.faces[self.follow() as usize].clone())
+    }
+
+    /// What the current path has for the next roll.
+    fn follow(&mut self) -> i64 {
         let (spread, index) = &self.chosen[self.rolled];
         self.rolled += 1;
-        Some(spread.totals[*index].0)
+        spread.totals[*index].0
     }
 
     pub fn spread(&mut self, term: &Term) -> Option<Arc<Spread>> {

@@ -1,8 +1,10 @@
 //! The exact distribution of a term's total, found without listing its faces.
 
-use super::{Keep, Term};
+use super::{Keep, Term, throw};
 use crate::limits;
+use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
+use num_integer::Integer;
 use std::collections::BTreeMap;
 
 #[derive(Debug)]
@@ -16,42 +18,87 @@ pub(crate) struct Spread {
 impl Spread {
     /// `None` if it would take more than `limits::SPREAD_WORK`.
     pub fn of(term: &Term) -> Option<Self> {
-        let (low, high) = term.die.faces();
-        if (high - low + 1) as u64 * (term.explosions as u64 + 1).pow(2) > limits::SPREAD_WORK / 16 {
-            return None;
+        let (kept, highest) = term.keep.of(term.count);
+        if kept == 0 {
+            return Some(Self { totals: vec![(0, UBig::ONE)], all: UBig::ONE });
         }
-        let die = Self::one_die(term);
-        let (count, (kept, highest)) = (term.count as u64, term.kept());
-        let reach = (die.totals.last()?.0 - die.totals[0].0) as u64;
-        let digits = 1 + (count * (high - low + 1).ilog2() as u64 * (term.explosions as u64 + 1)) / 256;
-        let per_total = [die.totals.len() as u64, digits];
-        let cost = |factors: &[u64]| {
-            factors.iter().chain(&per_total).try_fold(1_u64, |cost, &factor| cost.checked_mul(factor))
+        let mut die = Self::one_die(term)?;
+        if term.count == 1 {
+            return Some(die);
+        }
+        // The sums are worked out on scores with no gaps in common: `d[0, 100]` is a coin.
+        let least = die.totals.first()?.0;
+        let step = die.totals.iter().fold(0, |step: i64, (total, _)| step.gcd(&(total - least))).max(1);
+        for (total, _) in &mut die.totals {
+            *total = (*total - least) / step;
+        }
+
+        let count = term.count as u64;
+        let reach = die.totals.last()?.0 as u64;
+        let digits = 1 + count * die.all.bit_len() as u64 / 256;
+        let is_affordable = |factors: [u64; 2]| {
+            let factors = factors.into_iter().chain([die.totals.len() as u64, digits]);
+            factors.fold(1, u64::saturating_mul) <= limits::SPREAD_WORK
         };
-        let totals = match term.keep {
-            _ if kept == 0 => return Some(Self { totals: vec![(0, UBig::ONE)], all: UBig::ONE }),
-            _ if count == 1 => return Some(die),
-            Keep::All if cost(&[count, reach])? <= limits::SPREAD_WORK => die.sum_of(term.count),
-            Keep::All => return None,
-            _ if cost(&[(kept as u64).pow(2) * (reach + 1) / 6 + count, kept as u64])? > limits::SPREAD_WORK => {
-                return None;
-            }
-            _ => die.best_of(term.count as usize, kept as usize, highest),
+        let sums = if term.keep == Keep::All {
+            is_affordable([count, reach]).then(|| die.sum_of(term.count))?
+        } else {
+            let deals = (kept as u64).pow(2) * (reach + 1) / 6 + count;
+            is_affordable([deals, kept as u64]).then(|| die.best_of(term.count as usize, kept as usize, highest))?
         };
+        let totals = sums.into_iter().map(|(sum, weight)| (sum * step + kept * least, weight)).collect();
         Some(Self { totals, all: die.all.pow(count as usize) })
     }
 
-    fn one_die(term: &Term) -> Self {
-        let (low, high) = term.die.faces();
-        let sides = UBig::from((high - low + 1) as u64);
-        let mut totals = BTreeMap::<i64, UBig>::new();
-        for depth in 0..=term.explosions {
-            let weight = sides.pow((term.explosions - depth) as usize);
-            for face in (low..=high).filter(|&face| face != high || depth == term.explosions) {
-                *totals.entry(depth * term.score(high) + term.score(face)).or_default() += &weight;
+    /// What one roll comes to once it is rerolled and bounded.
+    fn one_roll(term: &Term) -> Self {
+        let sides = term.die.sides() as u64;
+        let rerolled = term.die.faces().filter(|&face| term.rerolled.contains(face)).count() as u64;
+        let mut weights = BTreeMap::<i64, u64>::new();
+        for face in term.die.faces() {
+            let stands = u64::from(!term.rerolled.contains(face));
+            // After one reroll, a face has stood at once, or followed any face that did not.
+            let weight = if term.keeps_rerolling || rerolled == 0 { stands } else { stands * sides + rerolled };
+            if weight > 0 {
+                *weights.entry(term.bounded(face)).or_default() += weight;
             }
         }
-        Self { totals: totals.into_iter().collect(), all: sides.pow(term.explosions as usize + 1) }
+        let all = weights.values().sum::<u64>().into();
+        Self { totals: weights.into_iter().map(|(face, weight)| (face, weight.into())).collect(), all }
+    }
+
+    /// What one die adds to the total. It is built from the last explosion back to the first roll: a face that
+    /// explodes is followed by all that the rolls after it can come to.
+    pub fn one_die(term: &Term) -> Option<Self> {
+        let mut work = term.die.sides() as u64 * (term.explosions as u64 + 1).pow(2);
+        if work > limits::SPREAD_WORK / 16 {
+            return None;
+        }
+        let roll = Self::one_roll(term);
+        let mut onward = Self { totals: vec![(0, UBig::ONE)], all: UBig::ONE };
+        for depth in (0..=term.explosions).rev() {
+            let mut sums = BTreeMap::<i64, UBig>::new();
+            for (face, weight) in &roll.totals {
+                let worth = throw::worth(term, *face, depth);
+                if depth == term.explosions || !term.explodes_on(*face) {
+                    *sums.entry(worth).or_default() += weight * &onward.all;
+                    continue;
+                }
+                work += onward.totals.len() as u64;
+                if work > limits::SPREAD_WORK / 8 {
+                    return None;
+                }
+                for (rest, share) in &onward.totals {
+                    *sums.entry(worth + rest).or_default() += weight * share;
+                }
+            }
+            onward = Self { totals: sums.into_iter().collect(), all: onward.all * &roll.all };
+        }
+        let mut scores = BTreeMap::<i64, UBig>::new();
+        for (sum, weight) in onward.totals {
+            *scores.entry(throw::score_of_a_die(term, sum)).or_default() += weight;
+        }
+        Some(Self { totals: scores.into_iter().collect(), all: onward.all })
     }
 
     /// The die's polynomial to the power `count`, by Miller's recurrence: each weight follows from a few before it.

@@ -4,7 +4,7 @@ use super::{Fault, Outcome, Run};
 use crate::ir::{Builtin, slot};
 use crate::limits;
 use crate::source::Span;
-use crate::value::{Arithmetic, Measure, Number, RecordId, Trouble, Value, Word};
+use crate::value::{Arithmetic, Measure, Number, Operation, RecordId, Trouble, Value, Word};
 
 impl Run<'_> {
     pub fn builtin(&mut self, builtin: Builtin, first: &Value, second: &Value, span: Span) -> Outcome<Value> {
@@ -15,11 +15,7 @@ impl Run<'_> {
         let amounts = || items.iter().filter(|item| item.amount().is_some());
         self.spend(items.len() / 4)?;
         Ok(match builtin {
-            Builtin::Floor => Value::whole(number(first)?.floor()),
-            Builtin::Ceil => Value::whole(number(first)?.ceil()),
-            Builtin::Round => {
-                Value::whole(fits(Number::ratio(1, 2).and_then(|half| number(first).ok()?.plus(half)))?.floor())
-            }
+            Builtin::Floor | Builtin::Ceil | Builtin::Round => Value::number(fits(builtin.rounded(number(first)?))?),
             Builtin::Abs if number(first)? < Number::ZERO => {
                 self.apply(Arithmetic::Multiply, &Value::whole(-1), first, span)?
             }
@@ -82,6 +78,45 @@ impl Run<'_> {
                 Value::list(first.record().into_iter().flat_map(|owner| self.summons(owner)).map(Value::Record))
             }
         })
+    }
+
+    /// An operation that waits if it meets dice.
+    pub fn operate(
+        &mut self,
+        operation: &Operation,
+        operands: &[Value],
+        measure: Measure,
+        span: Span,
+    ) -> Outcome<Value> {
+        let trouble = |trouble| Fault::trouble(span, trouble);
+        if let Some(dice) = operation.as_dice(operands, measure).map_err(trouble)? {
+            self.spend(8 * operands.len())?;
+            return Ok(dice);
+        }
+        let operand = |place: usize| operands.get(place).unwrap_or(&Value::None);
+        let (first, second) = (operand(0), operand(1));
+        match operation {
+            Operation::Arithmetic(operator) => self.apply(*operator, first, second, span),
+            Operation::Compare(comparison) => comparison.holds(first, second).map(Value::YesNo).map_err(trouble),
+            Operation::Function(function) => self.builtin(*function, first, second, span),
+            Operation::In => Ok(Value::YesNo(second.items().iter().any(|item| item.same(first)))),
+            Operation::List => Ok(Value::list(operands.iter().cloned())),
+            Operation::Choose => Ok(operand(if first.is_yes() { 1 } else { 2 }).clone()),
+            Operation::Keep(keep) => {
+                self.amend_last_roll(|roll| roll.kept_among = Some((*keep, operands.len())));
+                let (kept, is_highest) = keep.of(operands.len() as i64);
+                let mut totals = operands.to_vec();
+                totals.sort_by_key(Value::amount);
+                if is_highest {
+                    totals.reverse();
+                }
+                let zero = Value::Amount(Number::ZERO, measure);
+                totals[..kept as usize]
+                    .iter()
+                    .try_fold(zero, |sum, total| self.apply(Arithmetic::Add, &sum, total, span))
+            }
+            Operation::Dice(..) | Operation::Faces(_) => unreachable!("these always give dice"),
+        }
     }
 
     /// The creatures that a character or a running spell has brought.

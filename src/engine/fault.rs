@@ -45,7 +45,10 @@ impl Fault {
     #[cold]
     pub fn trouble(span: Span, trouble: Trouble) -> Box<Self> {
         match trouble {
-            Trouble::Overflow | Trouble::LongList => Self::refused(Problem::new("limit", trouble.to_string()).at(span)),
+            Trouble::Overflow | Trouble::LongList | Trouble::LongDice => {
+                Self::refused(Problem::new("limit", trouble.to_string()).at(span))
+            }
+            Trouble::Dice(fault) => Self::refused(Problem::new("impossible_dice", fault).at(span)),
             _ => Self::broken(span, trouble.to_string()),
         }
     }

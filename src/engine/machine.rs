@@ -1,9 +1,8 @@
 //! The registers of a run, and transactions over them.
 
-use super::rolling::Dice;
+use super::rolling::{Dice, Rolled};
 use super::{Engine, Fault, FaultKind, Outcome, State};
 use crate::diagnostic::Problem;
-use crate::dice::Term;
 use crate::ir::{ActionId, Program, ReasonId, RuleId};
 use crate::limits;
 use crate::value::{Number, RecordId, SheetId, Value, Word};
@@ -38,26 +37,11 @@ pub(crate) struct Frame {
 /// Something that a receipt tells, other than a change to a field.
 #[derive(Clone, Debug)]
 pub(crate) enum Note {
-    Rolled {
-        term: Term,
-        faces: Vec<i64>,
-        total: i64,
-        reason: ReasonId,
-        /// The value that it was rolled for.
-        value: Option<RuleId>,
-        /// Whom or what it was rolled for, within its step.
-        about: Value,
-        /// Counts up through the rolls.
-        order: u64,
-    },
+    Rolled(Box<Rolled>),
     Said(String, ReasonId),
     Started(RecordId),
     Renewed(RecordId, i64),
-    Ended {
-        entry: RecordId,
-        at: Number,
-        why: Option<String>,
-    },
+    Ended { entry: RecordId, at: Number, why: Option<String> },
     Joined(RecordId, ReasonId),
     Left(RecordId),
     Offered(ActionId, RuleId),

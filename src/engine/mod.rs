@@ -22,6 +22,7 @@ pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
 pub(crate) use link::Linked;
 pub(crate) use loans::Loan;
 pub(crate) use machine::{Frame, Machine, Note, Run};
+pub(crate) use rolling::Rolled;
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
 
 use crate::ir::{Formula, HookId, Program};

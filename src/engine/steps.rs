@@ -145,8 +145,8 @@ impl Run<'_> {
         let earlier = self.machine.notes.as_ref().map_or(0, Vec::len);
         let value = self.value(formula)?;
         for note in self.machine.notes.iter_mut().flat_map(|notes| &mut notes[earlier..]) {
-            if let Note::Rolled { value, .. } = note {
-                *value = names.first().copied();
+            if let Note::Rolled(roll) = note {
+                roll.value = names.first().copied();
             }
         }
         let (program, cells) = (self.program(), &mut self.machine.frame.cells);

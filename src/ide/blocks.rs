@@ -1,6 +1,9 @@
 //! The braces of a file. Unlike the parser, this copes with a file that is half typed.
 
+use crate::syntax::lexer::{Kind, lexemes};
 use std::ops::Range;
+
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 pub(crate) struct Block {
     /// From the start of its item to its `{`.
@@ -22,28 +25,27 @@ impl Block {
 
 /// In the order in which they open.
 pub(crate) fn blocks(text: &str) -> Vec<Block> {
-    let (mut blocks, mut open) = (Vec::<Block>::new(), Vec::new());
-    let (mut item, mut is_quoted, mut is_comment, mut is_escaped) = (None, false, false, false);
-    for (at, byte) in text.bytes().enumerate() {
-        let was_escaped = std::mem::replace(&mut is_escaped, false);
-        match byte {
-            b'\n' | b'\r' => (item, is_quoted, is_comment) = (None, false, false),
-            _ if is_comment || was_escaped => {}
-            b'"' => is_quoted = !is_quoted,
-            b'\\' => is_escaped = is_quoted,
-            _ if is_quoted => {}
-            b'/' if text[at..].starts_with("//") => is_comment = true,
-            b';' => item = None,
-            b'{' => {
-                blocks.push(Block { head: item.take().unwrap_or(at)..at, end: text.len() + 1, depth: open.len() });
+    let mut blocks = Vec::<Block>::new();
+    let mut open = Vec::new();
+    let mut item = None;
+    for lexeme in lexemes(text) {
+        match (lexeme.kind, lexeme.text) {
+            (Kind::LineEnd, _) | (Kind::Mark, ";") => item = None,
+            (Kind::Open, "{") => {
+                let head = item.take().unwrap_or(lexeme.start)..lexeme.start;
+                blocks.push(Block { head, end: text.len(), depth: open.len() });
                 open.push(blocks.len() - 1);
             }
-            b'}' => open.pop().into_iter().for_each(|block| (blocks[block].end, item) = (at + 1, None)),
-            _ if byte.is_ascii_alphabetic() => _ = item.get_or_insert(at),
+            (Kind::Close, "}") => {
+                if let Some(block) = open.pop() {
+                    blocks[block].end = lexeme.end();
+                    item = None;
+                }
+            }
+            (Kind::Word, _) => _ = item.get_or_insert(lexeme.start),
             _ => {}
         }
     }
-    blocks.iter_mut().for_each(|block| block.end = block.end.min(text.len()));
     blocks
 }
 
@@ -53,8 +55,8 @@ fn is_in_word(letter: char) -> bool {
 
 /// The words outside quotes.
 pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let outside: Vec<_> = text.split('"').step_by(2).collect();
-    outside.into_iter().flat_map(|part| part.split(|letter| !is_in_word(letter))).filter(|word| !word.is_empty())
+    let words = lexemes(text).filter(|lexeme| lexeme.kind == Kind::Word);
+    words.map(|word| word.text).collect::<Vec<_>>().into_iter()
 }
 
 /// What stands at a place in a line.
@@ -68,8 +70,12 @@ pub(crate) struct Token {
 pub(crate) fn token_at(text: &str, offset: usize) -> Token {
     let (before, after) = text.split_at(offset);
     let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-    let is_quoted = before[line_start..].matches('"').count() % 2 == 1;
-    let is_inside = |letter| if is_quoted { !['"', '\n', '\r'].contains(&letter) } else { is_in_word(letter) };
+    let is_open = |text: &str| text.chars().count() == 1 || !text.ends_with(QUOTES);
+    let is_quoted =
+        lexemes(&before[line_start..]).last().is_some_and(|last| last.kind == Kind::Text && is_open(last.text));
+    let is_inside = |letter| {
+        if is_quoted { !QUOTES.contains(&letter) && !['\n', '\r'].contains(&letter) } else { is_in_word(letter) }
+    };
     let range = before.trim_end_matches(is_inside).len()..text.len() - after.trim_start_matches(is_inside).len();
     Token { range, is_quoted, line_start }
 }

@@ -1,9 +1,8 @@
 //! Expressions with every name resolved.
 
 use super::{KindId, Origin, RuleId, Shape};
-use crate::dice;
 use crate::source::Span;
-use crate::value::{Arithmetic, Comparison, Number, Quantifier, Value, Word};
+use crate::value::{Arithmetic, Builtin, Comparison, Number, Operation, Quantifier, Value, Word};
 
 /// An expression that stands alone. The engine links each one once, under its number.
 #[derive(Debug)]
@@ -45,8 +44,8 @@ pub(crate) enum ExprKind {
     List(Vec<Expr>),
     /// The pieces of a text with holes.
     Template(Vec<Expr>),
-    /// So many dice like the term's.
-    Dice(Box<Expr>, Box<dice::Term>),
+    /// If an operand turns out to be dice, so is the result.
+    Apply(Operation, Vec<Expr>),
     Roll(Box<Expr>),
     Not(Box<Expr>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
@@ -93,31 +92,6 @@ pub(crate) enum Contextual {
     Now,
     Resting,
     Characters(KindId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Builtin {
-    Floor,
-    Ceil,
-    Round,
-    Abs,
-    IsWhole,
-    Count,
-    Sum,
-    Highest,
-    Lowest,
-    First,
-    Take,
-    Sorted,
-    Distinct,
-    Range,
-    Nth,
-    /// The part with a name.
-    Part,
-    Distance,
-    Name,
-    Owner,
-    Summons,
 }
 
 #[derive(Clone, Debug)]
@@ -168,7 +142,7 @@ impl Ladder {
         // Dice are priced at their most, and an open end as longer than any figure.
         let size = match key {
             Value::Amount(amount, _) => *amount,
-            Value::Dice(dice) => dice.highest()?,
+            Value::Dice(dice) => dice.extremes()?.1,
             Value::Until(_) => Number::whole(i64::MAX),
             _ => return None,
         };
@@ -218,7 +192,7 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
-            Get(one, _) | Written(one, _) | Dice(one, _) | Roll(one) | Not(one) | Question(_, one, _) => vec![one],
+            Get(one, _) | Written(one, _) | Roll(one) | Not(one) | Question(_, one, _) => vec![one],
             Aimed(a, b)
             | Arithmetic(_, a, b)
             | Compare(_, a, b)
@@ -230,7 +204,7 @@ impl Expr {
                 vec![a, b]
             }
             Call(this, _, items) => this.as_deref().into_iter().chain(items).collect(),
-            Builtin(_, items) | List(items) | Template(items) => items.iter().collect(),
+            Builtin(_, items) | Apply(_, items) | List(items) | Template(items) => items.iter().collect(),
             Guards(arms, last) => {
                 arms.iter().flat_map(|(condition, result)| [condition, result]).chain(last.as_deref()).collect()
             }
@@ -258,6 +232,10 @@ impl Expr {
             waiting.extend(expr.children().into_iter().rev().map(|child| (child, depth + 1)));
             Some((expr, depth))
         })
+    }
+
+    pub fn has_roll(&self) -> bool {
+        self.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Roll(_)))
     }
 
     /// The rule that this very node reads.

@@ -5,10 +5,9 @@ mod expr;
 mod need;
 mod types;
 
+pub(crate) use crate::value::Builtin;
 pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
-pub(crate) use expr::{
-    Builtin, Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term,
-};
+pub(crate) use expr::{Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term};
 pub(crate) use need::Need;
 pub(crate) use types::{Domain, Shape, Type};
 

@@ -2,12 +2,12 @@
 
 use super::change::Difference;
 use super::plan::Plan;
-use super::weight::Weight;
-use super::{Ending, KEEPING, Play, Question, check_interrupt, outcome_locals, over_budget};
+use super::weight::{Shares, Weight};
+use super::{Ending, KEEPING, Play, Question, check_interrupt, dice, outcome_locals, over_budget};
 use crate::dice::Paths;
-use crate::engine::{Call, Engine, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
-use crate::ir::{Expr, ExprKind, RuleId, Sort, Subject, slot};
-use crate::value::{Handful, Number, RecordId, Value};
+use crate::engine::{Call, Engine, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
+use crate::ir::{RuleId, Sort, Subject, slot};
+use crate::value::{RecordId, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::collections::BTreeMap;
@@ -82,15 +82,11 @@ impl Reader<'_> {
             (&Play::Wait { time, resting }, _) => {
                 Run::new(self.engine, machine).transaction(|run| run.pass(time, resting))
             }
-            (Play::Roll(expr), Some(roll)) => {
-                let mut run = Run::new(self.engine, machine);
-                return roll
-                    .value(&mut run)
-                    .and_then(|dice| run.roll(dice, expr.span))
-                    .map(|value| machine.locals[total] = value)
-                    .map(|()| Went::Ahead);
+            (Play::Roll { .. }, Some(roll)) => {
+                machine.locals[total] = roll.value(&mut Run::new(self.engine, machine))?;
+                Ok(())
             }
-            (Play::Roll(_), None) => Ok(()),
+            (Play::Roll { .. }, None) => Ok(()),
         };
         went(outcome)
     }
@@ -148,13 +144,13 @@ fn went(outcome: Outcome<()>) -> Outcome<Went> {
 
 /// The weight of the path just taken from a point of weight `before`.
 #[inline]
-fn path_weight(machine: &Machine, before: &Weight) -> Weight {
+pub(super) fn path_weight(machine: &Machine, before: &Weight) -> Weight {
     let rolls = machine.dice.paths.iter().flat_map(Paths::weights);
     rolls.fold(before.clone(), |weight, (of, over)| Weight { of: weight.of * of, over: weight.over * over })
 }
 
 #[inline]
-fn next_path(machine: &mut Machine) -> bool {
+pub(super) fn next_path(machine: &mut Machine) -> bool {
     machine.dice.paths.as_mut().is_some_and(Paths::advance)
 }
 
@@ -170,7 +166,7 @@ impl<'a> Explorer<'a> {
         let rolls = question
             .plays
             .iter()
-            .map(|play| if let Play::Roll(expr) = &play.0 { Some(prepare(expr)) } else { None })
+            .map(|play| if let Play::Roll { rolled, .. } = &play.0 { Some(prepare(rolled)) } else { None })
             .collect();
         let plans = question.plays.iter().map(|_| None).collect();
         Self { reader: Reader { engine, question, probes, rolls }, plans, paths: Paths::default(), budget: 0 }
@@ -211,8 +207,13 @@ impl<'a> Explorer<'a> {
                 Some(found) => self.explore_action(machine, index, found, finish),
                 None => finish(&self.reader, machine, Went::Refused, Weight::CERTAIN),
             },
-            Play::Roll(Expr { kind: ExprKind::Constant(Value::Dice(dice)), .. }) => {
-                self.explore_dice(machine, &dice.clone(), finish)
+            Play::Roll { unrolled: Some(dice), .. } => {
+                match dice::totals(self.reader.engine, machine, dice, &mut self.budget) {
+                    Ok(totals) => self.finish_rolls(machine, totals, finish),
+                    Err(fault) if fault.kind == FaultKind::Halted => Err(fault),
+                    // Only following each path tells whether play would meet this fault.
+                    Err(_) => self.replay(machine, index, finish),
+                }
             }
             _ => self.replay(machine, index, finish),
         };
@@ -235,30 +236,13 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Plain dice are independent, so their sums are merged after each term.
-    fn explore_dice(&mut self, machine: &mut Machine, dice: &Handful, finish: Finish) -> Outcome<()> {
-        let (mut sums, mut over) = (vec![(dice.plus, dashu_int::UBig::ONE)], dashu_int::UBig::ONE);
-        for (term, factor) in &dice.terms {
-            let spread = machine.dice.paths.as_mut().and_then(|paths| paths.spread(term)).ok_or_else(over_budget)?;
-            self.spend(machine, sums.len().saturating_mul(spread.totals.len()) * 2)?;
-            let mut next = Vec::with_capacity(sums.len() * spread.totals.len());
-            for ((sum, weight), (total, share)) in
-                sums.iter().flat_map(|sum| spread.totals.iter().map(move |total| (sum, total)))
-            {
-                next.push((
-                    factor.times(Number::whole(*total)).and_then(|rolled| rolled.plus(*sum)).ok_or_else(over_budget)?,
-                    weight * share,
-                ));
-            }
-            next.sort_unstable_by_key(|sum| sum.0);
-            next.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some());
-            (sums, over) = (next, over * &spread.all);
+    fn finish_rolls(&mut self, machine: &mut Machine, totals: Shares<Value>, finish: Finish) -> Outcome<()> {
+        let local = outcome_locals(&self.reader.engine.program)[0].0 as usize;
+        for (total, of) in totals.parts {
+            machine.locals[local] = total;
+            finish(&self.reader, machine, Went::Ahead, Weight { of, over: totals.over.clone() })?;
         }
-        let total = outcome_locals(&self.reader.engine.program)[0].0 as usize;
-        sums.into_iter().try_for_each(|(sum, of)| {
-            machine.locals[total] = Value::Amount(sum, dice.measure);
-            finish(&self.reader, machine, Went::Ahead, Weight { of, over: over.clone() })
-        })
+        Ok(())
     }
 
     fn explore_action(

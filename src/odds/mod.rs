@@ -2,6 +2,7 @@
 
 mod answer;
 mod change;
+mod dice;
 mod explore;
 mod graph;
 mod plan;
@@ -25,8 +26,11 @@ const KEEPING: usize = 12;
 #[derive(Clone, Debug)]
 pub(crate) enum Play {
     Act(Call),
-    /// Dice, or an expression that rolls them.
-    Roll(Expr),
+    Roll {
+        rolled: Expr,
+        /// The same as dice that wait to be rolled, if it can be. Their odds are found without listing every path.
+        unrolled: Option<Expr>,
+    },
     Wait {
         time: Number,
         resting: bool,

@@ -43,6 +43,9 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
         Some(trials) => format!("sampled: {trials} trials, ± at 95%"),
     };
     hang(out, "", 0, &format!("Odds of {} ({how})", odds.question), look, BOLD);
+    for words in &odds.read_as {
+        hang(out, "", 2, &format!("read as {words}"), look, DIM);
+    }
     let exactly = |own: &Figure| {
         let fraction = (odds.wants_fractions && own.error.is_none()).then(|| own.fraction());
         let is_telling = |fraction: &String| !fraction.chars().all(|digit| digit.is_ascii_digit());

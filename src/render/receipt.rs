@@ -24,18 +24,28 @@ fn signed(amount: &Datum) -> String {
     if text.starts_with('-') || text == "0" { text } else { format!("+{text}") }
 }
 
+/// "2d6 [3 4] × 2 + 1". A typed total is left out where it is the line's own `value`.
 fn faces(roll: &Roll, value: &Datum) -> String {
     let face = |face: &i64| match face {
-        1 if roll.dice.contains('F') => "+".into(),
-        -1 => "-".into(),
+        1 if roll.is_fate => "+".into(),
+        -1 if roll.is_fate => "-".into(),
         _ => face.to_string(),
     };
     let listed = roll.faces.iter().take(LISTED).map(face).chain((roll.faces.len() > LISTED).then(|| "...".into()));
-    match listed.collect::<Vec<_>>().join(" ") {
-        faces if faces.is_empty() && roll.total == *value => roll.dice.clone(),
+    let dice = match listed.collect::<Vec<_>>().join(" ") {
+        faces if faces.is_empty() && roll.total == *value && roll.total == roll.result => roll.dice.clone(),
         faces if faces.is_empty() => format!("{}: {}", roll.dice, roll.total),
         faces => format!("{} [{faces}]", roll.dice),
-    }
+    };
+    let scaled = match &roll.factor {
+        None => dice,
+        Some(Datum::Whole(-1)) => format!("-{dice}"),
+        Some(factor) => format!("{dice} × {factor}"),
+    };
+    let added = |lead: &str, bonus: &Option<Datum>| {
+        bonus.as_ref().map(signed).map(|bonus| format!("{lead} {} {}", &bonus[..1], &bonus[1..])).unwrap_or_default()
+    };
+    format!("{scaled}{}{}", added("", &roll.bonus), added("; then", &roll.later_bonus))
 }
 
 fn detail(line: &ReceiptLine, with_parts: bool) -> String {
@@ -64,7 +74,7 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
     }
     let loose = receipt.rolls.iter().take(LISTED).map(|roll| ReceiptLine {
         name: if roll.reason.is_empty() { "roll".into() } else { roll.reason.clone() },
-        value: roll.total.clone(),
+        value: roll.result.clone(),
         rolls: vec![roll.clone()],
         house_rule: roll.house_rule.clone(),
         note: roll.about.clone().unwrap_or_default(),
@@ -93,6 +103,9 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         let is_priced = line.parts.iter().any(|part| !part.rungs.is_empty());
         let lead = format!("{indent}{name}  {}  ", look.paint(BOLD, &value));
         hang(out, &lead, names + value.width() + 6, &detail(line, !is_priced), look, Style::new());
+        for words in line.rolls.iter().take(LISTED).filter_map(|roll| roll.read_as.as_ref()) {
+            hang(out, "    ", 6, &format!("read as {words}"), look, DIM);
+        }
         if is_priced {
             write_prices(out, &line.parts, look);
         }

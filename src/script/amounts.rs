@@ -34,7 +34,8 @@ const COMPARISONS: [(&str, Comparison); 6] = [
 fn apply(operator: Arithmetic, left: &Value, right: &Value) -> Reply<Dynamic> {
     with_host(|host| {
         let result = host.run().apply(operator, left, right, Span::NOWHERE)?;
-        host.charge(if let Value::Dice(dice) = &result { dice.terms.len() * 256 } else { 0 }).map(|()| to_rhai(result))
+        host.charge(if let Value::Dice(dice) = &result { dice.addends.len() * 256 } else { 0 })
+            .map(|()| to_rhai(result))
     })
 }
 

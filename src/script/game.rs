@@ -6,7 +6,7 @@ use super::host::{Host, Reply, give, refusal, system, with_host};
 use super::variables::cast_value;
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
 use crate::diagnostic::Problem;
-use crate::dice::{Die, Keep, Term};
+use crate::dice::{Die, Term};
 use crate::engine::{Fault, Note, Outcome, Run};
 use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
 use crate::limits;
@@ -52,7 +52,7 @@ pub(super) fn dice(program: &Program, system: SystemId, text: &str) -> Result<(i
     let source = Source::new("", text);
     let sources = Sources { files: &[], command: Some(&source) };
     let checker = CommandChecker { program, sources, context: Context::new(system, Place::Command), people: &Nobody };
-    let checked = crate::syntax::parse_values(text, Span::new(SourceId::COMMAND, 0, text.len()))
+    let checked = crate::syntax::parse_roll(text, Span::new(SourceId::COMMAND, 0, text.len()))
         .and_then(|expr| checker.roll(&expr));
     let in_words =
         |problem: Problem| Problem::new("impossible_dice", format!("\"{text}\" cannot be rolled: {}", problem.message));
@@ -73,13 +73,7 @@ fn roll(text: &str) -> Reply<Dynamic> {
 fn pick(rows: Vec<(INT, Dynamic)>) -> Reply<Dynamic> {
     with_host(|host| {
         let sides = rows.iter().try_fold(0, |sum: INT, row| sum.checked_add(row.0).filter(|_| row.0 >= 0));
-        let term = Term {
-            count: 1,
-            die: Die::Sides(sides.unwrap_or(0)),
-            keep: Keep::All,
-            explosions: 0,
-            counting: Vec::new(),
-        };
+        let term = Term::plain(1, Die::Sides(sides.unwrap_or(0)));
         term.check().map_err(|_| {
             refusal(format!(
                 "there must be something to pick, with weights of 0 or more that add up to at most {}",

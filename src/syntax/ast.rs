@@ -1,6 +1,6 @@
 //! The tree of a file as written: no name is resolved and no type known.
 
-use crate::dice::Term as DiceTerm;
+use crate::dice;
 use crate::source::Span;
 use crate::value::{Arithmetic, AssignMode, Comparison, Quantifier, Value, Word};
 use std::sync::Arc;
@@ -300,8 +300,9 @@ pub(crate) enum ExprKind {
     Literal(Value),
     Text(Text),
     Name(Word),
-    /// The count, if it is worked out, and the rest of the term.
-    Dice(Option<Box<Expr>>, Box<DiceTerm>),
+    Dice(Box<Dice>),
+    /// `{1d8, 1d6}kh1`
+    KeptTotals(dice::Keep, Vec<Expr>),
     List(Vec<Expr>),
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Box<Expr>),
@@ -318,6 +319,33 @@ pub(crate) enum ExprKind {
     Labelled(Box<Expr>, Text),
     /// Reported already.
     Broken,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dice {
+    /// With a stand-in for each figure that a formula gives.
+    pub term: dice::Term,
+    pub formulas: Vec<(dice::Parameter, Expr)>,
+    /// Up to the last modifier that touches it.
+    pub head: Span,
+}
+
+impl Expr {
+    /// The dice whose totals make up its value, in the order in which they are written.
+    pub fn dice_mut(&mut self) -> Vec<&mut Dice> {
+        let mut waiting = vec![self];
+        let mut found = Vec::new();
+        while let Some(expr) = waiting.pop() {
+            match &mut expr.kind {
+                ExprKind::Dice(dice) => found.push(&mut **dice),
+                ExprKind::Negative(inner) | ExprKind::Rolled(inner) => waiting.push(inner),
+                ExprKind::Binary(_, left, right) => waiting.extend([&mut **right, &mut **left]),
+                ExprKind::Call(_, items) | ExprKind::KeptTotals(_, items) => waiting.extend(items.iter_mut().rev()),
+                _ => {}
+            }
+        }
+        found
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

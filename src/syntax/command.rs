@@ -51,18 +51,25 @@ pub(crate) fn tokens(text: &str, span: Span) -> Result<Vec<Token>, Problem> {
     Builder::alone(text, span, Rule::command, |_, root| root.children().filter_map(token).collect())
 }
 
+/// A sign alone is a face of a Fate die.
+fn face(text: &str) -> i64 {
+    match text {
+        "+" => 1,
+        "-" | "−" | "–" => -1,
+        _ => super::dice::figure(text),
+    }
+}
+
 /// What follows `rolled`.
 pub(crate) fn rolls(text: &str, span: Span) -> Result<Vec<Shown>, Problem> {
-    let face = |node: Node| {
-        let sign = if node.text().starts_with(['-', '−', '–']) { -1 } else { 1 };
-        match node.text().trim_start_matches(|letter: char| !letter.is_ascii_digit()) {
-            "" => sign,
-            digits => sign * digits.parse().unwrap_or(i64::MAX),
-        }
+    let faces = |node: Node| match node.rule() {
+        Rule::fate_faces => node.text().split_inclusive(|_| true).map(face).collect(),
+        Rule::face => vec![face(node.text())],
+        _ => Vec::new(),
     };
     let roll = |node: Node| match node.find(Rule::faces) {
-        Some(faces) => Shown::Faces(faces.all(Rule::face).map(face).collect()),
-        None => Shown::Total(face(node)),
+        Some(all) => Shown::Faces(all.children().flat_map(faces).collect()),
+        None => Shown::Total(face(node.text())),
     };
     Builder::alone(text, span, Rule::only_rolls, |_, root| root.all(Rule::roll).map(roll).collect())
 }

@@ -90,7 +90,7 @@ impl Builder<'_> {
         parts
             .next()
             .zip(parts.next_back())
-            .map_or(Entry::Broken, |(name, value)| Entry::Setting(name.as_name(), self.operand(value)))
+            .map_or(Entry::Broken, |(name, value)| Entry::Setting(name.as_name(), self.lone_operand(value)))
     }
 
     fn entry(&mut self, node: Node) -> Entry {

@@ -1,5 +1,6 @@
 //! Parse errors in the user's words. No name from the grammar gets past this file.
 
+use super::lexer::{Kind, lexemes};
 use super::{Node, Rule};
 use crate::diagnostic::{Problem, series};
 use crate::limits;
@@ -8,6 +9,13 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 pub(super) fn too_deep(span: Span) -> Problem {
     Problem::new("limit", format!("this is nested past the limit of {} levels", limits::NESTING)).at(span)
+}
+
+pub(super) fn unknown_unit(word: &str, span: Span) -> Problem {
+    Problem::new("unknown_unit", format!("`{word}` is not a unit"))
+        .at(span)
+        .help("the units are s, min, hour, day, week, month and year; ft, yd, m, km and mile")
+        .suggest(word, crate::value::unit::spellings())
 }
 
 /// `1,500` and `0,5` could each be one number or a list of two.
@@ -80,19 +88,33 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
 
 /// Braces pair off wrongly after a missing one, so the indentation is asked which it was.
 fn unclosed_brace(text: &str) -> Option<usize> {
-    let (mut open, mut start, mut suspect) = (Vec::<(usize, usize)>::new(), 0, None);
-    for line in text.split_inclusive('\n') {
-        let indent = line.len() - line.trim_start().len();
-        let is_outdented = |own: usize| {
-            if line.trim_start().starts_with('}') { indent < own } else { indent <= own && !line.trim().is_empty() }
-        };
-        suspect = suspect.or(open.last().filter(|last| is_outdented(last.1)).map(|last| last.0));
-        for (at, brace) in line.match_indices(['{', '}']) {
-            if brace == "{" { open.push((start + at, indent)) } else { open.truncate(open.len().saturating_sub(1)) }
-        }
-        start += line.len();
+    struct Open {
+        at: usize,
+        indent: usize,
     }
-    open.pop().map(|outermost| suspect.unwrap_or(outermost.0))
+    let mut open = Vec::<Open>::new();
+    let mut suspect = None;
+    let mut line_start = 0;
+    let mut indent = None;
+    for lexeme in lexemes(text) {
+        if lexeme.kind == Kind::LineEnd {
+            line_start = lexeme.end();
+            indent = None;
+            continue;
+        }
+        let is_first = indent.is_none();
+        let indent = *indent.get_or_insert(lexeme.start - line_start);
+        let is_outdented = |last: &&Open| if lexeme.text == "}" { indent < last.indent } else { indent <= last.indent };
+        if is_first {
+            suspect = suspect.or(open.last().filter(is_outdented).map(|last| last.at));
+        }
+        match lexeme.text {
+            "{" => open.push(Open { at: lexeme.start, indent }),
+            "}" => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.pop().map(|innermost| suspect.unwrap_or(innermost.at))
 }
 
 fn advice(found: &str, text: &str, at: usize, expected: &[Rule]) -> Option<String> {

@@ -1,9 +1,9 @@
 //! Expressions: operators by precedence, and each kind of operand.
 
 use super::ast::*;
-use super::{Builder, Node, Rule, errors};
+use super::remarks::{self, Remark};
+use super::{Builder, Node, Rule, dice, errors, readings};
 use crate::diagnostic::Problem;
-use crate::dice::{self, Die, Keep};
 use crate::limits;
 use crate::source::Span;
 use crate::value::{Arithmetic, Comparison, Number, Quantifier, Trouble, Value, unit};
@@ -13,18 +13,31 @@ use std::sync::LazyLock;
 
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let left = |rule| Op::infix(rule, Assoc::Left);
+    let postfix = Op::postfix;
     PrattParser::new()
         .op(left(Rule::k_or))
         .op(left(Rule::k_and))
         .op(Op::prefix(Rule::k_not))
-        .op(left(Rule::comparison) | left(Rule::k_is) | left(Rule::is_not) | left(Rule::is_in) | left(Rule::not_in))
+        .op(left(Rule::comparison)
+            | left(Rule::k_is)
+            | left(Rule::is_not)
+            | left(Rule::is_in)
+            | left(Rule::not_in)
+            | left(Rule::k_vs))
         .op(left(Rule::k_otherwise))
         .op(Op::prefix(Rule::k_rolled))
         .op(left(Rule::plus) | left(Rule::minus))
-        .op(left(Rule::times) | left(Rule::divide))
+        .op(left(Rule::times) | left(Rule::divide) | left(Rule::k_mod) | left(Rule::percent))
         .op(Op::prefix(Rule::negative) | Op::prefix(Rule::positive))
         .op(Op::infix(Rule::power, Assoc::Right))
-        .op(Op::postfix(Rule::dot_field) | Op::postfix(Rule::index) | Op::postfix(Rule::arguments))
+        .op(postfix(Rule::dot_field)
+            | postfix(Rule::index)
+            | postfix(Rule::arguments)
+            | postfix(Rule::word)
+            | postfix(Rule::label)
+            | postfix(Rule::divisor)
+            | postfix(Rule::spaced_bound)
+            | postfix(Rule::advantage))
 });
 
 fn operator(node: &Node) -> Operator {
@@ -38,6 +51,7 @@ fn operator(node: &Node) -> Operator {
         (Rule::minus, _) => Operator::Arithmetic(Arithmetic::Subtract),
         (Rule::times, _) => Operator::Arithmetic(Arithmetic::Multiply),
         (Rule::divide, _) => Operator::Arithmetic(Arithmetic::Divide),
+        (Rule::k_mod | Rule::percent, _) => Operator::Arithmetic(Arithmetic::Remainder),
         (Rule::power, _) => Operator::Arithmetic(Arithmetic::Power),
         (Rule::k_is, _) | (_, "==") => Operator::Comparison(Comparison::Equal),
         (Rule::is_not, _) | (_, "!=" | "≠") => Operator::Comparison(Comparison::NotEqual),
@@ -60,12 +74,7 @@ fn number(node: &Node) -> Result<Number, Problem> {
 }
 
 fn one_unit(node: &Node) -> Result<Value, Problem> {
-    let (size, measure) = unit::named(node.text()).ok_or_else(|| {
-        Problem::new("unknown_unit", format!("`{}` is not a unit", node.text()))
-            .at(node.span())
-            .help("the units are s, min, hour, day, week, month and year; ft, yd, m, km and mile")
-            .suggest(node.text(), unit::spellings())
-    })?;
+    let (size, measure) = unit::named(node.text()).ok_or_else(|| errors::unknown_unit(node.text(), node.span()))?;
     Ok(Value::Amount(size, measure))
 }
 
@@ -111,7 +120,7 @@ impl Builder<'_> {
         }
     }
 
-    fn broken(&mut self, span: Span, problem: Problem) -> Expr {
+    pub(super) fn broken(&mut self, span: Span, problem: Problem) -> Expr {
         self.problems.push(problem);
         Expr { span, kind: ExprKind::Broken }
     }
@@ -127,7 +136,8 @@ impl Builder<'_> {
         let outer = self.terms;
         self.terms += pieces / 2;
         self.depth += 1;
-        let shaped = if pieces == 1 {
+        let earlier_remarks = self.remarks.len();
+        let mut shaped = if pieces == 1 {
             self.operand(node.inner())
         } else if self.terms >= limits::TERMS || node.children().filter(is_prefix).count() > limits::TERMS {
             let problem =
@@ -138,11 +148,33 @@ impl Builder<'_> {
         };
         self.depth -= 1;
         self.terms = outer;
+        self.apply_remarks(&mut shaped, earlier_remarks);
+        let slashes = readings::double_slash(self.offers(), &node, &mut shaped);
+        self.problems.extend(slashes);
         shaped
+    }
+
+    /// An operand that is a whole expression.
+    pub(super) fn lone_operand(&mut self, node: Node) -> Expr {
+        let earlier_remarks = self.remarks.len();
+        let mut operand = self.operand(node);
+        self.apply_remarks(&mut operand, earlier_remarks);
+        operand
+    }
+
+    /// Applies those from `first` on, which stand in `expr` itself and not in brackets within it.
+    fn apply_remarks(&mut self, expr: &mut Expr, first: usize) {
+        if self.remarks.len() > first {
+            let own = self.remarks.split_off(first);
+            if let Err(problem) = remarks::apply(self.offers(), expr, &own) {
+                *expr = self.broken(expr.span, problem);
+            }
+        }
     }
 
     fn by_precedence(&mut self, node: &Node) -> Expr {
         self.problems.extend(errors::sum_after_otherwise(node));
+        self.problems.extend(readings::foreign_operator(self.offers(), node));
         let whole = node.whole;
         let this = RefCell::new(self);
         PRECEDENCE
@@ -165,26 +197,41 @@ impl Builder<'_> {
             .parse(node.pair.clone().into_inner())
     }
 
-    fn postfix(&mut self, operand: Expr, node: Node) -> Expr {
-        let (span, operand) = (operand.span.to(node.span()), Box::new(operand));
-        let kind = match node.rule() {
-            Rule::dot_field => ExprKind::Field(operand, node.name()),
-            Rule::index => ExprKind::Index(operand, Box::new(self.expression_in(&node))),
-            _ => ExprKind::Call(operand, self.expressions(&node)),
+    fn postfix(&mut self, mut operand: Expr, node: Node) -> Expr {
+        let span = operand.span.to(node.span());
+        let unit = (node.rule() == Rule::word).then(|| one_unit(&node).ok()).flatten();
+        let kind = match (node.rule(), unit) {
+            (_, Some(unit)) => {
+                let unit = Expr { span: node.span(), kind: ExprKind::Literal(unit) };
+                ExprKind::Binary(Operator::Arithmetic(Arithmetic::Multiply), Box::new(operand), Box::new(unit))
+            }
+            (Rule::dot_field, _) => ExprKind::Field(Box::new(operand), node.name()),
+            (Rule::arguments, _) => ExprKind::Call(Box::new(operand), self.expressions(&node)),
+            (Rule::index, _) if !remarks::labels(&node, &mut operand) => {
+                ExprKind::Index(Box::new(operand), Box::new(self.expression_in(&node)))
+            }
+            _ => {
+                self.remarks.push(Remark::of(&node));
+                operand.kind
+            }
         };
         Expr { span, kind }
     }
 
-    pub(super) fn operand(&mut self, node: Node) -> Expr {
+    fn operand(&mut self, node: Node) -> Expr {
         let span = node.span();
         let kind = match node.rule() {
             Rule::name | Rule::spaced_name | Rule::loose_name => Ok(ExprKind::Name(node.as_name().word)),
             Rule::number | Rule::fraction => number(&node).map(|number| ExprKind::Literal(Value::number(number))),
-            Rule::quantity => quantity(&node).map(ExprKind::Literal),
+            Rule::quantity => self.quantity(&node).map(ExprKind::Literal),
             Rule::text => Ok(ExprKind::Text(node.as_text())),
             Rule::until => Ok(ExprKind::Literal(Value::Until(node.child(Rule::text).as_text().text))),
-            Rule::list => Ok(ExprKind::List(self.expressions(&node))),
-            Rule::dice | Rule::parenthesis => self.dice_or_parenthesis(&node),
+            Rule::dice => dice::read(self, &node, None),
+            Rule::parenthesis | Rule::list => self.bracketed(&node),
+            Rule::kept_totals => {
+                let keep = dice::group_keep(&node.child(Rule::group_keep).inner());
+                keep.map(|keep| ExprKind::KeptTotals(keep, self.expressions(&node)))
+            }
             Rule::if_then => {
                 let mut parts = self.expressions(&node).into_iter();
                 let condition = parts.next();
@@ -206,75 +253,38 @@ impl Builder<'_> {
         )
     }
 
-    fn dice_or_parenthesis(&mut self, node: &Node) -> Result<ExprKind, Problem> {
-        let head = node.find(Rule::dice_head);
-        let inside = node.find(Rule::expression).map(|inside| self.expression(inside));
-        let kind = match (head.as_ref().unwrap_or(node).find(Rule::die), inside) {
-            (Some(die), count) => {
-                let written = head.and_then(|head| head.find(Rule::digits));
-                let term =
-                    self.dice_term(written.map_or(1, |digits| digits.text().parse().unwrap_or(i64::MAX)), &die, node)?;
-                ExprKind::Dice(count.map(Box::new), Box::new(term))
+    /// In `1d8 + 3 fire`, the word after the number may be a label and no unit.
+    fn quantity(&mut self, node: &Node) -> Result<Value, Problem> {
+        let amount = node.inner();
+        let word = amount.child(Rule::unit);
+        if node.children().nth(1).is_some() || unit::named(word.text()).is_some() {
+            return quantity(node);
+        }
+        self.remarks.push(Remark::of(&word));
+        number(&amount.inner()).map(Value::number)
+    }
+
+    /// Round or square brackets, which may count the dice that follow them.
+    fn bracketed(&mut self, node: &Node) -> Result<ExprKind, Problem> {
+        let mut items = self.expressions(node);
+        let inside = match node.rule() {
+            Rule::parenthesis => items.pop(),
+            _ => dice::inline_roll(node, &mut items),
+        };
+        match (inside, node.has(Rule::die)) {
+            (Some(count), true) => {
+                let remarks = node.children().filter(|child| matches!(child.rule(), Rule::label | Rule::divisor));
+                let dice = dice::read(self, node, Some(count));
+                self.remarks.extend(remarks.map(|remark| Remark::of(&remark)));
+                dice
             }
-            (None, inside) => inside.map_or(ExprKind::Broken, |inside| inside.kind),
-        };
-        let Some(unit) = node.find(Rule::unit) else { return Ok(kind) };
-        let size = Expr { span: unit.span(), kind: ExprKind::Literal(one_unit(&unit)?) };
-        Ok(ExprKind::Binary(
-            Operator::Arithmetic(Arithmetic::Multiply),
-            Box::new(Expr { span: node.span(), kind }),
-            Box::new(size),
-        ))
-    }
-
-    fn dice_term(&mut self, count: i64, die: &Node, whole: &Node) -> Result<dice::Term, Problem> {
-        let piece = |rule| die.find(rule).map(|found| found.text().to_ascii_lowercase());
-        let digits = |text: &str, unwritten: i64| match text.trim_start_matches(|letter: char| !letter.is_ascii_digit())
-        {
-            "" => unwritten,
-            digits => digits.parse().unwrap_or(i64::MAX),
-        };
-        let keep = piece(Rule::keep).map_or(Keep::All, |keep| {
-            let choose = match keep.get(..2) {
-                Some("kl") => Keep::Lowest,
-                Some("dh") => Keep::DropHighest,
-                Some("dl") => Keep::DropLowest,
-                _ => Keep::Highest,
-            };
-            choose(digits(&keep, 1))
-        });
-        let ranges = whole.find(Rule::counting).into_iter().flat_map(|counting| counting.all(Rule::pattern));
-        Ok(dice::Term {
-            count,
-            die: match piece(Rule::sides).unwrap_or_default().as_str() {
-                "f" => Die::Fate,
-                "%" => Die::Sides(100),
-                sides => Die::Sides(digits(sides, 6)),
-            },
-            keep,
-            explosions: piece(Rule::explode).map_or(0, |depth| digits(&depth, dice::USUAL_EXPLOSIONS)),
-            counting: ranges.map(|range| self.faces(range)).collect::<Result<_, _>>()?,
-        })
-    }
-
-    fn faces(&mut self, node: Node) -> Result<(i64, i64), Problem> {
-        fn face(expr: &Expr) -> Option<i64> {
-            match &expr.kind {
-                ExprKind::Literal(value) => value.as_whole(),
-                ExprKind::Negative(inner) => face(inner).map(|face| -face),
-                _ => None,
+            (Some(inside), false) => Ok(inside.kind),
+            (None, false) => Ok(ExprKind::List(items)),
+            (None, true) => {
+                let problem = Problem::new("syntax", "a list cannot count dice").at(node.span());
+                Err(problem.help("a formula for the count goes in round brackets, as in `(n)d6`"))
             }
         }
-        let problem = Problem::new("dice", "faces to count are written as numbers")
-            .at(node.span())
-            .help("write `counting 8..10`");
-        let faces = match self.pattern(node) {
-            Pattern::Is(only) => face(&only).zip(face(&only)),
-            Pattern::Range(low, high) => {
-                low.as_ref().map_or(Some(i64::MIN), face).zip(high.as_ref().map_or(Some(i64::MAX), face))
-            }
-        };
-        faces.ok_or(problem)
     }
 
     pub(super) fn pattern(&mut self, node: Node) -> Pattern {

@@ -3,11 +3,15 @@
 pub(crate) mod ast;
 pub(crate) mod command;
 mod declarations;
+mod dice;
 mod errors;
 mod expressions;
+pub(crate) mod lexer;
 mod members;
 mod node;
 pub(crate) mod pieces;
+mod readings;
+mod remarks;
 mod statements;
 
 use crate::diagnostic::Problem;
@@ -29,6 +33,17 @@ struct Builder<'a> {
     terms: usize,
     problems: Vec<Problem>,
     skipped: Vec<Span>,
+    mode: Mode,
+    /// Labels and the like, waiting for the expression that they stand in to be whole.
+    remarks: Vec<remarks::Remark>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mode {
+    /// After `roll`, where a bare word is a label.
+    is_roll: bool,
+    /// The text is a correction, being tried before it is offered.
+    is_trial: bool,
 }
 
 /// Everything in a file that can be read, and what is wrong with the rest.
@@ -42,7 +57,20 @@ pub(crate) struct Parsed {
 
 impl<'a> Builder<'a> {
     fn new(text: &'a str, whole: Span) -> Self {
-        Self { text, whole, depth: 0, terms: 0, problems: Vec::new(), skipped: Vec::new() }
+        Self {
+            text,
+            whole,
+            depth: 0,
+            terms: 0,
+            problems: Vec::new(),
+            skipped: Vec::new(),
+            mode: Mode::default(),
+            remarks: Vec::new(),
+        }
+    }
+
+    fn offers(&self) -> readings::Offers<'a> {
+        readings::Offers { text: self.text, whole: self.whole, mode: self.mode }
     }
 
     fn parse(&self, rule: Rule) -> Result<Node<'a>, Problem> {
@@ -107,7 +135,19 @@ pub(crate) fn parse_file(text: &str, span: Span) -> Parsed {
 
 /// One expression, or several with commas between them as a list.
 pub(crate) fn parse_values(text: &str, span: Span) -> Result<ast::Expr, Problem> {
-    Builder::alone(text, span, Rule::only_values, |builder, root| builder.values(root.child(Rule::values)))
+    parse_in(Mode::default(), text, span)
+}
+
+/// What follows `roll`.
+pub(crate) fn parse_roll(text: &str, span: Span) -> Result<ast::Expr, Problem> {
+    parse_in(Mode { is_roll: true, is_trial: false }, text, span)
+}
+
+fn parse_in(mode: Mode, text: &str, span: Span) -> Result<ast::Expr, Problem> {
+    Builder::alone(text, span, Rule::only_values, |builder, root| {
+        builder.mode = mode;
+        builder.values(root.child(Rule::values))
+    })
 }
 
 pub(crate) fn parse_rule_set(text: &str, span: Span) -> Result<ast::RuleSet, Problem> {
@@ -116,19 +156,14 @@ pub(crate) fn parse_rule_set(text: &str, span: Span) -> Result<ast::RuleSet, Pro
 
 /// Finds brackets nested past the limit before the parser can recurse into them.
 fn too_deep(text: &str) -> Option<usize> {
-    let (mut depth, mut quoted, mut commented, mut previous) = (0_usize, false, false, 0);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'\n' | b'\r' => (quoted, commented) = (false, false),
-            b'"' if previous != b'\\' => quoted = !quoted,
-            _ if quoted || commented => {}
-            b'/' if previous == b'/' => commented = true,
-            b'(' | b'[' | b'{' if depth == limits::NESTING => return Some(at),
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+    let mut depth = 0_usize;
+    for lexeme in lexer::lexemes(text) {
+        match lexeme.kind {
+            lexer::Kind::Open if depth == limits::NESTING => return Some(lexeme.start),
+            lexer::Kind::Open => depth += 1,
+            lexer::Kind::Close => depth = depth.saturating_sub(1),
             _ => {}
         }
-        previous = byte;
     }
     None
 }

@@ -36,6 +36,12 @@ impl<'a> Node<'a> {
         self.whole.part(piece.start(), piece.start() + piece.as_str().trim_end().len())
     }
 
+    /// Without the comment that the grammar may have passed over at its end.
+    pub fn code_span(&self) -> Span {
+        let code = super::lexer::lexemes(self.text()).filter(|lexeme| lexeme.kind != super::lexer::Kind::Comment);
+        self.span().part(0, code.last().map_or(0, |last| last.end()))
+    }
+
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
         let whole = self.whole;
         self.pair.clone().into_inner().map(move |pair| Node { pair, whole })

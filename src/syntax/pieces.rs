@@ -61,7 +61,7 @@ fn end_of(node: &Node) -> usize {
 }
 
 fn is_whole(rule: Rule) -> bool {
-    matches!(rule, Rule::dice_head | Rule::die | Rule::fraction | Rule::dot_field)
+    matches!(rule, Rule::dice_head | Rule::die | Rule::face_range | Rule::group_keep | Rule::fraction | Rule::dot_field)
 }
 
 impl<'a> Walk<'a> {
@@ -157,10 +157,14 @@ impl<'a> Walk<'a> {
                     continue;
                 }
                 Rule::open_paren => [rule == Rule::parameters, true],
-                Rule::close_paren | Rule::close_bracket | Rule::colon_mark | Rule::dot_field | Rule::die => {
-                    [true, false]
-                }
-                Rule::negative | Rule::positive => [false, true],
+                Rule::close_paren
+                | Rule::close_bracket
+                | Rule::colon_mark
+                | Rule::dot_field
+                | Rule::die
+                | Rule::label
+                | Rule::group_keep => [true, false],
+                Rule::negative | Rule::positive | Rule::open_group => [false, true],
                 Rule::dots => [is_bound(before), is_bound(after)],
                 // `1/2` is one figure to the eye, if that is how it was written.
                 Rule::divide => {

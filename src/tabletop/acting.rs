@@ -9,6 +9,7 @@ use crate::diagnostic::Problem;
 use crate::engine::{Call, Note, Outcome, Run};
 use crate::ir::Shape;
 use crate::value::{Number, Value, Word, unit};
+use std::sync::Arc;
 
 impl Table {
     /// Runs `work` in a fresh frame, which becomes the last action's only if all goes well.
@@ -68,8 +69,14 @@ impl Table {
     }
 
     pub(super) fn roll(&mut self, line: Line) -> Attempt<Report> {
+        let (line, label) = line.cut_label();
         let (line, rolls) = self.rolled(line)?;
-        let checked = self.checker(self.context()?).roll(&self.expression(line, "dice, as in `roll 3d6`")?)?;
+        let mut dice = self.dice(line)?;
+        if let (Some(label), Some(last)) = (label, dice.dice_mut().pop()) {
+            let labels = [last.term.label.as_deref().unwrap_or_default(), self.text(label).trim()];
+            last.term.label = Some(labels.join(" ").trim().into()).filter(|label: &Arc<str>| !label.is_empty());
+        }
+        let checked = self.checker(self.context()?).roll(&dice)?;
         let (headline, mut total) = (format!("roll {}", self.text(line.span())), Value::None);
         let report = self.recorded_turn(line.whole, rolls, |run| {
             run.reserve_locals(checked.locals);

@@ -5,7 +5,7 @@ use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Datum, Table};
-use crate::compile::command::{Context, Typed};
+use crate::compile::command::{Context, Typed, unrolled};
 use crate::diagnostic::Problem;
 use crate::engine::{Engine, Machine, Outcome, Run};
 use crate::ir::{self, Expr, ExprKind, RuleId, Shape, Type};
@@ -13,7 +13,7 @@ use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Progress, Question};
 use crate::source::Span;
 use crate::syntax::ast;
-use crate::value::{Value, Word};
+use crate::value::Word;
 
 /// The last `odds` or `simulate`, kept so that `expect` can ask more of it.
 pub(super) struct Asked {
@@ -71,16 +71,10 @@ impl Table {
             }
             total = None;
             let play = if let Some(dice) = line.after_roll() {
-                let (checker, dice) =
-                    (self.checker(self.context()?), self.expression(dice, "dice, as in `odds roll 3d6`")?);
-                let rolled = checker.roll(&dice)?;
-                let unrolled = checker
-                    .value(&dice, &[])
-                    .ok()
-                    .map(|unrolled| unrolled.value.expr)
-                    .filter(|unrolled| unrolled.constant().is_some_and(|dice| matches!(dice, Value::Dice(_))));
-                (question.locals, total) = (question.locals.max(rolled.locals), Some(rolled.value.ty));
-                Play::Roll(unrolled.unwrap_or(rolled.value.expr))
+                let rolled = self.checker(self.context()?).roll(&self.dice(dice)?)?;
+                question.locals = question.locals.max(rolled.locals);
+                total = Some(rolled.value.ty);
+                Play::Roll { unrolled: unrolled(&rolled.value.expr), rolled: rolled.value.expr }
             } else if let Some(time) = line.after("wait").or(line.after("rest")) {
                 Play::Wait { time: self.duration(time)?, resting: line.tokens[0].is("rest") }
             } else {

@@ -181,6 +181,9 @@ fn compare(a: &Value, b: &Value, order: &[crate::value::Word]) -> std::cmp::Orde
 pub struct Odds {
     /// What was asked.
     pub question: String,
+    /// How each term of dice with a modifier or label was read, in plain words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub read_as: Vec<String>,
     /// `None` if the odds are exact.
     pub trials: Option<usize>,
     /// Exact odds were asked for, but passed their budget.

@@ -15,14 +15,30 @@ pub(super) struct Clauses<'t> {
     rest: Vec<(&'static str, Line<'t>)>,
 }
 
+/// The place of each keyword that starts a clause. One that belongs to an expression, or names an option, does not.
+fn starts(tokens: &[Token], keywords: &[&'static str]) -> Vec<(usize, &'static str)> {
+    let mut starts = Vec::new();
+    let mut depth = 0_usize;
+    let mut open_ifs = 0_usize;
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Word) {
+        let is_option = tokens.get(at + 1).is_some_and(|next| matches!(next.kind, TokenKind::Assign(_)));
+        let is_up_to = token.is("to") && tokens[..at].last().is_some_and(|before| before.is("up"));
+        match keywords.iter().find(|word| token.is(word)) {
+            _ if depth > 0 || is_option || is_up_to => {}
+            None if token.is("if") => open_ifs += 1,
+            Some(&"then") if open_ifs > 0 => open_ifs -= 1,
+            Some(keyword) => starts.push((at, *keyword)),
+            None => {}
+        }
+        depth += token.text.matches(['(', '[', '{']).count();
+        depth = depth.saturating_sub(token.text.matches([')', ']', '}']).count());
+    }
+    starts
+}
+
 impl<'t> Clauses<'t> {
     pub fn new(line: Line<'t>, keywords: &[&'static str]) -> Self {
-        let starts: Vec<_> = line
-            .tokens
-            .iter()
-            .enumerate()
-            .filter_map(|(at, token)| Some((at, *keywords.iter().find(|word| token.is(word))?)))
-            .collect();
+        let starts = starts(line.tokens, keywords);
         let ends = starts.iter().map(|start| start.0).chain([line.tokens.len()]);
         Self {
             head: line.slice(..ends.clone().next().unwrap_or(0)),

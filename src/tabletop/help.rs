@@ -54,7 +54,7 @@ const COMMANDS: [(&str, &str, &str); 27] = [
         "end a running spell",
         "Give its name, its name and `on TARGET`, or its number. `hooks=no` ends it without its hooks.",
     ),
-    ("roll DICE", "roll dice", "Such as `3d6`, `4d6kh3`, `4dF`, `d%`, `2d6! + 1` or `5d10 counting 8..10`."),
+    ("roll DICE", "roll dice", "Such as `3d6`, `4d6kh3` or `1d20+5 adv`. `help dice` has them all."),
     (
         "set FIELD = VALUE",
         "the GM's override of any field",
@@ -77,9 +77,47 @@ const COMMANDS: [(&str, &str, &str); 27] = [
         "check something, as tests do",
         "`expect refused` holds if the command before was turned down.",
     ),
-    ("help [TOPIC]", "a command, an action, `character`, `spell`, `scene`, a system or a house rule", ""),
+    ("help [TOPIC]", "a command, an action, `dice`, `character`, `spell`, `scene`, a system or a house rule", ""),
     ("quit", "leave", ""),
 ];
+
+/// Each way to write dice, and what it means.
+const DICE: [(&str, &str); 24] = [
+    ("3d6, d20, 3d", "dice, added up; six sides unless stated"),
+    ("d%, d00; 4dF", "1 to 100; Fate dice"),
+    ("(n)d6, 2d(n + 2)", "a formula for the count, or for the sides"),
+    ("2d[0, 0, 1, 2], d[0..9]", "listed faces"),
+    ("6dx2, 1d20 mod 3", "multiplied; the remainder"),
+    ("4d6kh3, 2d20kl", "keep the highest or lowest: one, unless stated"),
+    ("4d6dl1, 4d6dh1", "drop the lowest or highest"),
+    ("{1d8!, 1d6!}kh1", "keep or drop among totals"),
+    ("1d20+5 adv, 1d20 dis", "roll the d20 twice, and keep the better or worse"),
+    ("2d6ro FACES", "reroll once; with no FACES, the lowest"),
+    ("2d6rr FACES", "reroll until another face shows"),
+    ("8d6min2, 8d6max5", "each die counts as at least 2; at most 5"),
+    ("d6!, d10! FACES", "explode: roll again and add, 9 times at most"),
+    ("d6! up to 3 times, 3d6xo", "another limit; a limit of 1"),
+    ("5d6!!", "explode, and stay one die even when counted"),
+    ("d6!p", "the same, with each further roll worth 1 less"),
+    ("5d10 counting 8..", "how many dice show those faces; also `5d10cs>=8`"),
+    ("5d10 counting 8.., 1", "several counts, as a list"),
+    ("5d10cs>=8df=1", "a count, less one for each 1"),
+    ("8d6sa, 8d6sd", "sort the faces on the receipt, up or down"),
+    ("highest(2d20)", "list functions see the kept faces"),
+    ("8d6[fire], 8d6 # fireball", "labels, which change no figure"),
+    ("1d8+3 slashing, 6d(2) cr", "after `roll`, bare words are labels too"),
+    ("rolled 9, rolled [3 4 2]", "real dice: a total, or each face"),
+];
+
+fn dice_section() -> Section {
+    let about = "FACES is `9`, `=9`, `>=9`, `>8`, `<=2` or `<3`, and touches its dice: `2d6ro<3`. \
+        What tools read in two ways is refused, with both readings.";
+    let mut section = Section::new("Dice", about);
+    for (written, meaning) in DICE {
+        section.row([written, meaning]);
+    }
+    section
+}
 
 impl Table {
     pub(super) fn help(&self, line: Line) -> Attempt<Report> {
@@ -138,6 +176,9 @@ impl Table {
                 None => {}
             }
         }
+        if topic == "dice" {
+            sections.push(dice_section());
+        }
         if sections.is_empty() {
             let problem = Problem::new("unknown_name", format!("there is no help on `{topic}`")).at(line.span());
             return Err(problem.help("`help` lists the commands").suggest(topic.as_str(), self.help_topics()).into());
@@ -152,7 +193,7 @@ impl Table {
             });
         self.verbs()
             .into_iter()
-            .chain(["character", "spell", "scene"])
+            .chain(["dice", "character", "spell", "scene"])
             .chain(systems.map(|name| name.as_str()))
             .collect()
     }

@@ -66,6 +66,16 @@ impl<'t> Line<'t> {
         self.around(self.tokens.iter().rposition(|token| token.is(word)))
     }
 
+    /// Cuts at a `#`, which makes the rest of a roll its label.
+    pub fn cut_label(self) -> (Self, Option<Span>) {
+        let starts_label = |token: &Token| {
+            let label = token.text.strip_prefix('#').filter(|_| token.kind == TokenKind::Word);
+            label.is_some_and(|label| !label.starts_with(|next: char| next.is_ascii_digit()))
+        };
+        let Some(at) = self.tokens.iter().position(starts_label) else { return (self, None) };
+        (self.slice(..at), Some(Span { start: self.tokens[at].span.start + 1, ..self.whole }))
+    }
+
     pub fn nothing(self) -> Attempt<()> {
         if self.is_empty() { Ok(()) } else { Err(Problem::new("syntax", "this is left over").at(self.span()).into()) }
     }
@@ -146,7 +156,9 @@ impl Table {
     pub(super) fn rolled<'t>(&self, line: Line<'t>) -> Attempt<(Line<'t>, Vec<Shown>)> {
         let starts_rolls = |at: &usize| {
             line.tokens[*at].is("rolled")
-                && line.tokens.get(at + 1).is_none_or(|next| !next.text.starts_with(char::is_alphabetic))
+                && line.tokens.get(at + 1).is_none_or(|next| {
+                    !next.text.starts_with(char::is_alphabetic) && !matches!(next.kind, TokenKind::Assign(_))
+                })
         };
         let (before, Some(after)) = line.around((0..line.tokens.len()).find(starts_rolls)) else {
             return Ok((line, Vec::new()));

@@ -274,6 +274,11 @@ impl Table {
         Ok(crate::syntax::parse_values(self.text(span), span)?)
     }
 
+    fn dice(&self, line: Line) -> Attempt<crate::syntax::ast::Expr> {
+        let span = line.something("dice, as in `roll 3d6`")?;
+        Ok(crate::syntax::parse_roll(self.text(span), span)?)
+    }
+
     /// Every word that may start a command.
     fn verbs(&self) -> Vec<&'static str> {
         let systems = self

@@ -13,7 +13,7 @@ use crate::ir::{Expr, ExprKind, RuleId, Shape, Sort};
 use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Question};
 use crate::source::Span;
-use crate::value::{RecordId, Value, Word};
+use crate::value::{DiceSum, RecordId, Value, Word};
 use dashu_int::UBig;
 use std::sync::Arc;
 
@@ -34,7 +34,8 @@ impl Table {
     }
 
     pub(super) fn odds(&mut self, line: Line, trials: Option<usize>) -> Attempt<Report> {
-        let tokens = self.with_names_whole(line);
+        let rolls = line.tokens.iter().any(|token| token.is("roll") || token.starts_with_dice());
+        let tokens = self.with_names_whole(if rolls { line.cut_label().0 } else { line });
         let clauses = Clauses::new(Line::new(&tokens, line.whole), &["for", "exactly", "to"]);
         let (mut question, total) = self.plays(clauses.head)?;
         if trials.is_some_and(|trials| trials == 0 || trials.saturating_mul(question.steps()) > limits::SIMULATED_PLAYS)
@@ -78,6 +79,7 @@ impl Table {
             Ok((
                 Odds {
                     question: title,
+                    read_as: dice_in_words(explorer.question()),
                     trials: sampled,
                     fell_back: sampled.is_some() && trials.is_none(),
                     refused,
@@ -98,9 +100,9 @@ impl Table {
         let (program, [total, _, completed]) = (self.program(), odds::outcome_locals(self.program()));
         let node = |shape, kind| Expr { span: Span::NOWHERE, shape, kind };
         let mut probes = Vec::new();
-        question.with_fields = !matches!(question.plays[..], [(Play::Roll(_), _)]);
+        question.with_fields = !matches!(question.plays[..], [(Play::Roll { .. }, _)]);
         match (question.plays.last(), question.steps()) {
-            (Some((Play::Roll(_), _)), _) => {
+            (Some((Play::Roll { .. }, _)), _) => {
                 probes.push(("total".to_owned(), node(Shape::OTHER, ExprKind::Local(total))))
             }
             (Some((Play::Act(call), _)), 1) => {
@@ -165,4 +167,13 @@ fn fields(run: &mut Run, answer: &Answer) -> Outcome<Vec<Distribution>> {
         distributions.push(Distribution::new(name, answer, &tally, order, |value| Datum::of(run, value)));
     }
     Ok(distributions)
+}
+
+fn dice_in_words(question: &Question) -> Vec<String> {
+    let rolls = question.plays.iter().filter_map(|(play, _)| match play {
+        Play::Roll { rolled, .. } => Some(rolled),
+        _ => None,
+    });
+    let dice = rolls.flat_map(Expr::walk).filter_map(|(expr, _)| expr.constant()?.dice());
+    dice.flat_map(DiceSum::terms).filter_map(crate::dice::words::in_words).collect()
 }

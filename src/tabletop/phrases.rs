@@ -37,3 +37,14 @@ pub(super) fn statuses(run: &mut Run, record: RecordId) -> Outcome<Vec<String>> 
     }
     Ok(texts)
 }
+
+/// Dice in words, then "plus 4" or "minus 1".
+pub(super) fn with_bonus(words: String, bonus: Option<&Value>) -> String {
+    match bonus.map(Value::to_string) {
+        Some(bonus) => match bonus.strip_prefix('-') {
+            Some(size) => format!("{words}, minus {size}"),
+            None => format!("{words}, plus {bonus}"),
+        },
+        None => words,
+    }
+}

@@ -1,7 +1,7 @@
 //! Values as JSON that names what it refers to, so that they outlive any edit of the library.
 
 use crate::dice::Term;
-use crate::value::{Handful, Measure, Number, RecordId, SheetId, Value, Word};
+use crate::value::{Addend, DiceSum, Measure, Number, Operation, RecordId, SheetId, Value, Word};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ pub(super) enum Portable {
     Yards(String),
     Word(String),
     Until(String),
-    Dice(Vec<(Term, String)>, Box<Portable>),
+    Dice(Vec<(PortableAddend, String)>, Box<Portable>),
     /// A system and one of its spells.
     Spell(String, String),
     Thing(Address),
@@ -28,6 +28,38 @@ pub(super) enum Portable {
     Text(String),
     #[serde(untagged)]
     List(Vec<Portable>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum PortableAddend {
+    Term(Box<Term>),
+    Pending { operation: Operation, operands: Vec<Portable>, measure: Measure },
+}
+
+impl PortableAddend {
+    fn of(addend: &Addend, names: &impl Naming) -> Self {
+        match addend {
+            Addend::Term(term) => Self::Term(Box::new(Term::clone(term))),
+            Addend::Pending(pending) => Self::Pending {
+                operation: pending.operation.clone(),
+                operands: pending.operands.iter().map(|operand| Portable::of(operand, names)).collect(),
+                measure: pending.measure,
+            },
+        }
+    }
+
+    fn dice(&self, finder: &mut impl Finding) -> Option<DiceSum> {
+        match self {
+            Self::Term(term) => term.check().ok().map(|()| DiceSum::of(Term::clone(term))),
+            Self::Pending { operation: Operation::Function(function), .. } if function.name().is_none() => None,
+            Self::Pending { operation: Operation::Faces(_), operands, .. } if operands.len() != 1 => None,
+            Self::Pending { operation, operands, measure } => {
+                let operands = operands.iter().map(|operand| operand.value(finder)).collect::<Option<_>>()?;
+                DiceSum::pending(operation.clone(), operands, *measure).ok()
+            }
+        }
+    }
 }
 
 /// `["table"]`, `["scene", system]`, `["character", name]` or `["made", id]`; then, for a part, its kind and name.
@@ -68,7 +100,10 @@ impl Portable {
                 Self::Spell(system, name)
             }
             Value::Dice(dice) => Self::Dice(
-                dice.terms.iter().map(|(term, factor)| (term.clone(), factor.to_string())).collect(),
+                dice.addends
+                    .iter()
+                    .map(|(addend, factor)| (PortableAddend::of(addend, names), factor.to_string()))
+                    .collect(),
                 Box::new(Self::of(&Value::Amount(dice.plus, dice.measure), names)),
             ),
             Value::List(items) => Self::List(items.iter().map(|item| Self::of(item, names)).collect()),
@@ -89,12 +124,13 @@ impl Portable {
             Self::Until(text) => Value::Until(text.as_str().into()),
             Self::Thing(address) => finder.record(address).map_or(Value::None, Value::Record),
             Self::Spell(system, name) => finder.spell(system, name).map_or(Value::None, Value::Sheet),
-            Self::Dice(terms, plus) => {
+            Self::Dice(addends, plus) => {
                 let Value::Amount(plus, measure) = plus.value(finder)? else { return None };
-                let terms = terms
-                    .iter()
-                    .map(|(term, factor)| Some((term.check().ok().map(|()| term.clone())?, number(factor)?)));
-                Value::Dice(Arc::new(Handful { terms: terms.collect::<Option<_>>()?, plus, measure }))
+                let mut sum = DiceSum::fixed(plus, measure);
+                for (addend, factor) in addends {
+                    sum = sum.joined(&addend.dice(finder)?.scaled(number(factor)?, measure).ok()?).ok()?;
+                }
+                Value::Dice(Arc::new(sum))
             }
             Self::List(items) => Value::List(items.iter().map(|item| item.value(finder)).collect::<Option<_>>()?),
         })

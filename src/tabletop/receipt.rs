@@ -5,9 +5,10 @@ mod events;
 
 use super::phrases::LISTED;
 use super::{Datum, Part, Receipt, ReceiptLine, Roll};
-use crate::engine::{Mark, Note, Outcome, Run, if_known};
+use crate::dice::{Die, Sorting, Term, words};
+use crate::engine::{Mark, Note, Outcome, Rolled, Run, if_known};
 use crate::ir::{RuleId, Shown};
-use crate::value::{Number, Value};
+use crate::value::{Arithmetic, Number, Value};
 use changes::changes;
 use events::events;
 
@@ -72,27 +73,52 @@ fn line(run: &mut Run, this: Option<&Value>, shown: &Shown, is_quote: bool) -> O
 
 /// Takes from the notes the rolls that were made for a wanted value.
 pub(super) fn take_rolls(run: &mut Run, is_wanted: impl Fn(Option<RuleId>) -> bool) -> Vec<Roll> {
-    let (program, notes) = (run.program(), run.machine.notes.iter_mut());
-    let taken: Vec<Note> = notes
-        .flat_map(|notes| notes.extract_if(.., |note| matches!(note, Note::Rolled { value, .. } if is_wanted(*value))))
-        .collect();
-    let roll = |note| {
-        let Note::Rolled { term, faces, total, reason, value, about, order } = note else { return None };
-        Some(Roll {
-            dice: term.to_string(),
-            faces,
-            total: if term.counting.len() > 1 {
-                Datum::List(term.counts(total).map(Datum::Whole).collect())
-            } else {
-                Datum::Whole(total)
-            },
-            reason: value.map_or(program[reason].label.replace('_', " "), |value| program[value].name.spoken()),
-            about: (about != Value::None).then(|| run.spoken(&about)),
-            house_rule: program.house_rule(program[reason].origin),
-            order,
-        })
+    let is_taken = |note: &mut Note| matches!(note, Note::Rolled(roll) if is_wanted(roll.value));
+    let taken: Vec<Note> = run.machine.notes.iter_mut().flat_map(|notes| notes.extract_if(.., is_taken)).collect();
+    let rolled =
+        taken.into_iter().filter_map(|note| if let Note::Rolled(rolled) = note { Some(*rolled) } else { None });
+    rolled.map(|rolled| roll(run, rolled)).collect()
+}
+
+fn roll(run: &Run, mut rolled: Rolled) -> Roll {
+    let program = run.program();
+    let term = &rolled.term;
+    match term.sorting {
+        Some(Sorting::Rising) => rolled.faces.sort_unstable(),
+        Some(Sorting::Falling) => rolled.faces.sort_unstable_by(|a, b| b.cmp(a)),
+        None => {}
+    }
+    let total = if term.has_several_counts() {
+        Value::list(term.counts(rolled.total).map(Value::whole))
+    } else {
+        Value::whole(rolled.total)
     };
-    taken.into_iter().filter_map(roll).collect()
+    let mut result = total.clone();
+    for (operator, operand) in [(Arithmetic::Multiply, &rolled.factor), (Arithmetic::Add, &rolled.bonus)] {
+        result = operand.as_ref().and_then(|operand| operator.apply(&result, operand).ok()).unwrap_or(result);
+    }
+    let mut read_as = words::in_words(term).map(|words| super::phrases::with_bonus(words, rolled.bonus.as_ref()));
+    if let Some((keep, totals)) = rolled.kept_among {
+        let own = read_as.unwrap_or_else(|| term.to_string());
+        read_as = Some(format!("{own}; then {} of {totals} totals", words::kept(keep).unwrap_or_default()));
+    }
+    let reason = &program[rolled.reason];
+    Roll {
+        dice: Term { label: None, ..term.clone() }.to_string(),
+        label: term.label.as_deref().map(String::from),
+        later_bonus: rolled.later_bonus.map(|bonus| Datum::of(run, &bonus)),
+        is_fate: term.die == Die::Fate,
+        total: Datum::of(run, &total),
+        factor: rolled.factor.map(|factor| Datum::of(run, &factor)),
+        bonus: rolled.bonus.map(|bonus| Datum::of(run, &bonus)),
+        result: Datum::of(run, &result),
+        read_as,
+        reason: rolled.value.map_or(reason.label.replace('_', " "), |value| program[value].name.spoken()),
+        about: (rolled.about != Value::None).then(|| run.spoken(&rolled.about)),
+        house_rule: program.house_rule(reason.origin),
+        order: rolled.order,
+        faces: rolled.faces,
+    }
 }
 
 /// Adds what the engine noted and what changed since `mark`.

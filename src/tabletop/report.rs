@@ -157,12 +157,31 @@ pub struct Roll {
     pub faces: Vec<i64>,
     /// The total, or the count of each kind of face.
     pub total: Datum,
+    /// What the total is multiplied by, unless that is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub factor: Option<Datum>,
+    /// The flat amount that is added, with the last term of a roll.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bonus: Option<Datum>,
+    /// The total with that factor and bonus.
+    pub result: Datum,
+    /// The flat amount that is added to the result of a formula, with the last term in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub later_bonus: Option<Datum>,
+    /// What the user called these dice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// How dice with a modifier or label were read, in plain words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_as: Option<String>,
     /// The value that it was rolled for, or else the step or hook that rolled it.
     pub reason: String,
     /// Whom or what it was for, where one step rolls for several things.
     pub about: Option<String>,
     #[serde(skip)]
     pub(crate) order: u64,
+    #[serde(skip)]
+    pub(crate) is_fate: bool,
     /// The house rule that it comes from.
     pub house_rule: Option<String>,
 }

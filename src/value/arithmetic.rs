@@ -1,22 +1,24 @@
 //! Operators on values. The compiler folds constants and the engine runs rules through the same code.
 
-use super::{Handful, Measure, Number, Value};
+use super::{DiceSum, Measure, Number, Operation, Value};
 use crate::limits;
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Arithmetic {
     Add,
     Subtract,
     Multiply,
     Divide,
+    Remainder,
     Power,
     Min,
     Max,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Comparison {
     Equal,
     NotEqual,
@@ -51,6 +53,12 @@ pub(crate) enum Trouble {
     DivisionByZero,
     #[error("this list is over the limit of {} items", limits::LIST_ITEMS)]
     LongList,
+    #[error("these dice are over the limit of {} terms, or of {} formulas deep", limits::TERMS, limits::DICE_NESTING)]
+    LongDice,
+    #[error("{0}")]
+    Dice(String),
+    #[error("this is `{0}`, and a whole number is needed")]
+    NotWhole(Value),
     #[error("this is `{0}`, and a number is needed")]
     NotANumber(Value),
     #[error("`{0}` and `{1}` cannot be combined this way")]
@@ -65,7 +73,7 @@ impl Arithmetic {
             (Self::Multiply, Plain, other) | (Self::Multiply | Self::Divide, other, Plain) => Some(other),
             (Self::Divide, ..) if left == right => Some(Plain),
             (Self::Power, Plain, Plain) => Some(Plain),
-            (Self::Add | Self::Subtract | Self::Min | Self::Max, ..) if left == right => Some(left),
+            (Self::Add | Self::Subtract | Self::Remainder | Self::Min | Self::Max, ..) if left == right => Some(left),
             _ => None,
         }
     }
@@ -79,7 +87,7 @@ impl Arithmetic {
             Self::Multiply => left.checked_mul(right),
             Self::Min => Some(left.min(right)),
             Self::Max => Some(left.max(right)),
-            Self::Divide | Self::Power => None,
+            Self::Divide | Self::Remainder | Self::Power => None,
         }
     }
 
@@ -92,8 +100,9 @@ impl Arithmetic {
                     Self::Add => a.plus(*b),
                     Self::Subtract => a.minus(*b),
                     Self::Multiply => a.times(*b),
-                    Self::Divide if *b == Number::ZERO => return Err(Trouble::DivisionByZero),
+                    Self::Divide | Self::Remainder if *b == Number::ZERO => return Err(Trouble::DivisionByZero),
                     Self::Divide => a.over(*b),
+                    Self::Remainder => a.remainder(*b),
                     Self::Power => a.power(b.as_whole().ok_or_else(mismatch)?),
                     Self::Min => Some(*a.min(b)),
                     Self::Max => Some(*a.max(b)),
@@ -103,38 +112,74 @@ impl Arithmetic {
             (Value::List(_), _) | (_, Value::List(_)) => match self {
                 Self::Add if left.size() + right.size() > limits::LIST_ITEMS => Err(Trouble::LongList),
                 Self::Add => Ok(Value::list(left.items().iter().chain(right.items()).cloned())),
-                Self::Subtract => {
-                    Ok(Value::list(left.items().iter().filter(|a| !right.items().iter().any(|b| a.same(b))).cloned()))
-                }
+                Self::Subtract => Ok(without(left.items(), right.items())),
                 _ => Err(mismatch()),
             },
             (Value::Dice(_) | Value::Amount(..), Value::Dice(_) | Value::Amount(..)) => {
-                self.on_dice(left, right).map(|dice| Value::Dice(Arc::new(dice))).ok_or_else(mismatch)
+                self.on_dice(left, right).map(|dice| Value::Dice(Arc::new(dice)))
             }
             (Value::Amount(..) | Value::Dice(_), other) | (other, _) => Err(Trouble::NotANumber(other.clone())),
         }
     }
 
-    fn on_dice(self, left: &Value, right: &Value) -> Option<Handful> {
-        let handful = |value: &Value| match value {
-            Value::Dice(dice) => Some(Handful::clone(dice)),
-            Value::Amount(amount, measure) => Some(Handful::fixed(*amount, *measure)),
-            _ => None,
+    fn on_dice(self, left: &Value, right: &Value) -> Result<DiceSum, Trouble> {
+        let as_dice = |value: &Value| match value {
+            Value::Dice(dice) => Ok(dice.clone()),
+            Value::Amount(amount, measure) => Ok(Arc::new(DiceSum::fixed(*amount, *measure))),
+            other => Err(Trouble::NotANumber(other.clone())),
         };
-        let (a, b) = (handful(left)?, handful(right)?);
-        let measure = self.measure(a.measure, b.measure)?;
+        let (a, b) = (as_dice(left)?, as_dice(right)?);
+        let measure =
+            self.measure(a.measure, b.measure).ok_or_else(|| Trouble::Mismatch(left.clone(), right.clone()))?;
         match (self, left.amount(), right.amount()) {
             (Self::Add, ..) => a.joined(&b),
             (Self::Subtract, ..) => a.joined(&b.scaled(Number::whole(-1), measure)?),
             (Self::Multiply, _, Some(factor)) => a.scaled(factor, measure),
             (Self::Multiply, Some(factor), _) => b.scaled(factor, measure),
-            (Self::Divide, _, Some(divisor)) => a.scaled(Number::ONE.over(divisor)?, measure),
-            _ => None,
+            (Self::Divide, _, Some(divisor)) => {
+                a.scaled(Number::ONE.over(divisor).ok_or(Trouble::DivisionByZero)?, measure)
+            }
+            _ => DiceSum::pending(Operation::Arithmetic(self), vec![left.clone(), right.clone()], measure),
+        }
+    }
+
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "mod",
+            Self::Power => "^",
+            Self::Min => "min",
+            Self::Max => "max",
         }
     }
 }
 
+/// Each thing that is taken removes the first of its like.
+fn without(items: &[Value], taken: &[Value]) -> Value {
+    let mut left = items.to_vec();
+    for thing in taken {
+        if let Some(place) = left.iter().position(|item| item.same(thing)) {
+            left.remove(place);
+        }
+    }
+    Value::list(left)
+}
+
 impl Comparison {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
+    }
+
     #[inline]
     pub fn accepts(self, ordering: Ordering) -> bool {
         match self {

@@ -1,14 +1,16 @@
 //! The values that rules compute with.
 
 mod arithmetic;
-mod handful;
+mod dice;
 mod number;
+mod operation;
 pub(crate) mod unit;
 mod word;
 
 pub(crate) use arithmetic::{Arithmetic, AssignMode, Comparison, Quantifier, Trouble};
-pub(crate) use handful::Handful;
+pub(crate) use dice::{Addend, DiceSum, Pending};
 pub use number::Number;
+pub(crate) use operation::{Builtin, Operation};
 pub use unit::Measure;
 pub use word::Word;
 pub(crate) use word::fold;
@@ -35,7 +37,7 @@ pub(crate) enum Value {
     Text(Arc<str>),
     /// An open-ended duration: `until "awakened"`.
     Until(Arc<str>),
-    Dice(Arc<Handful>),
+    Dice(Arc<DiceSum>),
     List(Arc<[Value]>),
 }
 
@@ -81,6 +83,13 @@ impl Value {
     pub fn sheet(&self) -> Option<SheetId> {
         match self {
             Self::Sheet(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub fn dice(&self) -> Option<&DiceSum> {
+        match self {
+            Self::Dice(dice) => Some(dice),
             _ => None,
         }
     }

@@ -90,6 +90,11 @@ impl Number {
         Self::ratio(a * d, b * c)
     }
 
+    /// What is left after taking out a whole number of `divisor`s. It has the divisor's sign.
+    pub(crate) fn remainder(self, divisor: Self) -> Option<Self> {
+        self.minus(divisor.times(Self::whole(self.over(divisor)?.floor()))?)
+    }
+
     pub(crate) fn power(self, exponent: i64) -> Option<Self> {
         let times = exponent.unsigned_abs().try_into().ok()?;
         let raised =

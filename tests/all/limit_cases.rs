@@ -74,7 +74,7 @@ const fn slow(case: Case) -> Case {
 const PROSE: &str = "The caster names a thing, and for a while it answers to that name and to no other, \
     whoever calls it and however far away they stand from it.";
 
-pub const CASES: [Case; 27] = [
+pub const CASES: [Case; 29] = [
     slow(case("SOURCE_BYTES", [SOURCE_BYTES, 10 * SOURCE_BYTES], "32 MB", |bytes| {
         let spell = |n| {
             format!("spell \"S{n:07}\" {{\n  description: \"{PROSE}\"\n  cost: 2\n  time: 2 s\n  duration: 1 min\n}}")
@@ -98,7 +98,15 @@ pub const CASES: [Case; 27] = [
     })),
     case("DICE", [DICE as usize, 1 << 40], "10000", |dice| typing(format!("roll {dice}d6"))),
     case("SIDES", [SIDES as usize, 1 << 40], "1000000", |sides| typing(format!("roll 10000d{sides}"))),
-    case("EXPLOSIONS", [EXPLOSIONS as usize, 1 << 40], "100", |depth| typing(format!("roll 10000d2!{depth}"))),
+    case("EXPLOSIONS", [EXPLOSIONS as usize, 1 << 40], "100", |depth| {
+        typing(format!("roll 10000d2! up to {depth} times"))
+    }),
+    case("REROLLS", [REROLLS / 1000, SIDES as usize], "1000000", |sides| {
+        typing(format!("roll 1000d{sides}rr<{sides}"))
+    }),
+    case("DICE_NESTING", [DICE_NESTING, 60], "16", |depth| {
+        typing(format!("show {}1d6{}", "max(1, ".repeat(depth), ")".repeat(depth)))
+    }),
     case("LIST_ITEMS", [LIST_ITEMS - 1, 1 << 40], "100000", |items| {
         typing(format!("show count(each n in 1..{items})"))
     }),

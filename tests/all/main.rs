@@ -3,6 +3,7 @@
 mod authoring;
 mod campaign;
 mod command_line;
+mod dice;
 mod editor;
 mod errors;
 mod files;

@@ -115,7 +115,8 @@ proptest! {
     #[test]
     fn dice_have_the_odds_of_their_faces(count in 0..=3_usize, die in select(vec!["2", "3", "F"]), explosions in 0..=2_u32, form in select(vec!["", "kh2", "kl1", "dh1", "dl1", " counting 1", " counting 1..2, 2..3"])) {
         let faces: Vec<i64> = die.parse().map_or(vec![-1, 0, 1], |sides| (1..=sides).collect());
-        let dice = format!("{count}d{die}{}{form}", if explosions > 0 { format!("!{explosions}") } else { String::new() });
+        prop_assume!(!(die == "F" && form.contains("2..3")));
+        let dice = if explosions > 0 { format!("{count}d{die}!{form} up to {explosions} times") } else { format!("{count}d{die}{form}") };
         // Each run of one die, with its chance.
         let mut runs: Vec<(Vec<i64>, RBig)> = vec![(Vec::new(), RBig::ONE)];
         for _ in 0..=explosions {

@@ -1,1 +1,1 @@
-loop { roll("10000d2!100"); }
+loop { roll("10000d2! up to 100 times"); }

@@ -1,15 +1,23 @@
 //! The closures that give whole numbers and conditions directly.
 
 use super::{Code, Operand, Output, code, link, unexpected};
+use crate::dice::Term;
 use crate::engine::{Engine, Fault, Outcome};
 use crate::ir::{Builtin, Expr, ExprKind, Shape};
 use crate::source::Span;
-use crate::value::{Arithmetic, Comparison, Handful, Value};
+use crate::value::{Addend, Arithmetic, Comparison, Value};
 use num_integer::Integer;
 
 /// Whole, unless it is `none` and so an error in arithmetic anyway.
 fn is_whole(expr: &Expr) -> bool {
     expr.shape - Shape::NONE == Shape::WHOLE
+}
+
+fn lone_term(dice: &Expr) -> Option<Term> {
+    match dice.constant()?.dice()?.lone()? {
+        Addend::Term(term) => Some(Term::clone(term)),
+        Addend::Pending(_) => None,
+    }
 }
 
 fn pair<A: Output, T>(
@@ -45,7 +53,7 @@ impl Output for i64 {
                 }
                 Arithmetic::Min => pair(engine, left, right, move |a, b| fits(Arithmetic::Min.on_wholes(a, b))),
                 Arithmetic::Max => pair(engine, left, right, move |a, b| fits(Arithmetic::Max.on_wholes(a, b))),
-                Arithmetic::Divide | Arithmetic::Power => return None,
+                Arithmetic::Divide | Arithmetic::Remainder | Arithmetic::Power => return None,
             },
             ExprKind::Builtin(Builtin::Floor, arguments) => match &arguments.first()?.kind {
                 ExprKind::Arithmetic(Arithmetic::Divide, left, right)
@@ -60,14 +68,21 @@ impl Output for i64 {
                     fits(operator.on_wholes(total, amount))
                 })
             }
-            ExprKind::Roll(dice) => match dice.constant()? {
-                Value::Dice(dice)
-                    if expr.shape == Shape::WHOLE && **dice == Handful::of(dice.terms.first()?.0.clone()) =>
-                {
-                    let term = dice.terms[0].0.clone();
+            ExprKind::Roll(dice) if expr.shape == Shape::WHOLE => match &dice.kind {
+                ExprKind::Arithmetic(Arithmetic::Add, dice, bonus) if bonus.shape == Shape::WHOLE => {
+                    let term = lone_term(dice)?;
+                    let bonus = link::<i64>(engine, bonus);
+                    code(move |run| {
+                        let bonus = bonus.get(run)?;
+                        let total = run.roll_term(&term)?;
+                        run.amend_last_roll(|roll| roll.bonus = Some(Value::whole(bonus)).filter(|_| bonus != 0));
+                        fits(total.checked_add(bonus))
+                    })
+                }
+                _ => {
+                    let term = lone_term(dice)?;
                     code(move |run| run.roll_term(&term))
                 }
-                _ => return None,
             },
             _ => return None,
         })

@@ -7,8 +7,7 @@ use crate::engine::{Engine, Fault, Outcome, Run};
 use crate::ir::{Expr, ExprKind, Shape};
 use crate::limits;
 use crate::source::Span;
-use crate::value::{Handful, Number, Value};
-use std::sync::Arc;
+use crate::value::{Measure, Number, Value};
 
 impl Output for Value {
     #[inline(always)]
@@ -83,12 +82,12 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
                 }
             })
         }
-        ExprKind::Dice(count, term) => {
-            let (count, term) = (link::<i64>(engine, count), (**term).clone());
+        ExprKind::Apply(operation, operands) => {
+            let (operation, operands) = (operation.clone(), all(engine, operands));
+            let measure = expr.shape.measure().unwrap_or(Measure::Plain);
             code(move |run| {
-                let term = crate::dice::Term { count: count.get(run)?, ..term.clone() };
-                term.check().map_err(|fault| Fault::refused(Problem::new("impossible_dice", fault).at(span)))?;
-                Ok(Value::Dice(Arc::new(Handful::of(term))))
+                let operands = values(run, &operands)?;
+                run.operate(&operation, &operands, measure, span)
             })
         }
         ExprKind::Roll(dice) => {
@@ -119,7 +118,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
         }
         ExprKind::Each(comprehension) => each(engine, comprehension, span),
         ExprKind::Sum(terms) => {
-            let zero = Value::Amount(Number::ZERO, expr.shape.measure().unwrap_or(crate::value::Measure::Plain));
+            let zero = Value::Amount(Number::ZERO, expr.shape.measure().unwrap_or(Measure::Plain));
             sum(engine, terms, zero, |operator, total, amount, span| {
                 operator.apply(&total, &amount).map_err(|trouble| Fault::trouble(span, trouble))
             })

@@ -1,0 +1,153 @@
+//! The distribution of dice that touch no state. Their terms are independent, so it is found from the leaves up,
+//! by convolution: `max(1, 10d6 + 10d8)` costs the totals of each term, and not their product.
+
+use super::explore::{Merged, merge};
+use super::weight::{Shares, Weight};
+use super::{check_interrupt, over_budget};
+use crate::dice::Paths;
+use crate::engine::{Engine, Fault, Machine, Outcome, Run};
+use crate::ir::Expr;
+use crate::source::Span;
+use crate::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
+use dashu_int::UBig;
+
+/// What the budget is charged for one way in which an operation's operands can fall.
+const COMBINATION: usize = 24;
+
+pub(super) fn totals(
+    engine: &Engine,
+    machine: &mut Machine,
+    dice: &Expr,
+    budget: &mut usize,
+) -> Outcome<Shares<Value>> {
+    let value = Run::new(engine, machine).evaluate(dice)?;
+    Convolver { engine, machine, budget, span: dice.span }.of(&value)
+}
+
+struct Convolver<'a> {
+    engine: &'a Engine,
+    machine: &'a mut Machine,
+    budget: &'a mut usize,
+    span: Span,
+}
+
+impl Convolver<'_> {
+    fn spend(&mut self, work: usize) -> Outcome<()> {
+        *self.budget = self.budget.checked_sub(work).ok_or_else(over_budget)?;
+        check_interrupt(self.machine)
+    }
+
+    fn of(&mut self, value: &Value) -> Outcome<Shares<Value>> {
+        let Some(dice) = value.dice() else {
+            return Ok(Shares { parts: vec![(value.clone(), UBig::ONE)], over: UBig::ONE });
+        };
+        match dice.lone() {
+            Some(Addend::Term(term)) if term.has_several_counts() => self.path_by_path(value),
+            Some(Addend::Pending(pending)) if matches!(pending.operation, Operation::Faces(_)) => {
+                self.path_by_path(value)
+            }
+            Some(Addend::Pending(pending)) => self.of_pending(pending),
+            _ => self.of_sum(dice),
+        }
+    }
+
+    /// For a roll that gives a list.
+    fn path_by_path(&mut self, dice: &Value) -> Outcome<Shares<Value>> {
+        let mut found = Merged::default();
+        loop {
+            let rolled = Run::new(self.engine, self.machine).roll(dice.clone(), self.span);
+            let weight = super::explore::path_weight(self.machine, &Weight::CERTAIN);
+            let rolled = rolled.inspect_err(|_| self.machine.dice.paths.iter_mut().for_each(Paths::start_over))?;
+            self.spend(COMBINATION * rolled.size())?;
+            merge(&mut found, &rolled, weight);
+            if !super::explore::next_path(self.machine) {
+                return Ok(Shares::new(found.into_iter().collect()));
+            }
+        }
+    }
+
+    fn of_addend(&mut self, addend: &Addend) -> Outcome<Shares<Number>> {
+        match addend {
+            Addend::Term(term) => {
+                let spread =
+                    self.machine.dice.paths.as_mut().and_then(|paths| paths.spread(term)).ok_or_else(over_budget)?;
+                let parts = spread.totals.iter().map(|(total, weight)| (Number::whole(*total), weight.clone()));
+                Ok(Shares { parts: parts.collect(), over: spread.all.clone() })
+            }
+            Addend::Pending(pending) => {
+                let results = self.of_pending(pending)?;
+                let as_number = |(result, weight): (Value, UBig)| match result.amount() {
+                    Some(number) => Ok((number, weight)),
+                    None => Err(Fault::trouble(self.span, Trouble::NotANumber(result))),
+                };
+                Ok(Shares {
+                    parts: results.parts.into_iter().map(as_number).collect::<Outcome<_>>()?,
+                    over: results.over,
+                })
+            }
+        }
+    }
+
+    fn of_sum(&mut self, dice: &DiceSum) -> Outcome<Shares<Value>> {
+        let mut sums = vec![(dice.plus, UBig::ONE)];
+        let mut over = UBig::ONE;
+        for (addend, factor) in &dice.addends {
+            let totals = self.of_addend(addend)?;
+            self.spend(sums.len().saturating_mul(totals.parts.len()).saturating_mul(2))?;
+            let mut next = Vec::with_capacity(sums.len() * totals.parts.len());
+            for (sum, weight) in &sums {
+                for (total, share) in &totals.parts {
+                    let sum = factor.times(*total).and_then(|rolled| rolled.plus(*sum));
+                    next.push((sum.ok_or_else(|| Fault::overflow(self.span))?, weight * share));
+                }
+            }
+            next.sort_unstable_by_key(|(sum, _)| *sum);
+            next.dedup_by(|later, earlier| {
+                let is_same = later.0 == earlier.0;
+                if is_same {
+                    earlier.1 += &later.1;
+                }
+                is_same
+            });
+            sums = next;
+            over *= totals.over;
+        }
+        let parts = sums.into_iter().map(|(sum, weight)| (Value::Amount(sum, dice.measure), weight));
+        Ok(Shares { parts: parts.collect(), over })
+    }
+
+    /// Applies the operation to each way in which its operands can fall, counting through them like an odometer.
+    fn of_pending(&mut self, pending: &Pending) -> Outcome<Shares<Value>> {
+        let rolled = &pending.operands[..pending.operation.rolled_first(pending.operands.len())];
+        let rolled: Vec<Shares<Value>> = rolled.iter().map(|operand| self.of(operand)).collect::<Outcome<_>>()?;
+        let ways = rolled.iter().map(|operand| operand.parts.len()).fold(1, usize::saturating_mul);
+        self.spend(ways.saturating_mul(COMBINATION))?;
+        let over: UBig = rolled.iter().map(|operand| &operand.over).product();
+
+        let mut results = Merged::default();
+        let mut operands = pending.operands.clone();
+        for mut way in 0..ways {
+            let mut weight = UBig::ONE;
+            for (operand, shares) in operands.iter_mut().zip(&rolled) {
+                let (value, share) = &shares.parts[way % shares.parts.len()];
+                way /= shares.parts.len();
+                operand.clone_from(value);
+                weight *= share;
+            }
+            let mut run = Run::new(self.engine, self.machine);
+            let result = run.operate(&pending.operation, &operands, pending.measure, self.span)?;
+            merge(&mut results, &result, Weight { of: weight, over: over.clone() });
+        }
+
+        // A result may be dice in its turn, as the `3d6` that `(1d4)d6` can come to.
+        let mut totals = Merged::default();
+        for (result, weight) in results {
+            let onward = self.of(&result)?;
+            let over = &weight.over * &onward.over;
+            for (total, share) in onward.parts {
+                merge(&mut totals, &total, Weight { of: share * &weight.of, over: over.clone() });
+            }
+        }
+        Ok(Shares::new(totals.into_iter().collect()))
+    }
+}

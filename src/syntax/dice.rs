@@ -1,0 +1,410 @@
+//! Reads one term of dice with its modifiers.
+
+use super::ast::{self, Expr, ExprKind};
+use super::readings::{self, Offers, Reading};
+use super::remarks::Remark;
+use super::{Builder, Node, Rule};
+use crate::diagnostic::Problem;
+use crate::dice::{Chain, Die, End, FaceUse, Keep, Parameter, Sorting, Term, USUAL_EXPLOSIONS, words};
+use crate::source::Span;
+use crate::value::unit;
+
+type Read<T = ()> = Result<T, Problem>;
+
+/// After `2d`, one of these alone in brackets is as likely its sides as an armour divisor.
+const USUAL_SIDES: [&str; 5] = ["4", "6", "8", "12", "20"];
+
+/// Digits with perhaps a sign. Too many of them are left for a limit to refuse.
+pub(super) fn figure(text: &str) -> i64 {
+    let size = text.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(i64::MAX);
+    if text.starts_with(['-', '−', '–']) { -size } else { size }
+}
+
+fn keep_named(name: &str, number: i64) -> Option<Keep> {
+    match name.to_ascii_lowercase().as_str() {
+        "kh" | "k" => Some(Keep::Highest(number)),
+        "kl" => Some(Keep::Lowest(number)),
+        "dh" | "ph" => Some(Keep::DropHighest(number)),
+        "dl" | "pl" | "d" => Some(Keep::DropLowest(number)),
+        _ => None,
+    }
+}
+
+/// What follows the brace in `{1d8, 1d6}kh1`.
+pub(super) fn group_keep(node: &Node) -> Read<Keep> {
+    let number = node.find(Rule::digits).map_or(1, |digits| figure(digits.text()));
+    let keep = keep_named(node.inner().text(), number).filter(|_| !node.has(Rule::formula));
+    let problem = Problem::new("syntax", "totals are kept or dropped by a plain number").at(node.span());
+    keep.ok_or_else(|| problem.help("write `kh1`, `kl1`, `dh1` or `dl1`"))
+}
+
+/// What stands inside `[[1d20 + 5]]`, if this list is such a roll.
+pub(super) fn inline_roll(list: &Node, items: &mut [Expr]) -> Option<Expr> {
+    let [Expr { kind: ExprKind::List(inner), .. }] = items else { return None };
+    let [roll] = &mut inner[..] else { return None };
+    if !list.text().starts_with("[[") || roll.dice_mut().is_empty() {
+        return None;
+    }
+    inner.pop()
+}
+
+/// `node` holds the die and its clauses. `count` is the formula before it, if there is one.
+pub(super) fn read(builder: &mut Builder, node: &Node, count: Option<Expr>) -> Read<ExprKind> {
+    let head = node.find(Rule::dice_head).unwrap_or_else(|| node.clone());
+    let die = head.find(Rule::die).unwrap_or_else(|| head.child(Rule::lone_die));
+    let written_count = head.find(Rule::digits).map_or(1, |digits| figure(digits.text()));
+    let dice = ast::Dice {
+        term: Term::plain(written_count, Die::Sides(6)),
+        formulas: count.map(|count| (Parameter::Count, count)).into_iter().collect(),
+        head: Span { end: die.span().end, ..node.span() },
+    };
+    let mut reader = Reader { offers: builder.offers(), builder, dice, last: None };
+    reader.read(node, &die)?;
+    Ok(ExprKind::Dice(Box::new(reader.dice)))
+}
+
+struct Reader<'b, 'a> {
+    builder: &'b mut Builder<'a>,
+    offers: Offers<'a>,
+    dice: ast::Dice,
+    /// The keep, drop or count, which must come last.
+    last: Option<Span>,
+}
+
+impl Reader<'_, '_> {
+    fn read(&mut self, node: &Node, die: &Node) -> Read {
+        if die.has(Rule::stray) {
+            return Err(self.stray_letters());
+        }
+        if let Some(sides) = die.find(Rule::sides) {
+            self.sides(&sides, die)?;
+        }
+        for modifier in die.all(Rule::modifier) {
+            self.modifier(&modifier)?;
+        }
+        for clause in node.children() {
+            match clause.rule() {
+                Rule::counting => self.counting(&clause)?,
+                Rule::explosion_limit => self.explosion_limit(&clause)?,
+                _ => {}
+            }
+        }
+        let term = &self.dice.term;
+        let has_several = readings::keeps_several(term, !self.has_formula(Parameter::Count));
+        let has_sides = die.find(Rule::sides).is_some_and(|sides| !sides.has(Rule::formula));
+        if let Some(problem) = readings::touching(self.offers, self.dice.head, term, has_several, has_sides) {
+            return Err(problem);
+        }
+        // The compiler checks every other term, once it knows its formulas.
+        if self.offers.mode.is_trial && self.dice.formulas.is_empty() {
+            term.check_as_written().map_err(|fault| Problem::new("impossible_dice", fault))?;
+        }
+        Ok(())
+    }
+
+    fn has_formula(&self, parameter: Parameter) -> bool {
+        self.dice.formulas.iter().any(|(own, _)| *own == parameter)
+    }
+
+    /// Refuses the term, and offers it with `part` written in each of these ways.
+    fn refusal(&self, part: Span, why: &str, readings: &[Reading]) -> Problem {
+        let head = self.dice.head;
+        let rewrite = |(with, meaning): &Reading| (self.offers.replacing(head, part, with), *meaning);
+        let rewritten: Vec<Reading> = readings.iter().map(rewrite).collect();
+        self.offers.refusal(head, why, &rewritten)
+    }
+
+    fn misplaced(&self, part: &Node, message: &str) -> Problem {
+        Problem::new("dice", message).at(part.span()).help("`help dice` has the notation")
+    }
+
+    fn stray_letters(&self) -> Problem {
+        let text = self.offers.written(self.dice.head);
+        let start = text.trim_end_matches(char::is_alphabetic).len();
+        let letters = &text[start..];
+        let part = self.dice.head.part(start, text.len());
+        let is_advantage = ["adv", "dis", "advantage", "disadvantage"].contains(&letters.to_lowercase().as_str());
+        match letters {
+            "s" | "S" => {
+                let readings = [(" s".into(), "for seconds"), ("sa".into(), "to sort the faces")];
+                self.refusal(part, "could be seconds, or sorted dice", &readings)
+            }
+            _ if is_advantage || unit::named(letters).is_some() => {
+                self.refusal(part, "has letters that touch its dice", &[(format!(" {letters}"), "")])
+            }
+            _ => self.refusal(part, "has letters that are no modifier", &[(format!("[{letters}]"), "for a label")]),
+        }
+    }
+
+    /// Sets a figure of the term from digits, or leaves it to a formula.
+    fn set(&mut self, parameter: Parameter, node: &Node) -> Read {
+        if node.rule() != Rule::formula {
+            self.dice.term.set(parameter, figure(node.text()));
+            return Ok(());
+        }
+        let formula = super::parse_in(self.offers.mode, node.text(), node.span())?;
+        self.dice.formulas.push((parameter, formula));
+        Ok(())
+    }
+
+    fn sides(&mut self, sides: &Node, die: &Node) -> Read {
+        if let Some(formula) = sides.find(Rule::formula) {
+            return self.bracket_after_d(&formula, die);
+        }
+        let text = sides.text();
+        self.dice.term.die = match text {
+            "%" | "00" => Die::Sides(100),
+            "f" | "F" => Die::Fate,
+            "66" | "666" => return Err(self.digit_dice(sides)),
+            _ if sides.has(Rule::digits) => Die::Sides(figure(text)),
+            _ => {
+                let range = |faces: Node| {
+                    let low = figure(faces.inner().text());
+                    (low, faces.children().nth(1).map_or(low, |high| figure(high.text())))
+                };
+                Die::Listed(sides.all(Rule::listed_faces).map(range).collect())
+            }
+        };
+        Ok(())
+    }
+
+    fn digit_dice(&self, sides: &Node) -> Problem {
+        let digits = if sides.text() == "66" { "10 * d6 + d6" } else { "100 * d6 + 10 * d6 + d6" };
+        let head = self.dice.head;
+        let listed = self.offers.replacing(head, sides.span(), &format!("[1..{}]", sides.text()));
+        let readings =
+            [(digits.into(), "for a six-sided die to each digit"), (listed, "for one die with that many sides")];
+        self.offers.refusal(head, "is digits in books, and one large die in tools", &readings)
+    }
+
+    /// `2d(n + 2)` gives the sides, and `6d(2)` an armour divisor.
+    fn bracket_after_d(&mut self, formula: &Node, die: &Node) -> Read {
+        let inside = formula.text()[1..formula.text().len() - 1].trim();
+        let is_lone_number = crate::value::Number::parse(inside).is_some() && !inside.starts_with(['+', '-']);
+        if !is_lone_number || die.rule() == Rule::lone_die {
+            return self.set(Parameter::Sides, formula);
+        }
+        if USUAL_SIDES.contains(&inside) {
+            let readings = [(inside.into(), "for the sides"), (format!("6 ({inside})"), "for an armour divisor")];
+            return Err(self.refusal(formula.span(), "could give the sides, or an armour divisor", &readings));
+        }
+        self.builder.remarks.push(Remark::divisor(formula.span()));
+        Ok(())
+    }
+
+    fn modifier(&mut self, modifier: &Node) -> Read {
+        let first = modifier.inner();
+        let name = first.text().to_ascii_lowercase();
+        match first.rule() {
+            Rule::sorting => {
+                self.dice.term.sorting = Some(if name == "sa" { Sorting::Rising } else { Sorting::Falling });
+                return Ok(());
+            }
+            Rule::bare_target => return Err(self.bare_target(&first)),
+            Rule::keep => return self.keep(&first),
+            _ if matches!(name.as_str(), "cs" | "cf" | "df") => return self.count(&name, modifier),
+            _ => {}
+        }
+        if let Some(last) = self.last {
+            let earlier = self.offers.written(Span { end: modifier.span().start, ..last });
+            let readings = [
+                (format!("{}{earlier}", modifier.text()), "to apply it to every die first"),
+                (earlier.into(), "to leave it out"),
+            ];
+            return Err(self.refusal(last.to(modifier.span()), "has an order that tools read differently", &readings));
+        }
+        match name.as_str() {
+            "min" | "mi" | "max" | "ma" => self.bound(&name, modifier),
+            "r" | "ro" | "rr" => self.reroll(&name, modifier),
+            _ => self.explode(&name, modifier),
+        }
+    }
+
+    fn comes_last(&mut self, node: &Node) -> Read {
+        match self.last.replace(node.span()) {
+            Some(_) => Err(self.misplaced(node, "dice take only one keep, drop or count")),
+            None => Ok(()),
+        }
+    }
+
+    fn keep(&mut self, keep: &Node) -> Read {
+        let number = keep.children().nth(1);
+        let Some(choice) = keep_named(keep.inner().text(), 1) else {
+            let number = number.map_or("1", |number| number.text());
+            let readings = [
+                (format!("dl{number}"), "to drop the lowest"),
+                (format!(" counting {number}"), "to count the dice that show it"),
+            ];
+            return Err(self.refusal(keep.span(), "could drop the lowest, or as in Avrae every such face", &readings));
+        };
+        self.comes_last(keep)?;
+        self.dice.term.keep = choice;
+        number.map_or(Ok(()), |number| self.set(Parameter::Kept, &number))
+    }
+
+    fn bound(&mut self, name: &str, modifier: &Node) -> Read {
+        let term = &mut self.dice.term;
+        let (bound, parameter) = match name {
+            "min" | "mi" => (&mut term.at_least, Parameter::AtLeast),
+            _ => (&mut term.at_most, Parameter::AtMost),
+        };
+        if bound.replace(0).is_some() {
+            return Err(self.misplaced(modifier, "these dice have such a bound already"));
+        }
+        modifier.children().next_back().map_or(Ok(()), |figure| self.set(parameter, &figure))
+    }
+
+    /// Adds the faces that a modifier names. Says whether it names any.
+    fn faces(&mut self, of: FaceUse, modifier: &Node) -> Read<bool> {
+        let Some(face) = modifier.children().skip(1).last() else { return Ok(false) };
+        let (end, offset) = match relation_of(modifier) {
+            ">=" | "≥" => (End::Low, 0),
+            ">" => (End::Low, 1),
+            "<=" | "≤" => (End::High, 0),
+            "<" => (End::High, -1),
+            _ => (End::Both, 0),
+        };
+        let range = self.new_range(of);
+        self.set(Parameter::Face { of, range, end, offset }, &face).map(|()| true)
+    }
+
+    fn new_range(&mut self, of: FaceUse) -> usize {
+        let ranges = &mut self.dice.term.faces_mut(of).0;
+        ranges.push((i64::MIN, i64::MAX));
+        ranges.len() - 1
+    }
+
+    fn reroll(&mut self, name: &str, modifier: &Node) -> Read {
+        let faces = &modifier.text()[name.len()..];
+        if faces == "<2" {
+            let name = if name == "r" { "rr" } else { name };
+            let readings = [(format!("{name}<=2"), "to reroll 1 and 2"), (format!("{name}1"), "to reroll only 1")];
+            return Err(self.refusal(modifier.span(), "rerolls 1 and 2 in Roll20, and only 1 elsewhere", &readings));
+        }
+        if name == "r" {
+            let readings = [(format!("ro{faces}"), "to reroll once"), (format!("rr{faces}"), "to go on rerolling")];
+            return Err(self.refusal(modifier.span(), "rerolls once in Foundry, and repeatedly in Roll20", &readings));
+        }
+        let term = &mut self.dice.term;
+        if !term.rerolled.is_empty() && term.keeps_rerolling != (name == "rr") {
+            return Err(self.misplaced(modifier, "dice are rerolled either once or until they fit, not both"));
+        }
+        term.keeps_rerolling = name == "rr";
+        if !self.faces(FaceUse::Rerolled, modifier)? {
+            let lowest = self.dice.term.die.lowest();
+            self.dice.term.rerolled.0.push((lowest, lowest));
+        }
+        Ok(())
+    }
+
+    fn explode(&mut self, name: &str, modifier: &Node) -> Read {
+        let relation = relation_of(modifier);
+        let written = &modifier.text()[name.len() + relation.len()..];
+        if name.starts_with('!') && matches!(relation, "<" | ">") {
+            let step = if relation == ">" { 1 } else { -1 };
+            let strict = match modifier.find(Rule::signed_digits) {
+                Some(face) => figure(face.text()).saturating_add(step).to_string(),
+                None => format!("({written} {step:+})"),
+            };
+            let readings = [
+                (format!("{name}{relation}={strict}"), "to leave it out"),
+                (format!("{name}{relation}={written}"), "to include it"),
+            ];
+            return Err(self.refusal(modifier.span(), "includes that face in Roll20, and not elsewhere", &readings));
+        }
+        if name == "x" && relation.is_empty() && modifier.has(Rule::formula) {
+            let readings =
+                [(format!(" * {written}"), "to multiply"), (format!("!{written}"), "to explode on that face")];
+            return Err(self.refusal(modifier.span(), "could multiply, or explode as in Foundry", &readings));
+        }
+        let chain = match name {
+            "!!" => Chain::Compound,
+            "!p" => Chain::Penetrating,
+            _ => Chain::Plain,
+        };
+        let limit = if name == "xo" { 1 } else { USUAL_EXPLOSIONS };
+        let term = &mut self.dice.term;
+        let adds_a_face = !written.is_empty() && !term.exploding.is_empty();
+        if term.explosions > 0 && !(adds_a_face && term.chain == chain && term.explosions == limit) {
+            return Err(self.misplaced(modifier, "these dice explode already"));
+        }
+        term.chain = chain;
+        term.explosions = limit;
+        self.faces(FaceUse::Exploding, modifier).map(drop)
+    }
+
+    /// `cs`, `cf` and `df`.
+    fn count(&mut self, name: &str, modifier: &Node) -> Read {
+        if modifier.children().nth(1).is_none() {
+            return Err(self.misplaced(modifier, "this needs the faces to count, as in `cs>=8`"));
+        }
+        if name == "df" {
+            if self.dice.term.counting.is_empty() {
+                return Err(self.misplaced(modifier, "`df` takes faces from a count, as in `5d10cs>=8df=1`"));
+            }
+            return self.faces(FaceUse::Failing, modifier).map(drop);
+        }
+        let is_one_die = self.dice.term.count == 1 && !self.has_formula(Parameter::Count);
+        if name == "cf" || is_one_die {
+            let face = modifier.children().next_back().filter(|face| face.rule() != Rule::formula);
+            let (low, high) = readings::faces_named(relation_of(modifier), face.map_or(1, |face| figure(face.text())));
+            let is_top = low == self.dice.term.die.highest() && self.dice.term.chain == Chain::Plain;
+            let faces = words::dotted(if is_top { (low, low) } else { (low, high) });
+            let readings = [(format!(" counting {faces}"), "to count"), (String::new(), "for the plain roll")];
+            return Err(self.refusal(
+                modifier.span(),
+                "counts in Foundry, and only marks a critical in Roll20",
+                &readings,
+            ));
+        }
+        self.comes_last(modifier)?;
+        self.faces(FaceUse::Counted, modifier).map(drop)
+    }
+
+    /// `6d6=6` and `10d10>7f1`.
+    fn bare_target(&self, target: &Node) -> Problem {
+        let relation = target.inner().text();
+        let face = figure(target.child(Rule::digits).text());
+        let Some(failing) = target.find(Rule::failing_faces) else {
+            let dice = Span { end: target.span().start, ..self.dice.head };
+            return readings::count_or_comparison(self.offers, dice, self.dice.head, relation, face);
+        };
+        let inclusive = |relation: &str| relation.replace('=', "").replace('<', "<=").replace('>', ">=");
+        let failing = inclusive(failing.text());
+        let faces = words::dotted(readings::faces_named(&inclusive(relation), face));
+        let readings = [
+            (format!("cs{}{face}df{failing}", inclusive(relation)), "for Roll20's count less its failures"),
+            (format!(" counting {faces}"), "for the successes alone"),
+        ];
+        self.refusal(target.span(), "is Roll20's count, which includes that face", &readings)
+    }
+
+    fn counting(&mut self, clause: &Node) -> Read {
+        self.comes_last(clause)?;
+        for faces in clause.all(Rule::face_range) {
+            let range = self.new_range(FaceUse::Counted);
+            let sign = faces.children().find(|child| matches!(child.rule(), Rule::face_dots | Rule::k_or | Rule::k_up));
+            for face in faces.children().filter(|child| matches!(child.rule(), Rule::signed_digits | Rule::formula)) {
+                let end = match &sign {
+                    None => End::Both,
+                    Some(sign) if face.start() < sign.start() && !faces.has(Rule::k_less) => End::Low,
+                    Some(_) => End::High,
+                };
+                self.set(Parameter::Face { of: FaceUse::Counted, range, end, offset: 0 }, &face)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn explosion_limit(&mut self, clause: &Node) -> Read {
+        if self.dice.term.explosions == 0 {
+            return Err(self.misplaced(clause, "this limits explosions, and these dice have no `!`"));
+        }
+        let limit = clause.find(Rule::digits).unwrap_or_else(|| clause.child(Rule::formula));
+        self.set(Parameter::Explosions, &limit)
+    }
+}
+
+fn relation_of<'a>(modifier: &Node<'a>) -> &'a str {
+    modifier.find(Rule::relation).map_or("", |relation| relation.text())
+}
