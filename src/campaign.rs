@@ -16,6 +16,15 @@ pub(crate) struct Campaign {
     length: usize,
     /// False once the file was found to hold some other game.
     is_ours: bool,
+    /// Where its last line was put, if that was found damaged.
+    pub kept_aside: Option<PathBuf>,
+}
+
+fn keep_aside(path: &Path, line: &[u8]) -> io::Result<()> {
+    let mut file = OpenOptions::new().append(true).create(true).open(path)?;
+    file.write_all(line.trim_ascii_end())?;
+    file.write_all(b"\n")?;
+    file.sync_data()
 }
 
 fn open_locked(path: &Path) -> io::Result<Handle> {
@@ -46,22 +55,27 @@ impl Campaign {
         };
         let file = open_locked(path).map_err(|error| refuse(&error))?;
         let bytes = contents(file.as_file()).map_err(|error| refuse(&error))?;
-        // A write may have been cut off in the middle of a character.
-        let text = match std::str::from_utf8(&bytes) {
-            Err(cut) if cut.error_len().is_none() => std::str::from_utf8(&bytes[..cut.valid_up_to()]),
-            text => text,
-        };
-        let text = text.map_err(|_| refuse(&"it is damaged, or no campaign: it is not UTF-8 text"))?;
+        let (text, unreadable) =
+            bytes.utf8_chunks().next().map_or(("", &[][..]), |first| (first.valid(), &bytes[first.valid().len()..]));
+        if unreadable.trim_ascii_end().contains(&b'\n') || (!unreadable.is_empty() && !text.contains('\n')) {
+            return Err(refuse(&"it is damaged, or no campaign: it is not UTF-8 text"));
+        }
         let (mut table, recap) = match Table::open(library, text) {
             Ok((table, recap)) => (table, Some(recap)),
             Err(OpenError::Unfinished) => (Table::new(library, seed), None),
             Err(error) => return Err(refuse(&format!("{error}; it was left as it is"))),
         };
         let length = recap.as_ref().map_or(0, |recap| recap.whole_bytes);
+        let mut kept_aside = None;
         if length < bytes.len() {
+            if recap.is_some() {
+                let aside = path.with_added_extension("damaged");
+                keep_aside(&aside, &bytes[length..]).map_err(|error| failure(&aside, "write", error))?;
+                kept_aside = Some(aside);
+            }
             file.as_file().set_len(length as u64).map_err(|error| refuse(&error))?;
         }
-        let mut campaign = Self { path: path.into(), file, length, is_ours: true };
+        let mut campaign = Self { path: path.into(), file, length, is_ours: true, kept_aside };
         campaign.save(&mut table)?;
         Ok((campaign, table, recap))
     }

@@ -2,6 +2,7 @@
 
 use crate::source::{Source, Sources, Span};
 use serde::Serialize;
+use std::ops::Range;
 
 /// An error on its way to the user, with spans into sources that it does not hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +14,19 @@ pub(crate) struct Problem {
     pub fix: Option<Box<Fix>>,
 }
 
-/// A slip within the first place that an error points at, and what was probably meant.
+/// A slip that touches the first place that an error points at, and what was probably meant.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fix {
     pub typed: String,
+    pub meant: String,
+    /// The help to give if `meant` proves wrong too.
+    pub other_help: Option<String>,
+}
+
+/// A [`Fix`], found in its source.
+pub(crate) struct Correction {
+    pub file: String,
+    pub bytes: Range<usize>,
     pub meant: String,
 }
 
@@ -36,6 +46,7 @@ impl Problem {
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self.fix = None;
         self
     }
 
@@ -44,14 +55,24 @@ impl Problem {
         let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
         let mut seen = rustc_hash::FxHashSet::default();
         known.retain(|name| seen.insert(name.clone()));
-        match closest(typed, &known) {
-            Some(name) => Self { fix: Some(Box::new(Fix { typed: typed.into(), meant: name.clone() })), ..self }
-                .help(format!("did you mean `{name}`?")),
-            None if (1..=24).contains(&known.len()) => {
-                self.help(format!("choose from {}", series(known.iter().map(|name| format!("`{name}`")), "or")))
-            }
+        let listed = match known.len() {
+            1..=24 => self.help(format!("choose from {}", series(known.iter().map(|name| format!("`{name}`")), "or"))),
+            _ => self,
+        };
+        listed.suggest_closest(typed, &known)
+    }
+
+    pub fn suggest_closest(self, typed: &str, known: &[String]) -> Self {
+        match closest(typed, known).filter(|name| *name != typed) {
+            Some(name) => self.correct(typed, name, format!("did you mean `{name}`?")),
             None => self,
         }
+    }
+
+    /// `help` takes the place of the help so far, unless the text fails with `meant` as it did with `typed`.
+    pub fn correct(mut self, typed: &str, meant: &str, help: String) -> Self {
+        let other_help = self.help.replace(help);
+        Self { fix: Some(Box::new(Fix { typed: typed.into(), meant: meant.into(), other_help })), ..self }
     }
 
     pub fn locate(self, sources: Sources) -> Diagnostic {
@@ -90,7 +111,6 @@ pub struct Diagnostic {
     /// What to do about it.
     pub help: Option<String>,
     #[serde(skip)]
-    #[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only an editor applies it"))]
     pub(crate) fix: Option<Box<Fix>>,
 }
 
@@ -108,7 +128,33 @@ pub struct Location {
     #[serde(skip)]
     pub(crate) source: Source,
     #[serde(skip)]
-    pub(crate) bytes: std::ops::Range<usize>,
+    pub(crate) bytes: Range<usize>,
+}
+
+impl Diagnostic {
+    pub(crate) fn correction(&self) -> Option<Correction> {
+        let (fix, place) = (self.fix.as_ref()?, self.locations.first()?);
+        let text = place.source.text();
+        let earliest = place.bytes.start.saturating_sub(fix.typed.len().saturating_sub(1));
+        let spells_slip = |&start: &usize| {
+            text.get(start..start + fix.typed.len()).is_some_and(|found| found.eq_ignore_ascii_case(&fix.typed))
+        };
+        let start = place.bytes.clone().chain((earliest..place.bytes.start).rev()).find(spells_slip)?;
+        Some(Correction { file: place.file.clone(), bytes: start..start + fix.typed.len(), meant: fix.meant.clone() })
+    }
+
+    pub(crate) fn withdraw_correction(&mut self) {
+        if let Some(fix) = self.fix.take() {
+            self.help = fix.other_help;
+        }
+    }
+
+    /// Whether it is about these bytes, or says that their line cannot be read.
+    pub(crate) fn faults(&self, file: &str, bytes: &Range<usize>) -> bool {
+        let Some(place) = self.locations.first().filter(|place| place.file == file) else { return false };
+        let overlaps = place.bytes.start < bytes.end && bytes.start < place.bytes.end;
+        overlaps || self.code == "spell::syntax" && place.source.line_of(bytes.start).0 == place.line
+    }
 }
 
 pub(crate) fn closest<'a>(typed: &str, known: &'a [String]) -> Option<&'a String> {

@@ -41,6 +41,8 @@ pub mod limits;
 #[cfg(feature = "terminal")]
 mod lsp;
 mod odds;
+#[cfg(feature = "terminal")]
+mod party;
 mod proofread;
 pub mod render;
 #[cfg(feature = "terminal")]

@@ -5,6 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::{self, Shelf, complaint, failure};
 use crate::render::{self, Look};
 use crate::{Error, ErrorKind, Library, Recap, Receipt, Report, Request, Source, Table};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,24 +16,14 @@ pub(crate) struct Session {
     pub interrupt: Arc<AtomicBool>,
     /// The mistakes that made the last `reload` fail.
     pub load_errors: Vec<Diagnostic>,
-    /// What the library lacks, as the user was last told.
-    missing: Vec<String>,
-    /// Files that this session wrote, and so may write again.
-    exported: Vec<String>,
+    /// Each log that this session wrote, with its text. It may be written again while nobody else has changed it.
+    logs: HashMap<PathBuf, String>,
     shelf: Shelf,
     library: Library,
 }
 
 fn mistake(diagnostic: Diagnostic) -> Error {
     Error { kind: ErrorKind::Mistake, diagnostic: Box::new(diagnostic) }
-}
-
-pub(crate) fn missing_note(missing: &[String]) -> Option<String> {
-    let more = if missing.len() > 8 { format!(", and {} more", missing.len() - 8) } else { String::new() };
-    let listed = missing[..missing.len().min(8)].join(", ");
-    (!missing.is_empty()).then(|| {
-        format!("The library no longer has {listed}{more}. What play did to them is kept, and comes back when they do.")
-    })
 }
 
 impl Session {
@@ -48,13 +39,9 @@ impl Session {
             }
             None => (None, Table::new(&library, seed), None),
         };
-        let missing = recap.iter().flat_map(|recap| recap.missing.clone()).collect();
         let interrupt = Arc::<AtomicBool>::default();
         table.stop_on(interrupt.clone());
-        Ok((
-            Self { table, campaign, interrupt, load_errors: Vec::new(), missing, exported: Vec::new(), shelf, library },
-            recap,
-        ))
+        Ok((Self { table, campaign, interrupt, load_errors: Vec::new(), logs: HashMap::new(), shelf, library }, recap))
     }
 
     /// Answers only once what the command changed is on the disk.
@@ -67,6 +54,7 @@ impl Session {
         {
             let saved = self.table.save()[..campaign.saved_bytes()].to_owned();
             self.reopen(self.library.clone(), &saved).map_err(mistake)?;
+            self.table.note_failed(text);
             return Err(mistake(Diagnostic {
                 help: Some("the command was taken back; type it again once that is mended".into()),
                 ..failed
@@ -78,9 +66,7 @@ impl Session {
                 .load()
                 .map_err(|errors| self.rejected(errors))
                 .and_then(|library| self.take_in(library, "Reloaded".into())),
-            Report::Request(Request::Export { file, report }) => {
-                export(Path::new(&file), &report, self.exported.contains(&file)).inspect(|_| self.exported.push(file))
-            }
+            Report::Request(Request::Export { file, report }) => self.export(Path::new(&file), &report),
             Report::Request(Request::WriteSpell { name, system, text, file, home }) => {
                 self.write_spell(&name, &system, &text, file.or(home))
             }
@@ -101,7 +87,11 @@ impl Session {
     fn reopen(&mut self, library: Library, saved: &str) -> Result<Recap, Diagnostic> {
         let (table, recap) = Table::open(&library, saved)
             .map_err(|error| complaint("campaign", format!("the game cannot be carried over: {error}"), None))?;
+        let party = self.table.party().map(<[String]>::to_vec);
         self.table = table.with_settings_of(&self.table);
+        if let Some(party) = party {
+            self.table.set_party(party);
+        }
         self.library = library;
         Ok(recap)
     }
@@ -109,10 +99,13 @@ impl Session {
     fn take_in(&mut self, library: Library, headline: String) -> Result<Report, Diagnostic> {
         let saved = self.table.save().to_owned();
         let recap = self.reopen(library, &saved)?;
-        let news: Vec<String> = recap.missing.iter().filter(|lost| !self.missing.contains(lost)).cloned().collect();
-        self.missing = recap.missing;
+        if let Some(campaign) = &mut self.campaign {
+            // If this fails, the next command says so, and at worst these notices are told twice.
+            _ = campaign.save(&mut self.table);
+        }
         let warnings = self.library.warnings().into_iter().map(|warning| warning.message);
-        let events = std::iter::once(self.library.summary()).chain(missing_note(&news)).chain(warnings).collect();
+        let events =
+            std::iter::once(self.library.summary()).chain(render::notices(&recap.notices)).chain(warnings).collect();
         Ok(Receipt { headline, events, ..Receipt::default() }.into())
     }
 
@@ -175,29 +168,36 @@ impl Session {
         let reminder = if is_loaded { "" } else { "; name that file when you next start" };
         self.take_in(library, format!("{name} is written in {}{reminder}", path.display()))
     }
-}
 
-fn export(path: &Path, report: &Report, is_ours: bool) -> Result<Report, Diagnostic> {
-    if path.exists() && !is_ours {
-        return Err(Diagnostic {
-            help: Some("choose another name, or remove that file first".into()),
-            ..failure(path, "write", "it exists already")
-        });
-    }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let text = match (extension.as_str(), report) {
-        ("html", Report::Comparison(comparison)) => render::html(comparison),
-        ("csv", Report::Comparison(comparison)) => render::csv(comparison),
-        ("md", _) => render::markdown(report),
-        ("txt", _) => render::text(report, Look::Plain),
-        ("json", _) => render::to_json(report),
-        _ => {
-            return Err(failure(
-                path,
-                "write",
-                "its name must end in .md, .txt or .json, or for `compare` in .html or .csv",
-            ));
+    fn export(&mut self, path: &Path, report: &Report) -> Result<Report, Diagnostic> {
+        let is_log = matches!(report, Report::Page(_));
+        let is_as_written = |written: &String| std::fs::read(path).is_ok_and(|now| now == written.as_bytes());
+        let replaces_own_log = is_log && self.logs.get(path).is_some_and(is_as_written);
+        if path.symlink_metadata().is_ok() && !replaces_own_log {
+            return Err(Diagnostic {
+                help: Some("choose another name, or remove that file first".into()),
+                ..failure(path, "write", "it exists already")
+            });
         }
-    };
-    files::write(path, text.as_bytes()).map(|()| Report::saying(format!("Wrote {}", path.display())))
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let text = match (extension.as_str(), report) {
+            ("html", Report::Comparison(comparison)) => render::html(comparison),
+            ("csv", Report::Comparison(comparison)) => render::csv(comparison),
+            ("md", _) => render::markdown(report),
+            ("txt", _) => render::text(report, Look::Plain),
+            ("json", _) => render::to_json(report),
+            _ => {
+                return Err(failure(
+                    path,
+                    "write",
+                    "its name must end in .md, .txt or .json, or for `compare` in .html or .csv",
+                ));
+            }
+        };
+        files::write(path, text.as_bytes())?;
+        if is_log {
+            self.logs.insert(path.into(), text);
+        }
+        Ok(Report::saying(format!("Wrote {}", path.display())))
+    }
 }

@@ -1,10 +1,11 @@
 //! The prompt and `run`: setting up a session for each.
 
 use super::{Game, Stop, load, look_of};
-use crate::diagnostic::counted;
+use crate::diagnostic::{counted, series};
 use crate::files::{Shelf, failure};
+use crate::party::Party;
 use crate::render::{self, Look, clean};
-use crate::session::{Session, missing_note};
+use crate::session::Session;
 use crate::{Error, Recap, Report, Request, repl};
 use indicatif::ProgressBar;
 use rand::TryRng;
@@ -15,22 +16,55 @@ use std::time::{Duration, Instant};
 /// What the demo's prompt suggests.
 const FIRST_COMMANDS: [&str; 3] = ["as Aldric", "cast Shield on Brenna bonus=2", "show"];
 
-fn open(game: Game, campaign: Option<&Path>) -> Result<(Session, Option<Recap>), Stop> {
-    let shelf = Shelf::new(game.paths);
+/// Where a game is saved.
+enum Saving {
+    Nowhere,
+    In(PathBuf),
+    /// In the campaign of this party, which may be a new one.
+    AsUsual,
+}
+
+fn open(game: Game, saving: Saving) -> Result<(Session, Option<Recap>), Stop> {
+    let shelf = Shelf::new(game.paths.clone());
     let library = load(&shelf)?;
+    let party = Party::of(&game.paths, &library);
+    let mut notes = Vec::new();
+    let campaign = match saving {
+        Saving::Nowhere => None,
+        Saving::In(file) => Some(file),
+        Saving::AsUsual if game.paths.is_empty() => data_folder().map(|folder| folder.join("demo.campaign")),
+        Saving::AsUsual => {
+            let file = party.campaign()?;
+            let others = if file.exists() { Vec::new() } else { party.campaigns_nearby() };
+            if !others.is_empty() {
+                let others = series(others.iter().map(|other| other.display()), "and");
+                notes.push(format!("This is a new game. Others are saved in {others}; `--campaign FILE` opens one."));
+            }
+            Some(file)
+        }
+    };
     let seed = game
         .seed
         .map_or_else(|| rand::rngs::SysRng.try_next_u64().map_err(|error| io::Error::other(error.to_string())), Ok)?;
-    let (mut session, recap) = Session::open(shelf, library, seed, campaign)?;
+    let (mut session, recap) = Session::open(shelf, library, seed, campaign.as_deref())?;
+    if let Some(file) = &campaign {
+        party.record(file, &mut session.table);
+    }
     session.table.on_progress(progress_bar());
-    let is_ignored = game.seed.is_some_and(|seed| seed != session.table.seed());
-    let notes = recap
-        .iter()
-        .filter_map(|recap| missing_note(&recap.missing))
-        .chain(is_ignored.then(|| "This campaign goes on with its own dice, so --seed is not used.".into()));
-    notes
-        .into_iter()
-        .try_for_each(|note| write!(io::stderr(), "{}", render::text(&Report::saying(note), Look::Plain)))?;
+
+    if let Some(aside) = session.campaign.as_ref().and_then(|campaign| campaign.kept_aside.as_ref()) {
+        notes.push(format!(
+            "The campaign's last line is damaged or cut short, so the game goes on from before it. The line is kept in {}.",
+            aside.display()
+        ));
+    }
+    notes.extend(recap.iter().flat_map(|recap| render::notices(&recap.notices)));
+    if game.seed.is_some_and(|seed| seed != session.table.seed()) {
+        notes.push("This campaign goes on with its own dice, so --seed is not used.".into());
+    }
+    for note in notes {
+        write!(io::stderr(), "{}", render::text(&Report::saying(note), Look::Plain))?;
+    }
     Ok((session, recap))
 }
 
@@ -53,19 +87,10 @@ fn data_folder() -> Option<PathBuf> {
     dirs::data_dir().map(|folder| folder.join("spellwright")).filter(|folder| std::fs::create_dir_all(folder).is_ok())
 }
 
-/// Beside the library, or in the user's data folder for the demo.
-fn usual_campaign(paths: &[PathBuf]) -> Option<PathBuf> {
-    match paths.first() {
-        Some(folder) if folder.is_dir() => Some(folder.join("table.campaign")),
-        Some(file) => Some(file.with_extension("campaign")),
-        None => data_folder().map(|folder| folder.join("demo.campaign")),
-    }
-}
-
 pub(super) fn prompt(game: Game, scratch: bool) -> Result<bool, Stop> {
     let (is_demo, look) = (game.paths.is_empty(), look_of(&io::stdout()));
-    let campaign = game.campaign.clone().or_else(|| usual_campaign(&game.paths)).filter(|_| !scratch);
-    let (session, recap) = open(game, campaign.as_deref())?;
+    let saving = if scratch { Saving::Nowhere } else { game.campaign.clone().map_or(Saving::AsUsual, Saving::In) };
+    let (session, recap) = open(game, saving)?;
     let mut greeting =
         format!("Spellwright {}. `help` lists the commands, and Tab completes them.\n", env!("CARGO_PKG_VERSION"));
     greeting += &match &session.campaign {
@@ -95,8 +120,15 @@ pub(super) fn prompt(game: Game, scratch: bool) -> Result<bool, Stop> {
 
 /// Goes on after a command that fails. A refusal that the next command expects is no failure.
 pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool, Stop> {
-    let campaign = game.campaign.clone();
-    let (mut session, _) = open(game, campaign.as_deref())?;
+    let saving = game.campaign.clone().map_or(Saving::Nowhere, Saving::In);
+    let mut session = match open(game, saving) {
+        Ok((session, _)) => session,
+        Err(Stop::Faults(faults)) if json => {
+            writeln!(io::stdout(), "{}", render::json_of_errors(None, &faults))?;
+            return Ok(false);
+        }
+        Err(stop) => return Err(stop),
+    };
     let lines: Box<dyn Iterator<Item = io::Result<String>>> = match commands.is_empty() {
         true => Box::new(io::stdin().lock().lines()),
         false => Box::new(commands.into_iter().map(Ok)),
@@ -130,8 +162,13 @@ pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool,
 
 fn tell(command: &str, answer: &Result<Report, Error>, session: &Session, json: bool) -> io::Result<()> {
     let (mut out, mut errors) = (io::stdout().lock(), io::stderr());
-    errors.write_all(render::diagnostics(&session.load_errors, look_of(&errors)).as_bytes())?;
+    if !json {
+        errors.write_all(render::diagnostics(&session.load_errors, look_of(&errors)).as_bytes())?;
+    }
     match answer {
+        _ if json && !session.load_errors.is_empty() => {
+            writeln!(out, "{}", render::json_of_errors(Some((command, answer)), &session.load_errors))
+        }
         _ if json => writeln!(out, "{}", render::json(command, answer)),
         Ok(report) => out.write_all(render::text(report, look_of(&out)).as_bytes()),
         Err(error) => errors.write_all(render::error(error, look_of(&errors)).as_bytes()),

@@ -51,7 +51,7 @@ impl<'a> Compiler<'a> {
             .map(|&rival| self.program[rival].subject);
         let differs =
             |rival| matches!((rival, subject), (Subject::Spell { .. }, Subject::Spell { .. }) if rival != subject);
-        if COMMANDS.contains(&name.word.as_str()) || !rivals.all(differs) {
+        if COMMANDS.contains(&name.word.as_str()) || name.word == "rolled" || !rivals.all(differs) {
             let problem =
                 Problem::new("duplicate", format!("there is already a command called `{}`", name.word)).at(name.span);
             return self.problems.push(
@@ -83,6 +83,7 @@ impl<'a> Compiler<'a> {
             system,
             origin: item.origin,
             subject,
+            model: action.like.map(|name| name.word),
             targets: targets.map(|name| name.word),
             scope: Names::default(),
             cells: Vec::new(),

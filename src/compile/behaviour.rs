@@ -353,7 +353,8 @@ impl<'a> Compiler<'a> {
                     .filter(|name| words.contains(name.as_str()))
                     .collect();
                 read.extend(&values);
-                self.program.hooks.push(ir::Hook { script: *script, system: context.system, values });
+                let mentions_target = words.contains("target");
+                self.program.hooks.push(ir::Hook { script: *script, system: context.system, values, mentions_target });
                 ir::HandlerBody::Script(HookId(self.program.hooks.len() as u32 - 1))
             }
             ast::HandlerBody::Statements(body) => {
@@ -366,6 +367,6 @@ impl<'a> Compiler<'a> {
                 if is_aimed { ir::HandlerBody::ForEachTarget(routine) } else { ir::HandlerBody::Once(routine) }
             }
         };
-        ir::Handler { trigger, body, reads: read, span: handler.span, reason }
+        ir::Handler { trigger, body, reads: read, span: handler.span, whole: handler.whole, reason }
     }
 }

@@ -82,7 +82,7 @@ impl Checker<'_> {
     /// What a function makes of dice: their faces, or their total.
     fn first_argument(&mut self, function: &str, argument: &ast::Expr) -> Typed {
         let typed = match function {
-            "first" if matches!(argument.kind, ExprKind::List(_)) => return self.to_choose_from(argument),
+            "first" if matches!(argument.kind, ExprKind::List(_)) => return self.unrolled_choices(argument),
             "first" => return self.listed(argument, None, Reading::InOrder, function),
             "count" | "sorted" | "distinct" => self.listed(argument, None, Reading::Sorted, function),
             "highest" => self.listed(argument, None, Reading::Highest, function),

@@ -6,6 +6,7 @@ use super::checker::{Checker, Scratch};
 pub(crate) use super::context::{Context, People, Place};
 pub(crate) use super::dice::unrolled;
 use super::places::Target;
+pub(crate) use super::places::assigning;
 use crate::diagnostic::Problem;
 use crate::ir::{self, KindId, Program, RuleId, Shape, Type};
 use crate::source::Sources;

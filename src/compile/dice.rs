@@ -125,7 +125,7 @@ impl Checker<'_> {
     }
 
     /// Of a list of dice, only those that are chosen are rolled.
-    pub(super) fn to_choose_from(&mut self, list: &ast::Expr) -> Typed {
+    pub(super) fn unrolled_choices(&mut self, list: &ast::Expr) -> Typed {
         let rolling = self.rolling && !matches!(list.kind, ExprKind::List(_));
         self.with_rolling(rolling, |checker| checker.check(list, None))
     }

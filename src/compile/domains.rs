@@ -45,8 +45,10 @@ impl<'a> Compiler<'a> {
             return Type::unknown();
         }
         let mut ty = Type::default();
+        let mut follows_a_word = false;
         for alternative in &written.alternatives {
             let more = match alternative {
+                Alternative::Word(name) => Type { words: vec![name.word], ..Type::default() },
                 Alternative::ListOf(items) => self.alternatives(system, items, found, depth + 1).list(),
                 Alternative::Named(name) => match self.gathered[system.0 as usize].types.get(&name.word) {
                     Some(alias) => self.alternatives(system, alias, found, depth + 1),
@@ -72,6 +74,16 @@ impl<'a> Compiler<'a> {
                     value.as_ref().map_or(Type::unknown(), Type::of)
                 }
             };
+            if let Alternative::Named(name) = alternative {
+                let is_word = more.words == [name.word];
+                let is_alias = self.gathered[system.0 as usize].types.contains_key(&name.word);
+                if follows_a_word && !is_word && !is_alias && name.word != "none" && !more.is_unknown() {
+                    self.problems.push(type_among_words(*name));
+                    return Type::unknown();
+                }
+                follows_a_word |= is_word;
+            }
+            follows_a_word |= matches!(alternative, Alternative::Word(_));
             ty = ty.union(&more);
             // One loop is enough to report, and following each of its branches would never end.
             if ty.is_unknown() {
@@ -120,6 +132,13 @@ impl<'a> Compiler<'a> {
         let expected = measure.map_or(Type::unknown(), |measure| Shape::amount(measure).into());
         limits.map(|limit| limit.map(|limit| self.lower(context, |checker| checker.expect(limit, &expected))))
     }
+}
+
+fn type_among_words(name: Name) -> Problem {
+    let word = name.word;
+    Problem::new("ambiguous", format!("`{word}` is the name of a type, but here it follows a word"))
+        .at(name.span)
+        .help(format!("for the word, write `word {word}`; for the type, put `{word}` before the words"))
 }
 
 fn literal_shape(limit: &ast::Expr) -> Shape {

@@ -154,7 +154,7 @@ impl<'a> Compiler<'a> {
                     "Tells it from other running spells.",
                 );
                 hidden(self, "remembered values");
-                hidden(self, "changes to undo");
+                hidden(self, "is stalled");
             }
             Role::Part { of_spell: true } => {
                 self.builtin(kind, "spell", Sort::Kept, spell.into(), "The spell that it is named after.");

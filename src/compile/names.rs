@@ -339,7 +339,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn index(&mut self, span: Span, base: &ast::Expr, key: &ast::Expr) -> Typed {
-        let base = self.to_choose_from(base);
+        let base = self.unrolled_choices(base);
         let item = base.ty.items();
         let of_spell = item.kind.is_some_and(|kind| self.program[kind].role == Role::Part { of_spell: true });
         let key = match (&key.kind, item.kind) {

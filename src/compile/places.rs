@@ -5,11 +5,16 @@ use super::context::Place;
 use crate::diagnostic::Problem;
 use crate::ir::{self, ExprKind as Ir, Local, Owner, RuleId, Sort, Type};
 use crate::syntax::ast;
-use crate::value::{Arithmetic, Number, Value};
+use crate::value::{Arithmetic, AssignMode, Number, Value};
 
 pub(super) enum Target {
     Variable(Local),
     Field(ir::Expr, RuleId),
+}
+
+/// The mode of `field = value`, which is relative if `value` reads that field.
+pub(crate) fn assigning(field: RuleId, value: &ir::Expr) -> AssignMode {
+    if value.walk().any(|(part, _)| part.rule() == Some(field)) { AssignMode::FromItself } else { AssignMode::Exact }
 }
 
 impl Checker<'_> {

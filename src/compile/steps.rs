@@ -7,7 +7,7 @@ use super::Compiler;
 use super::checker::{Checker, Scratch, Typed};
 use super::context::{Context, Place};
 use super::gather::{Item, unknown};
-use super::places::Target;
+use super::places::{Target, assigning};
 use crate::diagnostic::Problem;
 use crate::ir::{
     self, Builtin, ExprKind as Ir, Formula, Instruction, Local, Op, ReasonId, Role, Routine, RuleId, Shape, Sort, Type,
@@ -305,8 +305,11 @@ impl<'a> Lowering<'_, 'a> {
         match target {
             Target::Field(record, field) => {
                 // A spell's harm or healing stops at the limit: a killing blow is no mistake.
-                let is_plain = self.context.place == Place::Effect && operator.is_some() && mode == AssignMode::Exact;
-                let mode = if is_plain { AssignMode::Clamped } else { mode };
+                let mode = match (mode, operator) {
+                    (AssignMode::Exact, Some(_)) if self.context.place == Place::Effect => AssignMode::Clamped,
+                    (AssignMode::Exact, None) => assigning(field, &value),
+                    _ => mode,
+                };
                 let (record, value) = (self.compiler.formula(record), self.compiler.formula(value));
                 self.emit(span, Op::Write { record, field, operator, value, mode });
             }

@@ -2,7 +2,7 @@
 
 use super::{Fault, FaultKind, Outcome, Run};
 use crate::diagnostic::Problem;
-use crate::ir::{ActionId, Domain, Program, RuleId, Sort, Subject, slot};
+use crate::ir::{ActionId, Domain, Op, Program, RuleId, Sort, Subject, slot};
 use crate::value::{RecordId, SheetId, Value, Word};
 
 /// An action with everything that was typed for it, resolved.
@@ -94,14 +94,43 @@ impl Run<'_> {
                     .help("name them with `on NAME`"),
             ));
         }
-        if let Some(spell) = call.spell {
-            self.complete_choices(spell, call.action)?;
+        let chosen = call.spell.map_or(Ok(()), |spell| self.complete_choices(spell, call.action));
+        match chosen.and_then(|()| self.check_options(call)) {
+            Ok(()) => self.run(&action.checks),
+            Err(fault) => Err(self.likelier_cause(call, fault)?),
         }
-        match self.check_options(call) {
-            // A limit that cannot be worked out usually rests on something that a check refuses in plain words.
-            Err(fault) if fault.kind == FaultKind::Broken => self.run(&action.checks).and(Err(fault)),
-            checked => checked.and_then(|()| self.run(&action.checks)),
+    }
+
+    /// A check that refuses whatever is chosen comes before a question about a choice. And a limit that cannot be
+    /// worked out usually rests on something that a check refuses in plain words.
+    #[cold]
+    fn likelier_cause(&mut self, call: &Call, fault: Box<Fault>) -> Outcome<Box<Fault>> {
+        let program = self.program();
+        // A check would read such an option's own default, and not what is still to be chosen.
+        let stands_in = |name: Word| {
+            let option = program.value(call.action, name).map(|option| &program[option]);
+            let is_written = |field: RuleId| call.spell.is_some_and(|spell| self.is_written(spell, field));
+            option.is_some_and(|option| {
+                option.body.is_some() && !matches!(option.sort, Sort::Option(Some(field)) if is_written(field))
+            })
+        };
+        match fault.kind {
+            FaultKind::Broken | FaultKind::MetNone => {}
+            FaultKind::Missing(name) if !stands_in(name) => {}
+            _ => return Ok(fault),
         }
+        let checks = &program[call.action].checks.code;
+        let mut at = 0;
+        while let Some(instruction) = checks.get(at) {
+            at = match (self.execute(instruction), &instruction.op) {
+                (Ok(next), _) => next.after(at),
+                (Err(halt), _) if halt.kind == FaultKind::Halted => return Err(halt),
+                (Err(_), Op::JumpUnless(_, past)) => *past,
+                (Err(refusal), _) if refusal.kind == FaultKind::Refused => return Ok(refusal),
+                (Err(_), _) => at + 1,
+            };
+        }
+        Ok(fault)
     }
 
     /// All that comes after the last step.

@@ -3,7 +3,7 @@
 //! Recoveries, ticks and periodic rules happen when the clock reaches their moment.
 //! A due entry is renewed or ends only when the clock passes its moment.
 
-use super::{Call, Fault, Frame, Note, Outcome, Run, WORLD, world};
+use super::{Call, Fault, Frame, Note, Outcome, Run, WORLD, Write, world};
 use crate::diagnostic::Problem;
 use crate::ir::{Formula, Handler, Periodic, Regain, Role, RuleId, Sort, Trigger, slot};
 use crate::source::Span;
@@ -178,6 +178,7 @@ impl<'a> Run<'a> {
             if kind.role != Role::Entry {
                 continue;
             }
+            self.check_not_stalled(record)?;
             events.extend(self.due(record).filter(|&due| due > now).map(|due| (due, record, Event::Due)));
             for handler in
                 self.handlers_of(record).iter().filter(|handler| matches!(handler.trigger, Trigger::Every(_)))
@@ -207,7 +208,11 @@ impl<'a> Run<'a> {
     }
 
     fn has_room(&mut self, record: RecordId, field: RuleId, regain: &Regain) -> Outcome<bool> {
-        let (current, high) = (self.get(&Value::Record(record), field)?.amount(), self.field_limits(record, field)?[1]);
+        let shown = self.get(&Value::Record(record), field)?.amount();
+        // Someone whom a bonus has filled up still recovers beneath it.
+        let own = self.state().stored(record, self.program()[field].slot).own().and_then(Value::amount);
+        let current = shown.map(|shown| own.map_or(shown, |own| own.min(shown)));
+        let [_, high] = self.field_limits(record, field)?;
         let is_under = |limit: Option<Number>| current.is_some_and(|current| limit.is_none_or(|limit| current < limit));
         Ok(is_under(high) && is_under(regain.ceiling.as_ref().map(|ceiling| self.amount(ceiling)).transpose()?))
     }
@@ -218,7 +223,7 @@ impl<'a> Run<'a> {
         }
         self.with_this(Value::Record(record), |run| match event {
             Event::Due => Ok(()),
-            Event::Tick(handler) => run.nested(run.frame_of(record), |run| run.handle(handler)),
+            Event::Tick(handler) => run.tick(record, handler),
             Event::Periodic(periodic) => run.nested(Frame::default(), |run| run.run_nested(&periodic.routine)),
             Event::Regain(regain, _) => {
                 if let Some(field) = regain.field {
@@ -227,8 +232,14 @@ impl<'a> Run<'a> {
                         return Ok(());
                     }
                     run.machine.reason = regain.reason;
-                    let (add, span) = (Some(Arithmetic::Add), regain.every.expr.span);
-                    run.assign(record, field, add, Value::whole(1), AssignMode::Clamped, span)?;
+                    run.assign(Write {
+                        record,
+                        field,
+                        operator: Some(Arithmetic::Add),
+                        value: Value::whole(1),
+                        mode: AssignMode::Clamped,
+                        span: regain.every.expr.span,
+                    })?;
                 }
                 run.nested(Frame::default(), |run| run.run_nested(&regain.then))
             }
@@ -267,7 +278,7 @@ impl<'a> Run<'a> {
         let state = self.state();
         state.journal[since..].iter().all(|change| {
             (change.record, change.slot as usize) == (entry, slot::DUE)
-                || state.get(change.record, change.slot as usize) == change.other.as_ref()
+                || *state.stored(change.record, change.slot as usize) == change.other
         })
     }
 

@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
         if is_spell && list == slot::RUNNING {
             self.number(entry);
         }
-        Ok(())
+        self.list_changed(entry)
     }
 
     fn number(&mut self, entry: RecordId) {
@@ -100,10 +100,9 @@ impl<'a> Run<'a> {
         if !self.state().is_present(entry) || self.state().get(entry, slot::NUMBER).is_some() {
             return;
         }
-        let acts_later = |handler: &Handler| !matches!(&handler.trigger, Trigger::Events(events) if events.iter().all(|event| *event != "end"));
-        if self.state().get(entry, slot::LOANS).is_some()
+        if !self.state().changed_by(entry).is_empty()
             || self.summons(entry).next().is_some()
-            || self.handlers_of(entry).iter().any(acts_later)
+            || self.handlers_of(entry).iter().any(Handler::acts_later)
         {
             self.number(entry);
         } else {
@@ -155,6 +154,34 @@ impl<'a> Run<'a> {
             opened: state.journal.len(),
             ..Frame::default()
         }
+    }
+
+    /// A spell does not tick for those who have left the table.
+    pub(super) fn tick(&mut self, entry: RecordId, handler: &Handler) -> Outcome<()> {
+        let mut frame = self.frame_of(entry);
+        let present: Vec<_> = frame.targets.records().filter(|&subject| self.state().is_present(subject)).collect();
+        let needs_a_target = match handler.body {
+            HandlerBody::Script(hook) => self.program()[hook].mentions_target,
+            HandlerBody::Once(_) => false,
+            HandlerBody::ForEachTarget(_) => true,
+        };
+        if needs_a_target && present.is_empty() && !frame.targets.items().is_empty() {
+            return Ok(());
+        }
+        frame.targets = Value::list(present.into_iter().map(Value::Record));
+        self.nested(frame, |run| run.handle(handler))
+    }
+
+    /// Time cannot pass over a spell whose effects the library has lost, and it cannot end with them.
+    pub(super) fn check_not_stalled(&self, entry: RecordId) -> Outcome<()> {
+        let state = self.state();
+        if !state.value(entry, slot::STALLED).is_yes() {
+            return Ok(());
+        }
+        let (name, number) = (&state[entry].name, state.value(entry, slot::NUMBER));
+        let message = format!("#{number} {name} is running, and the library no longer has its effects");
+        let help = format!("put \"{name}\" back and `reload`, or end it without them: `end {number} hooks=no`");
+        Err(Fault::refused(Problem::new("stalled", message).help(help)))
     }
 
     /// Runs the spell's handlers for `event`, then the action's.
@@ -219,7 +246,9 @@ impl<'a> Run<'a> {
         }
         fault.problem.message = format!("{lead}: {}", fault.problem.message);
         if fault.kind != FaultKind::Halted {
-            (fault.kind, fault.problem.code) = (FaultKind::Refused, "hook_failed");
+            let was_meant = fault.kind == FaultKind::Refused && fault.problem.code == "refused";
+            fault.kind = if was_meant { FaultKind::Refused } else { FaultKind::Failed };
+            fault.problem.code = "hook_failed";
         }
         fault
     }
@@ -228,6 +257,9 @@ impl<'a> Run<'a> {
     pub fn end(&mut self, entry: RecordId, with_hooks: bool, why: Option<String>) -> Outcome<()> {
         if !self.state().is_present(entry) {
             return Ok(());
+        }
+        if with_hooks {
+            self.check_not_stalled(entry)?;
         }
         let at = self.state().clock();
         self.detach(entry);
@@ -240,7 +272,10 @@ impl<'a> Run<'a> {
                 run.with_this(Value::Record(entry), |run| run.run_nested(routine))?;
             }
             run.machine.reason = crate::ir::ReasonId::ENDED;
-            run.repay(entry)?;
+            for record in super::remove_changes(run, entry) {
+                run.keep_within_limits(record)?;
+            }
+            run.list_changed(entry)?;
             run.spend(run.state().headcount())?;
             let summons: Vec<_> = run.summons(entry).collect();
             summons.into_iter().try_for_each(|creature| run.dismiss(creature, with_hooks))

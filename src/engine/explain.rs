@@ -1,7 +1,7 @@
 //! Where a value came from: the shares of a receipt's line, and the tree behind `why`.
 //! Both only choose what to look at; the evaluator gives every figure.
 
-use super::{Outcome, Run, unless_unknown};
+use super::{Outcome, Run, Stored, unless_unknown};
 use crate::ir::{Expr, ExprKind, Ladder, Origin, RuleId, Sort, Term};
 use crate::source::Span;
 use crate::value::{Arithmetic, Number, Value};
@@ -17,7 +17,10 @@ pub(crate) struct Share {
 
 /// A value, its rule, and the values that the rule read.
 pub(crate) struct Derivation {
+    /// Empty for a term of a sum that has no label.
     pub name: String,
+    /// What the sum that it is a term of calls it.
+    pub label: Option<String>,
     /// `None` if it needs a roll that was not made.
     pub value: Option<Value>,
     /// The rule, or the line of the sheet that gave the value.
@@ -30,6 +33,23 @@ pub(crate) struct Derivation {
 /// A rule being read, with the record that it belongs to.
 type Reading = (Option<Value>, RuleId);
 
+/// Something that a rule's value was worked out from.
+#[derive(PartialEq)]
+enum Input {
+    Rule {
+        reading: Reading,
+        label: Option<String>,
+    },
+    /// A term of a sum that is more than the name of a rule.
+    Term {
+        label: String,
+        value: Option<Value>,
+        span: Span,
+        origin: Origin,
+        inputs: Vec<Input>,
+    },
+}
+
 const DEEPEST: usize = 24;
 
 impl Run<'_> {
@@ -40,12 +60,16 @@ impl Run<'_> {
         }
     }
 
+    fn stored_at(&self, record: crate::value::RecordId, slot: usize) -> &Stored {
+        self.state().stored_as_of(record, slot, self.machine.as_of)
+    }
+
     /// The body that gives a rule its value, unless the value was typed, written or rolled.
     fn body_of<'p>(&self, (this, id): &Reading, program: &'p crate::ir::Program) -> Option<&'p Expr> {
         let rule = &program[*id];
         let is_given = match (this, &rule.sort) {
             (_, Sort::Derived) => false,
-            (Some(Value::Record(record)), Sort::Field) => self.stored(*record, rule.slot).is_some(),
+            (Some(Value::Record(record)), Sort::Field) => *self.stored_at(*record, rule.slot) != Stored::Default,
             (Some(Value::Sheet(sheet)), Sort::Field) => program[*sheet].setting(rule.slot).is_some(),
             (None, Sort::Option(None)) => self.machine.frame.typed.contains(id),
             _ => true,
@@ -107,9 +131,14 @@ impl Run<'_> {
                 return Ok(());
             }
             ExprKind::Labelled(inner, text) => {
-                // The label stands for whatever lies behind it, and so does the house rule that had a hand in that.
                 let mut behind = Vec::new();
                 self.share(inner, label, origin, depth + 1, &mut behind)?;
+                // A label describes the rule that its author saw, which a house rule may since have replaced.
+                let is_rewritten = |share: &Share| share.origin.is_some() && share.origin != origin;
+                if names_a_rule(inner) && !behind.is_empty() && behind.iter().all(is_rewritten) {
+                    shares.append(&mut behind);
+                    return Ok(());
+                }
                 share.origin = origin.or(behind.iter().find_map(|share| share.origin));
                 share.neighbours = behind.pop().map(|share| share.neighbours).unwrap_or_default();
                 share.label = self.evaluate(text).map(|text| self.spoken(&text))?;
@@ -291,10 +320,7 @@ impl Run<'_> {
             unless_unknown(self.inside(this, |run| run.inputs(body, &mut read)))?;
         }
         seen.push(reading);
-        let mut inputs = read
-            .into_iter()
-            .map(|input| self.derive_reading(input, depth + 1, is_full, seen))
-            .collect::<Outcome<Vec<_>>>()?;
+        let mut inputs = self.derive_inputs(read, depth + 1, is_full, seen)?;
         inputs.retain(|input| is_full || depth == 0 && !is_figure || input.value != Some(Value::YesNo(false)));
         // An `adjust` that passed its value through has nothing to tell.
         if matches!(&inputs[..], [earlier] if earlier.name == name && earlier.value == value) {
@@ -302,6 +328,7 @@ impl Run<'_> {
         }
         Ok(Derivation {
             name,
+            label: None,
             value,
             span: as_written.map_or(rule.span, |setting| setting.span),
             origin: rule.origin,
@@ -310,8 +337,57 @@ impl Run<'_> {
         })
     }
 
-    /// The rules that `expr` reads on the way that it really takes.
-    fn inputs(&mut self, expr: &Expr, read: &mut Vec<Reading>) -> Outcome<()> {
+    fn derive_inputs(
+        &mut self,
+        inputs: Vec<Input>,
+        depth: usize,
+        is_full: bool,
+        seen: &mut Vec<Reading>,
+    ) -> Outcome<Vec<Derivation>> {
+        let mut derived = Vec::new();
+        for input in inputs {
+            derived.push(match input {
+                Input::Rule { reading, label } => {
+                    Derivation { label, ..self.derive_reading(reading, depth, is_full, seen)? }
+                }
+                Input::Term { label, value, span, origin, inputs } => {
+                    let mut inputs = self.derive_inputs(inputs, depth + 1, is_full, seen)?;
+                    inputs.retain(|input| is_full || input.value != Some(Value::YesNo(false)));
+                    Derivation { name: label, label: None, value, span, origin, source: None, inputs }
+                }
+            });
+        }
+        Ok(derived)
+    }
+
+    /// One line of a sum, at one of the times that it counts.
+    fn term_input(&mut self, term: &Term) -> Outcome<Input> {
+        let (amount, label) = match &term.amount.kind {
+            ExprKind::Labelled(inner, text) => (&**inner, unless_unknown(self.evaluate(text))?),
+            _ => (&term.amount, None),
+        };
+        let is_replaced = amount.walk().filter_map(|(part, _)| part.rule()).any(|rule| {
+            let origin = self.program()[rule].origin;
+            origin.is_some() && origin != term.origin
+        });
+        let label = label.filter(|_| !(names_a_rule(amount) && is_replaced)).map(|text| self.spoken(&text));
+        let mut inputs = Vec::new();
+        unless_unknown(self.inputs(amount, &mut inputs))?;
+        let is_plain = term.operator == Arithmetic::Add && matches!(amount.kind, ExprKind::Cell(_) | ExprKind::Get(..));
+        if is_plain && let Some(Input::Rule { reading, .. }) = inputs.pop() {
+            return Ok(Input::Rule { reading, label });
+        }
+        let label = label.unwrap_or(match term.operator {
+            Arithmetic::Min => "at most".into(),
+            Arithmetic::Max => "at least".into(),
+            _ => String::new(),
+        });
+        let value = unless_unknown(self.evaluate(amount))?;
+        Ok(Input::Term { label, value, span: amount.span, origin: term.origin, inputs })
+    }
+
+    /// What `expr` reads on the way that it really takes.
+    fn inputs(&mut self, expr: &Expr, read: &mut Vec<Input>) -> Outcome<()> {
         self.spend(100)?;
         let found = match &expr.kind {
             ExprKind::Cell(rule) => (None, *rule),
@@ -322,7 +398,10 @@ impl Run<'_> {
                 return if goes_on { self.inputs(right, read) } else { Ok(()) };
             }
             ExprKind::Sum(terms) => {
-                return terms.iter().try_for_each(|term| self.each_time(term, |run| run.inputs(&term.amount, read)));
+                for term in terms {
+                    self.each_time(term, |run| run.term_input(term).map(|input| read.push(input)))?;
+                }
+                return Ok(());
             }
             ExprKind::Each(each) => return self.inputs(&each.generators[0].1, read),
             ExprKind::Labelled(inner, _) => return self.inputs(inner, read),
@@ -336,9 +415,21 @@ impl Run<'_> {
                 });
             }
         };
-        if found.0 != Some(Value::None) && !read.contains(&found) {
-            read.push(found);
+        let is_of_nothing = found.0 == Some(Value::None);
+        let input = Input::Rule { reading: found, label: None };
+        if !is_of_nothing && !read.contains(&input) {
+            read.push(input);
         }
         Ok(())
+    }
+}
+
+/// Whether `expr` is just a rule, or its negative.
+fn names_a_rule(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Arithmetic(Arithmetic::Multiply, sign, inner) if sign.constant() == Some(&Value::whole(-1)) => {
+            inner.rule().is_some()
+        }
+        _ => expr.rule().is_some(),
     }
 }

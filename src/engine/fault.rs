@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Problem;
 use crate::source::Span;
-use crate::value::{Trouble, Word};
+use crate::value::{Trouble, Value, Word};
 
 /// Boxed, so that a result that holds a number travels in registers.
 pub(crate) type Outcome<T> = Result<T, Box<Fault>>;
@@ -15,14 +15,18 @@ pub(crate) struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
-    /// Understood and turned down: by a rule, a range, impossible dice or a failed hook.
+    /// Understood and turned down: by a rule, a range, or a roll that the dice cannot show.
     Refused,
+    /// Turned down, and not by the rules' own wish: by a failed hook, a limit, or dice that cannot exist.
+    Failed,
     /// Refused for want of this option or choice.
     Missing(Word),
     /// It needs a roll that has not been made.
     Unknown,
     /// A mistake in the rules that only running them could find.
     Broken,
+    /// The same, where the mistake is to need a value that is `none`.
+    MetNone,
     /// Out of work, or interrupted. Nothing may catch this.
     Halted,
 }
@@ -37,6 +41,17 @@ impl Fault {
         Self::new(FaultKind::Refused, problem)
     }
 
+    pub fn failed(problem: Problem) -> Box<Self> {
+        Self::new(FaultKind::Failed, problem)
+    }
+
+    /// `found` is no value that can stand at `span`.
+    #[cold]
+    pub fn unfit(span: Span, found: &Value, message: impl Into<String>) -> Box<Self> {
+        let kind = if *found == Value::None { FaultKind::MetNone } else { FaultKind::Broken };
+        Self::new(kind, Problem::new("rule_failed", message).at(span))
+    }
+
     #[cold]
     pub fn broken(span: Span, message: impl Into<String>) -> Box<Self> {
         Self::new(FaultKind::Broken, Problem::new("rule_failed", message).at(span))
@@ -46,9 +61,12 @@ impl Fault {
     pub fn trouble(span: Span, trouble: Trouble) -> Box<Self> {
         match trouble {
             Trouble::Overflow | Trouble::LongList | Trouble::LongDice => {
-                Self::refused(Problem::new("limit", trouble.to_string()).at(span))
+                Self::failed(Problem::new("limit", trouble.to_string()).at(span))
             }
-            Trouble::Dice(fault) => Self::refused(Problem::new("impossible_dice", fault).at(span)),
+            Trouble::Dice(fault) => Self::failed(Problem::new("impossible_dice", fault).at(span)),
+            Trouble::NotANumber(ref found) | Trouble::NotWhole(ref found) => {
+                Self::unfit(span, found, trouble.to_string())
+            }
             _ => Self::broken(span, trouble.to_string()),
         }
     }
@@ -62,6 +80,11 @@ impl Fault {
     }
 
     pub fn is_refusal(&self) -> bool {
+        matches!(self.kind, FaultKind::Refused | FaultKind::Failed | FaultKind::Missing(_))
+    }
+
+    /// Whether the rules meant it. Anything else is an error, and must never be counted into a figure.
+    pub fn is_by_the_rules(&self) -> bool {
         matches!(self.kind, FaultKind::Refused | FaultKind::Missing(_))
     }
 }

@@ -57,6 +57,10 @@ pub(crate) struct Machine {
     /// `None` when nobody will read a receipt.
     pub notes: Option<Vec<Note>>,
     pub interrupt: Arc<AtomicBool>,
+    /// Fields are read as if no change were in force on them.
+    pub reads_own_values: bool,
+    /// The changed fields whose limits are being read.
+    pub(super) being_limited: Vec<(RecordId, RuleId)>,
     pub(super) this: Value,
     pub(super) as_of: usize,
     pub(super) reason: ReasonId,
@@ -173,7 +177,7 @@ impl<'a> Run<'a> {
 
     pub(super) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         if self.machine.depth >= limits::CHAIN {
-            return Err(Fault::refused(Problem::new(
+            return Err(Fault::failed(Problem::new(
                 "limit",
                 format!("one thing sets off another past the limit of {}", limits::CHAIN),
             )));

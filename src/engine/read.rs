@@ -1,7 +1,7 @@
 //! Reading: formulas, fields, an action's values, and what a spell remembers of its cast.
 
 use super::link::Linked;
-use super::{Fault, FaultKind, Outcome, Run, WORLD, world};
+use super::{Fault, FaultKind, Outcome, Run, Stored, WORLD, temporary, world};
 use crate::diagnostic::Problem;
 use crate::ir::{Contextual, Expr, Formula, Ladder, RuleId, Setting, Sort, Written, slot};
 use crate::source::Span;
@@ -49,7 +49,7 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn stored(&self, record: RecordId, slot: usize) -> Option<&Value> {
-        self.state().get_as_of(record, slot, self.machine.as_of)
+        self.state().stored_as_of(record, slot, self.machine.as_of).plain()
     }
 
     /// A field or rule of a record or sheet. Anything of `none` is `none`.
@@ -59,8 +59,10 @@ impl Run<'_> {
             (Value::Record(_) | Value::Sheet(_), Sort::Derived) => {}
             (&Value::Record(record), _) => {
                 self.spend(self.state().journal.len().saturating_sub(self.machine.as_of) / 16)?;
-                if let Some(value) = self.stored(record, rule.slot) {
-                    return Ok(value.clone());
+                match self.state().stored_as_of(record, rule.slot, self.machine.as_of) {
+                    Stored::Own(value) => return Ok(value.clone()),
+                    Stored::Default => {}
+                    changed => return temporary::shown(self, record, id, &changed.clone()),
                 }
             }
             (&Value::Sheet(sheet), _) => match self.program()[sheet].setting(rule.slot) {

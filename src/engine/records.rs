@@ -1,6 +1,6 @@
 //! Making and removing characters and their parts.
 
-use super::{Fault, Note, Outcome, Record, Run, WORLD, world};
+use super::{Fault, Note, Outcome, Record, Run, Stored, WORLD, world};
 use crate::diagnostic::Problem;
 use crate::ir::{KindId, Role, RuleId, Sort, Written, slot};
 use crate::limits;
@@ -18,7 +18,7 @@ impl Run<'_> {
             key: Word::new(""),
             owner: WORLD,
             sheet: None,
-            fields: vec![None; world::SLOTS].into(),
+            fields: vec![Stored::Default; world::SLOTS].into(),
         };
         self.machine.state.push(world);
         for system in &program.systems {
@@ -47,8 +47,8 @@ impl Run<'_> {
     }
 
     pub fn new_record(&mut self, kind: KindId, name: Arc<str>, owner: RecordId, sheet: Option<SheetId>) -> RecordId {
-        let mut fields: Box<[_]> = vec![None; self.program()[kind].slots.len()].into();
-        fields[slot::PRESENT] = Some(Value::YesNo(true));
+        let mut fields: Box<[_]> = vec![Stored::Default; self.program()[kind].slots.len()].into();
+        fields[slot::PRESENT] = Stored::Own(Value::YesNo(true));
         let key = sheet
             .filter(|&sheet| self.program()[sheet].name == name)
             .map_or_else(|| Word::new(&name), |sheet| self.program()[sheet].key);
@@ -57,7 +57,7 @@ impl Run<'_> {
 
     /// For a record made in this transaction only.
     pub fn preset(&mut self, record: RecordId, slot: usize, value: Value) {
-        self.machine.state.records[record.0 as usize].fields[slot] = Some(value);
+        self.machine.state.records[record.0 as usize].fields[slot] = Stored::Own(value);
     }
 
     fn copy_sheet(&mut self, sheet: SheetId, name: Arc<str>, owner: RecordId) -> RecordId {
@@ -113,7 +113,7 @@ impl Run<'_> {
     pub fn arrive(&mut self, sheet: SheetId, name: Arc<str>) -> Outcome<RecordId> {
         let creature = self.copy_sheet(sheet, name, WORLD);
         // Through the journal, so that rules reading the state as it was do not see the newcomer.
-        self.machine.state.records[creature.0 as usize].fields[slot::PRESENT] = None;
+        self.machine.state.records[creature.0 as usize].fields[slot::PRESENT] = Stored::Default;
         self.set(creature, slot::PRESENT, Value::YesNo(true));
         for record in (creature.0..self.state().records.len() as u32).map(RecordId) {
             self.spend(100)?;
@@ -130,7 +130,7 @@ impl Run<'_> {
         if self.state().present().filter(|&creature| is_added(&self.state()[creature])).count().saturating_add(count)
             > limits::CREATURES
         {
-            return Err(Fault::refused(Problem::new(
+            return Err(Fault::failed(Problem::new(
                 "limit",
                 format!("play may add at most {} creatures to the table", limits::CREATURES),
             )));
@@ -177,8 +177,9 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub fn bring_back(&mut self, character: RecordId) {
+    pub fn bring_back(&mut self, character: RecordId) -> Outcome<()> {
         self.set(character, slot::PRESENT, Value::YesNo(true));
+        self.keep_within_limits(character)
     }
 
     pub fn set_world(&mut self, slot: usize, value: Value) {
@@ -251,6 +252,7 @@ impl Run<'_> {
         fields.into_iter().for_each(|(field, value)| self.preset(part, program[field].slot, value));
         self.append(owner, list, Value::Record(part));
         self.initialise(part)?;
+        self.list_changed(part)?;
         let reason = self.machine.reason;
         self.note(|| Note::Joined(part, reason));
         Ok(part)

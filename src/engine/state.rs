@@ -1,8 +1,10 @@
 //! Everything that play can change, and the journal that can take any change back.
 
+use super::Stored;
 use crate::ir::{KindId, ReasonId, slot};
 use crate::value::{Number, RecordId, SheetId, Value, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The table's own record. It has no kind.
@@ -27,8 +29,7 @@ pub(crate) struct Record {
     pub owner: RecordId,
     /// What it was made from.
     pub sheet: Option<SheetId>,
-    /// `None` follows the field's default.
-    pub fields: Box<[Option<Value>]>,
+    pub fields: Box<[Stored]>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,10 +37,8 @@ pub(crate) struct Change {
     pub record: RecordId,
     pub slot: u32,
     pub reason: ReasonId,
-    /// Made, or taken back, by a change that lasts until a spell ends.
-    pub is_loan: bool,
     /// In the journal, the value before the change; once undone, the value after it.
-    pub other: Option<Value>,
+    pub other: Stored,
 }
 
 /// A point that the state can be taken back to.
@@ -61,6 +60,9 @@ pub(crate) struct State {
     /// The characters who are present, in order. Those who have left cost nothing, however many they are.
     characters: Vec<RecordId>,
     pub journal: Vec<Change>,
+    /// Each spell with each place that it has ever changed until it ends. It is checked at each use, so undoing need
+    /// not keep it right.
+    changed: BTreeSet<(RecordId, RecordId, usize)>,
 }
 
 impl std::ops::Index<RecordId> for State {
@@ -73,44 +75,64 @@ impl std::ops::Index<RecordId> for State {
 
 impl State {
     pub fn without_history(&self) -> Self {
-        Self { records: self.records.clone(), characters: self.characters.clone(), journal: Vec::new() }
+        Self {
+            records: self.records.clone(),
+            characters: self.characters.clone(),
+            journal: Vec::new(),
+            changed: self.changed.clone(),
+        }
     }
 
+    #[inline(always)]
+    pub fn stored(&self, record: RecordId, slot: usize) -> &Stored {
+        &self[record].fields[slot]
+    }
+
+    /// The value, unless it follows its default or has changes in force.
     #[inline]
     pub fn get(&self, record: RecordId, slot: usize) -> Option<&Value> {
-        self[record].fields[slot].as_ref()
+        self.stored(record, slot).plain()
     }
 
-    /// The value when the journal was `length` long.
+    /// What it held when the journal was `length` long.
     #[inline]
-    pub fn get_as_of(&self, record: RecordId, slot: usize, length: usize) -> Option<&Value> {
+    pub fn stored_as_of(&self, record: RecordId, slot: usize, length: usize) -> &Stored {
         if length >= self.journal.len() {
-            return self.get(record, slot);
+            return self.stored(record, slot);
         }
         let later = &self.journal[length..];
         match later.iter().find(|change| change.record == record && change.slot as usize == slot) {
-            Some(change) => change.other.as_ref(),
-            None => self.get(record, slot),
+            Some(change) => &change.other,
+            None => self.stored(record, slot),
         }
     }
 
+    /// The places on which a spell has changes in force.
+    pub fn changed_by(&self, spell: RecordId) -> Vec<(RecordId, usize)> {
+        let ever = self.changed.range((spell, WORLD, 0)..).take_while(|(own, ..)| *own == spell);
+        let is_in_force = |&(record, slot): &(RecordId, usize)| {
+            let stored = self.records.get(record.0 as usize).and_then(|record| record.fields.get(slot));
+            stored.is_some_and(|stored| stored.temporaries().iter().any(|change| change.spell == spell))
+        };
+        ever.map(|&(_, record, slot)| (record, slot)).filter(is_in_force).collect()
+    }
+
+    /// For the slots that the engine keeps, which no spell changes until it ends.
     #[inline]
     pub fn value(&self, record: RecordId, slot: usize) -> &Value {
         self.get(record, slot).unwrap_or(&Value::None)
     }
 
     #[inline(always)]
-    pub fn set(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
-        let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], value);
-        self.journal.push(Change { record, slot: slot as u32, reason, is_loan: false, other });
+    pub fn set(&mut self, record: RecordId, slot: usize, stored: Stored, reason: ReasonId) {
+        for change in stored.temporaries() {
+            self.changed.insert((change.spell, record, slot));
+        }
+        let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], stored);
+        self.journal.push(Change { record, slot: slot as u32, reason, other });
         if slot == slot::PRESENT {
             self.take_attendance(record);
         }
-    }
-
-    pub fn set_on_loan(&mut self, record: RecordId, slot: usize, value: Option<Value>, reason: ReasonId) {
-        self.set(record, slot, value, reason);
-        self.journal.last_mut().into_iter().for_each(|change| change.is_loan = true);
     }
 
     /// A new record's own fields need no journal: taking the change back drops the record.
@@ -144,6 +166,12 @@ impl State {
         self.value(record, slot::PRESENT).is_yes()
     }
 
+    /// The character or scene that a record is, or belongs to.
+    #[inline]
+    pub fn head_of(&self, record: RecordId) -> RecordId {
+        if self[record].owner == WORLD { record } else { self[record].owner }
+    }
+
     pub fn headcount(&self) -> usize {
         self.characters.len()
     }
@@ -157,7 +185,7 @@ impl State {
         let later = self.journal.get(length..).unwrap_or_default().iter().rev();
         let moves = later.filter(|change| change.slot as usize == slot::PRESENT && self.is_character(change.record));
         let was_present: FxHashMap<RecordId, bool> =
-            moves.map(|change| (change.record, change.other.as_ref().is_some_and(Value::is_yes))).collect();
+            moves.map(|change| (change.record, change.other.plain().is_some_and(Value::is_yes))).collect();
         let mut present: Vec<_> = self.present().filter(|character| !was_present.contains_key(character)).collect();
         present.extend(was_present.into_iter().filter_map(|(character, was)| was.then_some(character)));
         present.sort();
@@ -208,12 +236,8 @@ impl State {
 
     /// Keeps only the first change to each place since `mark`, which is all that undoing needs.
     pub fn compact(&mut self, mark: Mark) {
-        let mut first = FxHashMap::default();
-        for change in self.journal.split_off(mark.changes) {
-            match *first.entry((change.record, change.slot)).or_insert(self.journal.len()) {
-                new if new == self.journal.len() => self.journal.push(change),
-                earlier => self.journal[earlier].is_loan &= change.is_loan,
-            }
-        }
+        let mut seen = FxHashSet::default();
+        let later = self.journal.split_off(mark.changes);
+        self.journal.extend(later.into_iter().filter(|change| seen.insert((change.record, change.slot))));
     }
 }

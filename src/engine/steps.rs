@@ -1,6 +1,6 @@
 //! Runs instructions: the only code that rolls and writes.
 
-use super::{Fault, Linked, Note, Outcome, Run};
+use super::{Fault, Linked, Note, Outcome, Run, Write};
 use crate::diagnostic::Problem;
 use crate::ir::{Contextual, ExprKind, Formula, Instruction, Op, Routine, RuleId};
 use crate::value::{RecordId, Value};
@@ -58,9 +58,11 @@ impl Run<'_> {
                     Linked::Whole(value) => value.get(self).and_then(|value| {
                         self.assign_whole(record, *field, *operator, value, *mode, instruction.span)
                     })?,
-                    value => value
-                        .value(self)
-                        .and_then(|value| self.assign(record, *field, *operator, value, *mode, instruction.span))?,
+                    value => {
+                        let value = value.value(self)?;
+                        let span = instruction.span;
+                        self.assign(Write { record, field: *field, operator: *operator, value, mode: *mode, span })?
+                    }
                 }
             }
             Op::Jump(to) => return self.spend(10).map(|()| Next::To(*to)),
@@ -170,9 +172,9 @@ impl Run<'_> {
         if let ExprKind::Contextual(Contextual::Caster) = formula.expr.kind {
             return Ok(self.machine.frame.caster);
         }
-        self.value(formula)?
-            .record()
-            .ok_or_else(|| Fault::broken(formula.expr.span, "this is `none`, so there is nothing to change"))
+        self.value(formula)?.record().ok_or_else(|| {
+            Fault::unfit(formula.expr.span, &Value::None, "this is `none`, so there is nothing to change")
+        })
     }
 
     fn optional(&mut self, formula: Option<&Formula>) -> Outcome<Option<Value>> {

@@ -1,14 +1,28 @@
 //! Writing a field. Rules, hooks and the GM all pass the same checks.
 
-use super::{Fault, Outcome, Run, WORLD};
+use super::temporary::{self, Checked};
+use super::{Fault, Outcome, Run, Stored};
 use crate::diagnostic::Problem;
 use crate::ir::{Domain, Role, RuleId, Sort};
 use crate::source::Span;
 use crate::value::{Arithmetic, AssignMode, Measure, Number, RecordId, Value};
 
+/// The low and the high limit of a field, as they stand.
+pub(crate) type Limits = [Option<Number>; 2];
+
+/// `record.field = value`, or `+=` or `-=`.
+pub(crate) struct Write {
+    pub record: RecordId,
+    pub field: RuleId,
+    pub operator: Option<Arithmetic>,
+    pub value: Value,
+    pub mode: AssignMode,
+    pub span: Span,
+}
+
 impl Run<'_> {
     #[inline]
-    pub fn limits(&mut self, domain: &Domain) -> Outcome<[Option<Number>; 2]> {
+    pub fn limits(&mut self, domain: &Domain) -> Outcome<Limits> {
         let mut limit = |limit: &Option<crate::ir::Formula>| match limit {
             Some(limit) => self.value(limit).map(|value| value.amount()),
             None => Ok(None),
@@ -43,14 +57,14 @@ impl Run<'_> {
         Ok(values)
     }
 
-    pub fn field_limits(&mut self, record: RecordId, field: RuleId) -> Outcome<[Option<Number>; 2]> {
+    pub fn field_limits(&mut self, record: RecordId, field: RuleId) -> Outcome<Limits> {
         let domain = &self.program()[field].domain;
         self.with_this(Value::Record(record), |run| run.limits(domain))
     }
 
     #[inline]
     pub(super) fn set(&mut self, record: RecordId, slot: usize, value: Value) {
-        self.machine.state.set(record, slot, Some(value), self.machine.reason);
+        self.machine.state.set(record, slot, Stored::Own(value), self.machine.reason);
     }
 
     /// The usual write, of a whole number that plainly fits. Anything else takes the whole road.
@@ -65,42 +79,49 @@ impl Run<'_> {
         span: Span,
     ) -> Outcome<()> {
         let rule = &self.program()[field];
-        let after = operator.map_or(Some(value), |operator| {
-            operator.on_wholes(self.state().get(record, rule.slot)?.as_whole()?, value)
-        });
-        match after
-            .filter(|&after| mode != AssignMode::UntilItEnds && !rule.moves_limits && rule.domain.plainly_allows(after))
-        {
+        let before = self.state().get(record, rule.slot).and_then(Value::as_whole);
+        let after =
+            before.and_then(|before| operator.map_or(Some(value), |operator| operator.on_wholes(before, value)));
+        let is_plain = mode != AssignMode::UntilItEnds && !rule.moves_limits && !self.is_away(record);
+        match after.filter(|&after| is_plain && rule.domain.plainly_allows(after)) {
             Some(after) => {
-                self.machine.state.set(record, rule.slot, Some(Value::whole(after)), self.machine.reason);
+                self.set(record, rule.slot, Value::whole(after));
                 Ok(())
             }
-            None => self.assign(record, field, operator, Value::whole(value), mode, span),
+            None => self.assign(Write { record, field, operator, value: Value::whole(value), mode, span }),
         }
     }
 
-    pub fn assign(
-        &mut self,
-        record: RecordId,
-        field: RuleId,
-        operator: Option<Arithmetic>,
-        value: Value,
-        mode: AssignMode,
-        span: Span,
-    ) -> Outcome<()> {
+    /// Nothing reaches someone who has left the table, but for the endings of their own spells as they go.
+    #[inline(always)]
+    fn is_away(&self, record: RecordId) -> bool {
+        let caster = self.machine.frame.caster;
+        if record == caster {
+            return false;
+        }
+        let head = self.state().head_of(record);
+        head != caster && !self.state().is_present(head)
+    }
+
+    pub fn assign(&mut self, write: Write) -> Outcome<()> {
+        let Write { record, field, operator, mode, span, .. } = write;
+        if self.is_away(record) {
+            return Ok(());
+        }
         let rule = &self.program()[field];
         let before = match self.state().get(record, rule.slot) {
             Some(stored) => stored.clone(),
             None => self.get(&Value::Record(record), field)?,
         };
-        let mut after = match operator {
-            Some(operator) => self.apply(operator, &before, &value, span)?,
-            None => value,
+        let wanted = match operator {
+            Some(operator) => self.apply(operator, &before, &write.value, span)?,
+            None => write.value.clone(),
         };
-        let [low, high] = self.field_limits(record, field)?;
-        if mode != AssignMode::Exact {
-            after = clamped(after, low, high);
-        }
+        let limits @ [low, high] = self.field_limits(record, field)?;
+        let after = match mode {
+            AssignMode::Exact | AssignMode::FromItself => wanted.clone(),
+            AssignMode::Clamped | AssignMode::UntilItEnds => clamped(wanted.clone(), limits),
+        };
         if let Some(allowed) = rule.domain.objection(&after, low, high, self.program()) {
             let message =
                 format!("{} cannot be {}: it must be {allowed}", self.place_name(record, field), self.written(&after));
@@ -109,11 +130,13 @@ impl Run<'_> {
                 .map(|_| "to stop at the limit, write `raise ... by` or `lower ... by`".into());
             return Err(Fault::refused(Problem { help, ..Problem::new("out_of_range", message).at(span) }));
         }
-        if mode == AssignMode::UntilItEnds {
-            self.lend(record, field, operator.is_some(), &before, after, span)?;
-        } else {
-            self.set(record, rule.slot, after);
-        }
+        let checked = Checked { before, wanted, after, limits };
+        let stored = match self.state().stored(record, rule.slot) {
+            _ if mode == AssignMode::UntilItEnds => temporary::for_now(self, &write, &checked)?,
+            Stored::Changed(_) => temporary::for_good(self, &write, &checked)?,
+            Stored::Default | Stored::Own(_) => Stored::Own(checked.after),
+        };
+        self.machine.state.set(record, rule.slot, stored, self.machine.reason);
         if rule.moves_limits { self.keep_within_limits(record) } else { Ok(()) }
     }
 
@@ -129,7 +152,7 @@ impl Run<'_> {
 
     /// A character or scene, with its parts and entries.
     pub fn family(&self, record: RecordId) -> Vec<RecordId> {
-        let head = if self.state()[record].owner == WORLD { record } else { self.state()[record].owner };
+        let head = self.state().head_of(record);
         let slots = self.program()[self.state()[head].kind].slots.iter().map(|&field| &self.program()[field]);
         let lists = slots
             .filter(|field| matches!(field.sort, Sort::Holds(_)))
@@ -144,33 +167,50 @@ impl Run<'_> {
         if program[self.state()[changed].kind].role == Role::Scene {
             records.extend(self.state().present().flat_map(|character| self.family(character)));
         }
-        for record in records {
-            self.spend(8)?;
-            for &field in &program[self.state()[record].kind].slots {
-                let domain = &program[field].domain;
-                if domain.low.iter().chain(&domain.high).any(|limit| limit.expr.constant().is_none()) {
-                    self.clamp(record, field)?;
+        let has_moving_limit = |field: &RuleId| {
+            let domain = &program[*field].domain;
+            domain.low.iter().chain(&domain.high).any(|limit| limit.expr.constant().is_none())
+        };
+        // A field that is pulled in may be another's limit.
+        let mut is_settled = false;
+        while !is_settled {
+            is_settled = true;
+            for &record in &records {
+                self.spend(8)?;
+                for field in program[self.state()[record].kind].slots.iter().copied().filter(has_moving_limit) {
+                    is_settled &= !(self.clamp(record, field)? && program[field].moves_limits);
                 }
             }
         }
         Ok(())
     }
 
-    pub fn clamp(&mut self, record: RecordId, field: RuleId) -> Outcome<()> {
+    /// Pulls a field's own value within its limits, for good. Says whether it had to.
+    pub fn clamp(&mut self, record: RecordId, field: RuleId) -> Outcome<bool> {
         let slot = self.program()[field].slot;
-        if let Some(value) = self.state().get(record, slot).cloned() {
-            let [low, high] = self.field_limits(record, field)?;
-            let within = clamped(value.clone(), low, high);
-            if within != value {
-                self.set(record, slot, within);
-            }
+        let Some(own) = self.state().stored(record, slot).own().cloned() else { return Ok(false) };
+        let within = clamped(own.clone(), self.field_limits(record, field)?);
+        if within == own {
+            return Ok(false);
         }
-        Ok(())
+        self.spend(100)?;
+        let stored = self.state().stored(record, slot).with_own(Some(within));
+        self.machine.state.set(record, slot, stored, self.machine.reason);
+        Ok(true)
+    }
+
+    /// For when a part or entry comes or goes, since a limit may count them.
+    pub(super) fn list_changed(&mut self, record: RecordId) -> Outcome<()> {
+        let holder = self.program()[self.state()[record].kind].holder;
+        match holder.filter(|(_, list)| self.program()[*list].moves_limits) {
+            Some(_) => self.keep_within_limits(record),
+            None => Ok(()),
+        }
     }
 }
 
 #[inline]
-pub(super) fn clamped(value: Value, low: Option<Number>, high: Option<Number>) -> Value {
+pub(super) fn clamped(value: Value, [low, high]: Limits) -> Value {
     match value {
         Value::Amount(amount, measure) => {
             let amount = high.map_or(amount, |high| amount.min(high));

@@ -105,8 +105,20 @@ pub(crate) struct Handler {
     pub body: HandlerBody,
     /// The cast's values that it reads.
     pub reads: Vec<Word>,
+    /// Its heading.
     pub span: Span,
+    pub whole: Span,
     pub reason: ReasonId,
+}
+
+impl Handler {
+    /// Whether it runs after its cast is over.
+    pub fn acts_later(&self) -> bool {
+        match &self.trigger {
+            Trigger::Events(events) => events.iter().any(|event| *event == "end"),
+            Trigger::Every(_) => true,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -130,4 +142,5 @@ pub(crate) struct Hook {
     pub system: SystemId,
     /// The cast's values that the script mentions.
     pub values: Vec<Word>,
+    pub mentions_target: bool,
 }

@@ -146,7 +146,8 @@ pub(crate) mod slot {
     pub const BEGAN: usize = 5;
     pub const NUMBER: usize = 6;
     pub const MEMORY: usize = 7;
-    pub const LOANS: usize = 8;
+    /// Yes if its spell, with effects still to come, is no longer in the library.
+    pub const STALLED: usize = 8;
 }
 
 /// A sort of record or sheet.
@@ -280,6 +281,8 @@ pub(crate) struct Action {
     pub system: SystemId,
     pub origin: Origin,
     pub subject: Subject,
+    /// The action that it is `like`.
+    pub model: Option<Word>,
     /// What the rules call the characters named after `on`.
     pub targets: Option<Word>,
     pub scope: Scope,

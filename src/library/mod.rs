@@ -1,5 +1,6 @@
 //! Sources in; a checked program and diagnostics out.
 
+mod correcting;
 mod load;
 pub(crate) mod shipped;
 mod sort;
@@ -68,6 +69,12 @@ impl Library {
 
     /// With errors, the library is good only for its sources and its [`Library::draft_program`].
     pub(crate) fn draft(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Vec<Diagnostic>) {
+        let (library, mut errors) = Self::check(sources.clone(), read_script);
+        correcting::verify(&mut errors, &sources, |corrected| Self::check(corrected, read_script).1);
+        (library, errors)
+    }
+
+    fn check(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Vec<Diagnostic>) {
         let loaded = load::load(sources, read_script);
         let mut problems = loaded.problems;
         let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
@@ -79,7 +86,7 @@ impl Library {
             sorted,
             rulebooks,
         }));
-        // Each house rule of the user's, and each choice that a file makes, must work.
+        // Each choice of house rules that a file makes must work.
         for (rules, asked_at) in library.0.sorted.to_check() {
             let found = library.compile(&rules, problems.is_empty(), true).err().unwrap_or_default();
             problems.extend(found.into_iter().map(|mut problem| {
@@ -89,8 +96,28 @@ impl Library {
                 problem
             }));
         }
+        // So must each house rule of the user's, but while it is off it has no say over spells and characters.
+        for (_, rules) in library.0.sorted.unchosen() {
+            let found = library.compile(&rules, false, true).err().unwrap_or_default();
+            problems.extend(found.into_iter().filter(|problem| !library.is_about_a_sheet(problem)));
+        }
         let errors = library.report(problems, &loaded.skipped);
         (library, errors)
+    }
+
+    fn is_about_a_sheet(&self, problem: &Problem) -> bool {
+        let Some(&(place, _)) = problem.marks.first() else { return false };
+        let holds_place = |declaration: &Declaration| {
+            let Declaration::Sheet(sheet) = declaration else { return false };
+            let whole = sheet.name.span.to(*sheet.written.last().unwrap_or(&sheet.name.span));
+            whole.range().contains(&place.range().start)
+        };
+        self.0.files.get(place.source.0 as usize).is_some_and(|file| file.iter().any(holds_place))
+    }
+
+    /// For each house rule of the user's that nothing asks for, what would keep it from being switched on.
+    pub(crate) fn obstacles(&self) -> impl Iterator<Item = (Word, Vec<Problem>)> {
+        self.0.sorted.unchosen().into_iter().filter_map(|(name, rules)| Some((name, self.rulebook(&rules).err()?)))
     }
 
     /// As much of the program as could be worked out, for an editor.
@@ -175,7 +202,8 @@ impl Library {
 
     /// Those that loading checked.
     pub(crate) fn checked_rulebooks(&self) -> impl Iterator<Item = Arc<Rulebook>> {
-        self.0.sorted.to_check().into_keys().filter_map(|rules| self.rulebook(&rules).ok())
+        let unchosen = self.0.sorted.unchosen().into_iter().map(|(_, rules)| rules);
+        self.0.sorted.to_check().into_keys().chain(unchosen).filter_map(|rules| self.rulebook(&rules).ok())
     }
 
     /// Whether a source was given, and is not shipped.
@@ -184,8 +212,53 @@ impl Library {
     }
 
     /// House rules that some file needs, and that therefore stay on.
-    pub(crate) fn needed_rules(&self, system: SystemId) -> &[Word] {
-        &self.0.sorted.systems[system.0 as usize].needed
+    pub(crate) fn needed_rules(&self) -> Rules {
+        self.0.sorted.systems.iter().map(|system| system.needed.clone()).collect()
+    }
+
+    /// The files that ask for a house rule of a system, other than these.
+    pub(crate) fn files_asking(&self, system: usize, besides: &[Word]) -> Vec<String> {
+        let asked = self.0.sorted.systems[system].asked.iter().filter(|(name, _)| !besides.contains(name));
+        let files: indexmap::IndexSet<&str> = asked.map(|&(_, file)| self.0.sources[file].name()).collect();
+        files.into_iter().map(String::from).collect()
+    }
+
+    /// Each system, house rule, group and script: its sort, its name, and where it is written.
+    pub(crate) fn rule_texts(&self) -> impl Iterator<Item = (&'static str, String, Vec<Span>)> {
+        let sorted = &self.0.sorted;
+        let variants = sorted.systems.iter().flat_map(|system| &system.variants).map(|variant| variant.place);
+        let places =
+            sorted.systems.iter().map(|system| system.place).chain(variants).chain(sorted.groups.values().copied());
+        let blocks = places.filter_map(|(file, index)| {
+            let (sort, block, needs) = match &self.0.files[file][index] {
+                Declaration::System(block) => ("system", block, &[][..]),
+                Declaration::Group(block) => ("group", block, &[][..]),
+                Declaration::Variant { block, of } => ("house rule", block, &of.variants[..]),
+                _ => return None,
+            };
+            let spans = needs.iter().map(|name| name.span).chain(block.members.iter().map(|member| member.span));
+            Some((sort, block.name.word.to_string(), spans.collect()))
+        });
+        let scripts = self.0.scripts.iter().map(|&id| {
+            let script = &self.0.sources[id.0 as usize];
+            let name = script.name().rsplit(['/', '\\']).next().unwrap_or_default();
+            ("script", name.to_owned(), vec![Span::new(id, 0, script.text().len())])
+        });
+        blocks.chain(scripts)
+    }
+
+    /// `chosen`, with what those house rules themselves need.
+    pub(crate) fn with_their_needs(&self, system: SystemId, chosen: &[Word]) -> Vec<Word> {
+        self.0.sorted.systems[system.0 as usize].with_their_needs(chosen)
+    }
+
+    /// The names of the user's files that put a character at the table.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn files_with_characters(&self) -> impl Iterator<Item = &str> {
+        let brings_one = |declaration: &Declaration| matches!(declaration, Declaration::Sheet(sheet) if sheet.kind == crate::syntax::ast::SheetKind::Character && !sheet.amends);
+        let files = self.0.sources.iter().zip(&self.0.files).enumerate();
+        let own = files.filter(|(file, _)| self.is_users(SourceId(*file as u32))).map(|(_, file)| file);
+        own.filter(move |(_, declarations)| declarations.iter().any(brings_one)).map(|(source, _)| source.name())
     }
 
     /// `chosen`, with what the files and those house rules themselves need.

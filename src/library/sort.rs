@@ -14,7 +14,10 @@ pub(super) struct System {
     name: Name,
     pub place: Place,
     pub variants: Vec<Variant>,
+    /// Sorted, and each once.
     pub needed: Vec<Word>,
+    /// Each house rule that a `use` or `rules` line names, with the file of that line.
+    pub asked: Vec<(Word, usize)>,
 }
 
 pub(super) struct Variant {
@@ -45,7 +48,11 @@ pub(super) struct Sorted {
 
 impl System {
     pub fn complete(&self, chosen: &[Word]) -> Vec<Word> {
-        let mut on: indexmap::IndexSet<Word> = self.needed.iter().chain(chosen).copied().collect();
+        self.with_their_needs(&[&self.needed, chosen].concat())
+    }
+
+    pub fn with_their_needs(&self, chosen: &[Word]) -> Vec<Word> {
+        let mut on: indexmap::IndexSet<Word> = chosen.iter().copied().collect();
         let mut next = 0;
         while let Some(&name) = on.get_index(next) {
             on.extend(
@@ -83,7 +90,13 @@ pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, p
                     sorted.systems.iter().map(|system| system.name).find(|name| name.word == block.name.word),
                 ) =>
             {
-                sorted.systems.push(System { name: block.name, place, variants: Vec::new(), needed: Vec::new() });
+                sorted.systems.push(System {
+                    name: block.name,
+                    place,
+                    variants: Vec::new(),
+                    needed: Vec::new(),
+                    asked: Vec::new(),
+                });
             }
             Declaration::Group(block) if is_new(place, block.name, group_names.get(&block.name.word).copied()) => {
                 group_names.insert(block.name.word, block.name);
@@ -163,12 +176,19 @@ impl Sorted {
                 Declaration::Use(rules) => {
                     current = Some(rules.system.word);
                     if let Some((system, needed)) = self.resolve(rules, problems) {
-                        self.systems[system].needed.extend(needed);
+                        let system = &mut self.systems[system];
+                        system.asked.extend(needed.iter().map(|&name| (name, file)));
+                        system.needed.extend(needed);
+                        system.needed.sort();
+                        system.needed.dedup();
                     }
                 }
                 Declaration::Rules(rules) => {
                     let span = rules.variants.iter().fold(rules.system.span, |span, name| span.to(name.span));
                     let resolved = self.resolve(rules, problems);
+                    if let Some((system, variants)) = &resolved {
+                        self.systems[*system].asked.extend(variants.iter().map(|&name| (name, file)));
+                    }
                     self.choices.extend(resolved.map(|(system, variants)| Choice { file, system, variants, span }));
                 }
                 Declaration::Sheet(sheet) if current.is_none() && !std::mem::replace(&mut has_complained, true) => {
@@ -241,11 +261,21 @@ impl Sorted {
                 (self.with(self.default_rules.clone(), choice.system, &choice.variants), Some(choice.span))
             }),
         );
+        all
+    }
+
+    /// Each house rule of the user's that no choice covers, and the rules with it on.
+    pub fn unchosen(&self) -> Vec<(Word, Rules)> {
+        let chosen = self.to_check();
+        let mut unchosen = Vec::new();
         for (index, system) in self.systems.iter().enumerate() {
             for variant in system.variants.iter().filter(|variant| variant.place.0 < self.own) {
-                all.entry(self.with(self.default_rules.clone(), index, &[variant.name.word])).or_default();
+                let rules = self.with(self.default_rules.clone(), index, &[variant.name.word]);
+                if !chosen.contains_key(&rules) {
+                    unchosen.push((variant.name.word, rules));
+                }
             }
         }
-        all
+        unchosen
     }
 }

@@ -30,14 +30,11 @@ pub(super) fn diagnostic((severity, found): &(Severity, Diagnostic)) -> Value {
 }
 
 pub(super) fn quick_fix(finding: &(Severity, Diagnostic), uri: &str, asked: &std::ops::Range<usize>) -> Option<Value> {
-    let (fix, place) = (finding.1.fix.as_ref()?, finding.1.locations.first()?);
-    let marked = place
-        .source
-        .text()
-        .get(place.bytes.clone())
-        .filter(|_| place.bytes.start <= asked.end && asked.start <= place.bytes.end)?;
-    let start = place.bytes.start + marked.to_ascii_lowercase().find(&fix.typed.to_ascii_lowercase())?;
-    let edit = json!({ "range": Range::of(&place.source, start..start + fix.typed.len()), "newText": fix.meant });
+    let (fix, place) = (finding.1.correction()?, finding.1.locations.first()?);
+    if place.bytes.start > asked.end || asked.start > place.bytes.end {
+        return None;
+    }
+    let edit = json!({ "range": Range::of(&place.source, fix.bytes), "newText": fix.meant });
     Some(
         json!({ "title": format!("Change to {}", fix.meant), "kind": "quickfix", "isPreferred": true, "diagnostics": [diagnostic(finding)], "edit": { "changes": { uri: [edit] } } }),
     )

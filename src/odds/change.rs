@@ -1,12 +1,12 @@
 //! A state, told as its net difference from an earlier one. Equal differences are the same state.
 
-use crate::engine::{Mark, Record, State};
-use crate::value::{RecordId, Value};
+use crate::engine::{Mark, Record, State, Stored};
+use crate::value::RecordId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Difference {
     /// Sorted.
-    pub fields: Vec<(RecordId, u32, Option<Value>)>,
+    pub fields: Vec<(RecordId, u32, Stored)>,
     records: Vec<Record>,
 }
 
@@ -18,13 +18,13 @@ impl Difference {
         let changes = &state.journal[mark.changes..];
         // Backwards, so that the last word on each place is its first change, which knows what it held at the mark.
         for change in changes.iter().rev().filter(|change| (change.record.0 as usize) < mark.records) {
-            let now = state.get(change.record, change.slot as usize);
+            let now = state.stored(change.record, change.slot as usize);
             match (
                 self.fields.binary_search_by_key(&(change.record, change.slot), |field| (field.0, field.1)),
-                now == change.other.as_ref(),
+                *now == change.other,
             ) {
                 (Ok(at), true) => _ = self.fields.remove(at),
-                (Err(at), false) => self.fields.insert(at, (change.record, change.slot, now.cloned())),
+                (Err(at), false) => self.fields.insert(at, (change.record, change.slot, now.clone())),
                 _ => {}
             }
         }
@@ -45,7 +45,7 @@ impl Difference {
 
     /// About how many values it holds.
     pub fn size(&self) -> usize {
-        self.fields.iter().map(|field| 1 + field.2.as_ref().map_or(0, Value::size)).sum::<usize>()
+        self.fields.iter().map(|field| 1 + field.2.size()).sum::<usize>()
             + self.records.iter().map(|record| 4 + record.fields.len()).sum::<usize>()
     }
 }

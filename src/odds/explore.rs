@@ -5,8 +5,9 @@ use super::plan::Plan;
 use super::weight::{Shares, Weight};
 use super::{Ending, KEEPING, Play, Question, check_interrupt, dice, outcome_locals, over_budget};
 use crate::dice::Paths;
-use crate::engine::{Call, Engine, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
-use crate::ir::{RuleId, Sort, Subject, slot};
+use crate::engine::{Call, Engine, Fault, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
+use crate::ir::{Expr, RuleId, Sort, Subject, slot};
+use crate::source::Span;
 use crate::value::{RecordId, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -16,17 +17,50 @@ use std::hash::Hash;
 pub(super) type Merged<T> = IndexMap<T, Weight, FxBuildHasher>;
 
 /// How a play came out, for whoever looks at the machine afterwards.
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Went {
     Ahead,
     Refused,
+    Failed(Box<Fault>),
+}
+
+/// Something that is asked of each ending.
+struct Probe {
+    read: Linked,
+    span: Span,
+    reads_action: bool,
+}
+
+impl Probe {
+    /// `None` if it needs the values of an action that was refused.
+    #[inline]
+    fn value(&self, run: &mut Run, was_refused: bool) -> Outcome<Option<Value>> {
+        let has_no_action = was_refused && self.reads_action;
+        let value = match self.read.value(run) {
+            Err(fault) if fault.kind != FaultKind::Halted && (has_no_action || self.excuses(&fault)) => Value::None,
+            value => value?,
+        };
+        Ok(Some(without_records(run, value)).filter(|value| !has_no_action || *value != Value::None))
+    }
+
+    /// `damage > 5` is `none` where there is no damage, and so is a figure that a receipt would leave out. But a rule
+    /// that is asked for by name, and cannot be worked out, is an error.
+    fn excuses(&self, fault: &Fault) -> bool {
+        let is_own = |(place, _): &(Span, String)| {
+            place.source == self.span.source && self.span.range().contains(&place.range().start)
+        };
+        match fault.kind {
+            FaultKind::Unknown => true,
+            FaultKind::MetNone => self.span == Span::NOWHERE || fault.problem.marks.first().is_some_and(is_own),
+            _ => false,
+        }
+    }
 }
 
 /// Reads a question's endings off a machine. Threads share it.
 pub(super) struct Reader<'a> {
     pub engine: &'a Engine,
     pub question: Question,
-    probes: Vec<Linked>,
+    probes: Vec<Probe>,
     rolls: Vec<Option<Linked>>,
 }
 
@@ -83,21 +117,20 @@ impl Reader<'_> {
                 Run::new(self.engine, machine).transaction(|run| run.pass(time, resting))
             }
             (Play::Roll { .. }, Some(roll)) => {
-                machine.locals[total] = roll.value(&mut Run::new(self.engine, machine))?;
-                Ok(())
+                roll.value(&mut Run::new(self.engine, machine)).map(|rolled| machine.locals[total] = rolled)
             }
             (Play::Roll { .. }, None) => Ok(()),
         };
         went(outcome)
     }
 
-    /// Fills `ending` from the machine as it stands. `last` is how the last play went, if its frame is still there.
+    /// Fills `ending` from the machine as it stands. `was_refused` is of the last play, if its frame is still there.
     #[inline]
     pub fn read(
         &self,
         machine: &mut Machine,
         start: Mark,
-        last: Option<Went>,
+        was_refused: bool,
         refusals: usize,
         scratch: &mut Difference,
         ending: &mut Ending,
@@ -106,39 +139,47 @@ impl Reader<'_> {
         machine.locals[refused.0 as usize] = Value::YesNo(refusals > 0);
         machine.locals[completed.0 as usize] = Value::whole(self.question.actions().saturating_sub(refusals) as i64);
         let mut run = Run::new(self.engine, machine);
-        if let (Some(Went::Refused), Some(call)) = (last, self.question.last_call()) {
+        if let Some(call) = self.question.last_call().filter(|_| was_refused) {
             run.open(&Call { subject: None, ..call.clone() });
             run.machine.frame.cells.fill(Some(Value::None));
         }
         ending.refusals = refusals;
         ending.values.clear();
         for probe in &self.probes {
-            let value = if_known(probe.value(&mut run))?.unwrap_or_default();
-            let names_records = value.records().next().is_some();
-            ending.values.push(if names_records { Value::Text(run.spoken(&value).into()) } else { value });
+            ending.values.push(probe.value(&mut run, was_refused)?);
         }
         if self.question.with_fields {
-            let state = &machine.state;
-            scratch.capture(state, start);
-            let is_told = |record: RecordId, slot: u32| {
-                record != WORLD && program[program[state[record].kind].slots[slot as usize]].is_writable()
-            };
-            let told = scratch.fields.drain(..).filter(|field| is_told(field.0, field.1));
+            scratch.capture(run.state(), start);
             ending.fields.clear();
-            ending.fields.extend(told.filter_map(|(record, slot, value)| {
-                Some((record, slot, value.filter(|value| value.records().next().is_none())?))
-            }));
+            for (record, slot, _) in scratch.fields.drain(..).filter(|(record, ..)| *record != WORLD) {
+                let field = program[run.state()[record].kind].slots[slot as usize];
+                if program[field].is_writable() {
+                    let value = run.get(&Value::Record(record), field)?;
+                    ending.fields.push((record, slot, without_records(&run, value)));
+                }
+            }
         }
         Ok(())
     }
+}
+
+/// A record that a path made is gone once the path is taken back, so an ending holds its name.
+#[inline]
+pub(crate) fn without_records(run: &Run, value: Value) -> Value {
+    if value.records().next().is_some() { Value::Text(run.spoken(&value).into()) } else { value }
+}
+
+/// For a fault in reading an ending, which is never a refusal.
+pub(super) fn failure(fault: Box<Fault>) -> Outcome<Went> {
+    if fault.kind == FaultKind::Halted { Err(fault) } else { Ok(Went::Failed(fault)) }
 }
 
 #[inline]
 fn went(outcome: Outcome<()>) -> Outcome<Went> {
     match outcome {
         Ok(()) => Ok(Went::Ahead),
-        Err(fault) if fault.is_refusal() => Ok(Went::Refused),
-        Err(fault) => Err(fault),
+        Err(fault) if fault.is_by_the_rules() => Ok(Went::Refused),
+        Err(fault) => failure(fault),
     }
 }
 
@@ -161,8 +202,10 @@ impl<'a> Explorer<'a> {
     pub fn new(engine: &'a Engine, machine: &mut Machine, question: Question) -> Self {
         let mut run = Run::new(engine, machine);
         run.reserve_locals(question.locals.max(engine.program.local_count as usize + 3));
-        let prepare = |expr| Linked::new(engine, expr);
-        let probes = question.probes.iter().map(prepare).collect();
+        let prepare = |expr: &Expr| Linked::new(engine, expr);
+        let probe =
+            |expr: &Expr| Probe { read: prepare(expr), span: expr.span, reads_action: super::reads_action(expr) };
+        let probes = question.probes.iter().map(probe).collect();
         let rolls = question
             .plays
             .iter()
@@ -254,8 +297,9 @@ impl<'a> Explorer<'a> {
     ) -> Outcome<()> {
         let (reader, engine, mark) = (&self.reader, self.reader.engine, machine.state.mark());
         let Play::Act(call) = &reader.question.plays[index].0 else { return Ok(()) };
-        if went(Run::new(engine, machine).begin(found.as_ref().unwrap_or(call)))? == Went::Refused {
-            return finish(reader, machine, Went::Refused, Weight::CERTAIN);
+        match went(Run::new(engine, machine).begin(found.as_ref().unwrap_or(call)))? {
+            Went::Ahead => {}
+            stopped => return finish(reader, machine, stopped, Weight::CERTAIN),
         }
         // With an entry for its subject, the action's spell may differ from one state to the next.
         let plan = match (&mut self.plans[index], &found) {
@@ -283,10 +327,10 @@ impl<'a> Explorer<'a> {
                         }
                         Ok(None) => finish(reader, machine, Went::Ahead, weight)?,
                         Err(fault) => {
-                            went(Err(fault))?;
+                            let stopped = went(Err(fault))?;
                             machine.state.roll_back(mark);
                             let frame = machine.frame.clone();
-                            finish(reader, machine, Went::Refused, weight)?;
+                            finish(reader, machine, stopped, weight)?;
                             machine.frame = frame;
                         }
                     }

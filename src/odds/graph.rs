@@ -4,7 +4,7 @@ use super::change::Difference;
 use super::explore::{Explorer, Merged, Went, merge};
 use super::weight::{Shares, Weight, lcm};
 use super::{Answer, Ending, KEEPING};
-use crate::engine::{Machine, Mark, Outcome};
+use crate::engine::{Fault, Machine, Mark, Outcome};
 use crate::limits;
 use dashu_int::UBig;
 use indexmap::IndexSet;
@@ -14,6 +14,8 @@ use rustc_hash::FxBuildHasher;
 struct Node {
     state: Difference,
     refusals: usize,
+    /// All paths that meet an error stay here, so that its chance can be told.
+    failed: bool,
 }
 
 /// A move from a state: one of the question's plays, or the last move of all, which leads to endings.
@@ -30,6 +32,8 @@ pub(super) struct Graph {
     /// For each play and then the last move: for each node, where it leads.
     pub edges: Vec<Vec<Option<Shares<usize>>>>,
     reads_last_play: bool,
+    /// The first error that was met.
+    pub fault: Option<Box<Fault>>,
 }
 
 impl Graph {
@@ -41,6 +45,7 @@ impl Graph {
             endings: IndexSet::default(),
             edges: (0..=question.plays.len()).map(|_| Vec::new()).collect(),
             reads_last_play: question.reads_last_play(),
+            fault: None,
         }
     }
 
@@ -68,12 +73,24 @@ impl Graph {
         }
         let (start, row, refusals) = (self.start, self.row(step), self.nodes[node].refusals);
         self.nodes[node].state.apply(&mut machine.state);
+        let has_failed = self.nodes[node].failed;
         let (mut found, mut next, mut ending, mut kept) =
             (Merged::with_capacity_and_hasher(16, FxBuildHasher), Node::default(), Ending::default(), 0);
-        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, went: Option<Went>, weight| {
-            next.refusals = refusals + usize::from(went == Some(Went::Refused));
-            let index = if step == Move::Last {
-                reader.read(machine, start, went, next.refusals, &mut next.state, &mut ending)?;
+        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, mut played: Went, weight| {
+            let was_refused = matches!(played, Went::Refused);
+            next.refusals = refusals + usize::from(was_refused);
+            if step == Move::Last && !has_failed && !matches!(played, Went::Failed(_)) {
+                let read = reader.read(machine, start, was_refused, next.refusals, &mut next.state, &mut ending);
+                played = read.map_or_else(super::explore::failure, |()| Ok(Went::Ahead))?;
+            }
+            let fault = if let Went::Failed(fault) = played { Some(fault) } else { None };
+            let index = if has_failed || fault.is_some() {
+                self.fault = self.fault.take().or(fault);
+                match step {
+                    Move::Last => self.endings.insert_full(Ending::failure()).0,
+                    Move::Play(_) => self.nodes.insert_full(Node { failed: true, ..Node::default() }).0,
+                }
+            } else if step == Move::Last {
                 self.endings.get_index_of(&ending).unwrap_or_else(|| {
                     kept += 4 + ending.values.len() + ending.fields.len();
                     self.endings.insert_full(ending.clone()).0
@@ -89,13 +106,10 @@ impl Graph {
             if kept * KEEPING > limits::ODDS_WORK { Err(super::over_budget()) } else { Ok(()) }
         };
         let explored = match step {
-            Move::Last if !self.reads_last_play => finish(&explorer.reader, machine, None, Weight::CERTAIN),
-            Move::Last => explorer.explore(machine, row - 1, &mut |reader, machine, went, weight| {
-                finish(reader, machine, Some(went), weight)
-            }),
-            Move::Play(index) => explorer.explore(machine, index, &mut |reader, machine, went, weight| {
-                finish(reader, machine, Some(went), weight)
-            }),
+            _ if has_failed => finish(&explorer.reader, machine, Went::Ahead, Weight::CERTAIN),
+            Move::Last if !self.reads_last_play => finish(&explorer.reader, machine, Went::Ahead, Weight::CERTAIN),
+            Move::Last => explorer.explore(machine, row - 1, &mut finish),
+            Move::Play(index) => explorer.explore(machine, index, &mut finish),
         };
         machine.state.roll_back(start);
         explored?;
@@ -116,7 +130,7 @@ impl Explorer<'_> {
             graph.expand(self, machine, Move::Last, 0)?;
             let parts = graph.edges(Move::Last, 0).into_iter().flat_map(|edges| &edges.parts);
             parts.for_each(|(ending, weight)| answer.add(&graph.endings[*ending], weight));
-            return Ok(answer);
+            return Ok(Answer { fault: graph.fault, ..answer });
         }
         let (mut weights, mut all, mut sums) = (vec![(0, UBig::ONE)], UBig::ONE, Vec::<UBig>::new());
         for step in graph.moves(&self.question().clone()) {
@@ -143,6 +157,6 @@ impl Explorer<'_> {
             all *= over;
         }
         weights.iter().for_each(|(ending, weight)| answer.add(&graph.endings[*ending], weight));
-        Ok(answer)
+        Ok(Answer { fault: graph.fault, ..answer })
     }
 }

@@ -10,7 +10,7 @@ mod sample;
 mod weight;
 
 pub(crate) use answer::{Answer, Tally};
-pub(crate) use explore::Explorer;
+pub(crate) use explore::{Explorer, without_records};
 pub(crate) use sample::Progress;
 
 use crate::diagnostic::Problem;
@@ -68,6 +68,10 @@ impl Question {
     fn order(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.rounds)
             .flat_map(|_| self.plays.iter().enumerate().flat_map(|(index, play)| std::iter::repeat_n(index, play.1)))
+    }
+
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
+        self.plays.iter().filter_map(|play| if let Play::Act(call) = &play.0 { Some(call) } else { None })
     }
 
     pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {

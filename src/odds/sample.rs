@@ -1,7 +1,7 @@
 //! Sampling, on all cores. Trials come in batches that each have their own dice, so the threads cannot change the result.
 
 use super::change::Difference;
-use super::explore::{Explorer, Reader, Went};
+use super::explore::{Explorer, Reader, Went, failure};
 use super::graph::{Graph, Move};
 use super::{Answer, Ending, check_interrupt, is_over_budget};
 use crate::dice::Generator;
@@ -75,7 +75,9 @@ impl Explorer<'_> {
             graph.iter().flat_map(|graph| graph.moves(self.question()).map(|step| graph.row(step))).collect();
         let (chart, size, done) = (graph.as_ref().map(Chart::new), (BATCH / steps).max(1), AtomicUsize::new(0));
         let (reader, table) = (&self.reader, &*machine);
-        let empty = || Answer { is_sampled: true, ..Answer::empty(reader.question.probes.len()) };
+        let fault = graph.as_ref().and_then(|graph| graph.fault.as_ref());
+        let empty =
+            || Answer { is_sampled: true, fault: fault.cloned(), ..Answer::empty(reader.question.probes.len()) };
         let batch = |own: &mut Option<Machine>, index: usize| {
             let (count, mut dice) = (size.min(trials - index * size), table.dice.generator.fork(index as u64));
             check_interrupt(table)?;
@@ -137,16 +139,30 @@ fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator, 
     let (start, mut counts, mut ending, mut scratch) =
         (machine.state.mark(), FxHashMap::<Ending, usize>::default(), Ending::default(), Difference::default());
     for trial in 1..=trials {
-        let (mut refusals, mut last) = (0, None);
+        let mut refusals = 0;
+        let mut last = Went::Ahead;
         for index in reader.question.order() {
-            last = Some(reader.play(machine, index)?);
-            if last == Some(Went::Refused) {
-                // A refusal gives its dice back, and the next play must not get the same ones.
-                (refusals, machine.dice.generator) = (refusals + 1, Generator::new(machine.dice.generator.draw()));
+            last = reader.play(machine, index)?;
+            match last {
+                Went::Ahead => {}
+                Went::Refused => {
+                    refusals += 1;
+                    skip_used_dice(machine);
+                }
+                Went::Failed(_) => break,
             }
             check_interrupt(machine)?;
         }
-        reader.read(machine, start, last, refusals, &mut scratch, &mut ending)?;
+        if !matches!(last, Went::Failed(_)) {
+            let read = reader.read(machine, start, matches!(last, Went::Refused), refusals, &mut scratch, &mut ending);
+            last = read.map_or_else(failure, |()| Ok(Went::Ahead))?;
+        }
+        ending.failed = false;
+        if let Went::Failed(fault) = last {
+            answer.fault.get_or_insert(fault);
+            ending = Ending::failure();
+            skip_used_dice(machine);
+        }
         match counts.get_mut(&ending) {
             Some(count) => *count += 1,
             None => _ = counts.insert(ending.clone(), 1),
@@ -157,4 +173,9 @@ fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator, 
         machine.state.roll_back(start);
     }
     Ok(())
+}
+
+/// A play that does not go through gives its dice back, and the next must not get the same ones.
+fn skip_used_dice(machine: &mut Machine) {
+    machine.dice.generator = Generator::new(machine.dice.generator.draw());
 }

@@ -8,7 +8,7 @@ mod unused;
 
 pub(crate) use learning::Student;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::library::Library;
 
 impl Library {
@@ -22,6 +22,12 @@ impl Library {
             problems.extend(tables::check(program));
             problems.extend(unused::check(program, &mut mentions));
             triggered.extend(effects::triggered_events(program));
+        }
+        for (house_rule, obstacles) in self.obstacles() {
+            problems.extend(obstacles.into_iter().map(|obstacle| Problem {
+                message: format!("{house_rule} cannot be switched on: {}", obstacle.message),
+                ..obstacle
+            }));
         }
         problems.extend(effects::never_triggered(&default.engine.program, &triggered));
         problems.extend(effects::never_running(&default.engine.program));

@@ -3,6 +3,7 @@
 mod book;
 mod diagnostics;
 mod markdown;
+mod notices;
 mod odds;
 mod page;
 mod plots;
@@ -11,6 +12,7 @@ mod receipt;
 pub use book::{book_html, book_markdown};
 pub use diagnostics::{diagnostics, error, warnings};
 pub use markdown::markdown;
+pub use notices::notices;
 pub use plots::{csv, html};
 
 use crate::tabletop::{Cause, Error, Report};
@@ -71,6 +73,11 @@ fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
+/// Keeps a phrase on one line.
+fn unbroken(text: &str) -> String {
+    if text.len() < 50 { text.replace(' ', "\u{A0}") } else { text.into() }
+}
+
 /// Cleans `text` and wraps it to follow `lead`, which is `indent` columns wide.
 fn hang(out: &mut String, lead: &str, indent: usize, text: &str, look: Look, style: Style) {
     let options = textwrap::Options::new(WIDTH.saturating_sub(indent).max(24))
@@ -91,7 +98,7 @@ pub fn text(report: &Report, look: Look) -> String {
     match report {
         Report::Nothing | Report::Request(_) => {}
         Report::Receipt(receipt) => receipt::write(&mut out, receipt, look),
-        Report::Page(page) => page::write(&mut out, &page.sections, look),
+        Report::Page(page) => page::write(&mut out, page, look),
         Report::Odds(odds) => odds::write_odds(&mut out, odds, look),
         Report::Comparison(comparison) => odds::write_comparison(&mut out, comparison, look),
         Report::Advice(advice) => odds::write_advice(&mut out, advice, look),
@@ -102,7 +109,8 @@ pub fn text(report: &Report, look: Look) -> String {
 
 fn write_cause(out: &mut String, cause: &Cause, depth: usize, look: Look) {
     let value = cause.value.as_ref().map_or("not known yet".into(), ToString::to_string);
-    let about: Vec<&str> = cause.source.iter().chain(&cause.house_rule).map(String::as_str).collect();
+    let about: Vec<&str> =
+        cause.label.iter().chain(&cause.source).chain(&cause.house_rule).map(String::as_str).collect();
     let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
     let line = clean(&format!("{}{} = {value}{about}", "  ".repeat(depth), cause.name)).into_owned();
     let place = cause
@@ -127,6 +135,17 @@ pub fn json(command: &str, answer: &Result<Report, Error>) -> String {
         error: Option<&'a Error>,
     }
     to_json(&Line { command, ok: answer.is_ok(), report: answer.as_ref().ok(), error: answer.as_ref().err() })
+}
+
+/// The same for mistakes in files: those that stop a start, or those that `failed` met.
+#[cfg(feature = "terminal")]
+pub(crate) fn json_of_errors(failed: Option<(&str, &Result<Report, Error>)>, errors: &[crate::Diagnostic]) -> String {
+    let first =
+        errors.first().map(|first| Error { kind: crate::ErrorKind::Mistake, diagnostic: Box::new(first.clone()) });
+    let error = failed.and_then(|(_, answer)| answer.as_ref().err()).or(first.as_ref());
+    to_json(
+        &serde_json::json!({ "command": failed.map(|(command, _)| command), "ok": false, "error": error, "errors": errors }),
+    )
 }
 
 /// JSON escapes only some of what a terminal acts on; this escapes the rest.

@@ -1,7 +1,7 @@
 //! Odds, comparisons and advice as text charts.
 
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
-use crate::tabletop::{Advice, Comparison, Datum, Distribution, Figure, Odds};
+use crate::tabletop::{Advice, Comparison, Datum, Distribution, Figure, MeanOver, Measured, Odds};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -24,6 +24,14 @@ pub(super) fn figure(figure: &Figure) -> String {
         .map(|error| if figure.unit == "%" { format!(" ±{:.2}", error * 100.0) } else { format!(" ±{error:.3}") });
     format!("{}{}", number(figure.value(), figure.unit), error.unwrap_or_default())
 }
+
+pub(super) fn mean_over(over: MeanOver) -> String {
+    let outcomes = if over.leaves_out_refused { "over what is not refused" } else { "over all outcomes" };
+    format!("{outcomes}{}", if over.counts_none_as_zero { ", with none as 0" } else { "" })
+}
+
+/// For a report that has figures with `±`.
+pub(super) const SAMPLED: &str = "Figures with ± are SAMPLED, not exact; each ± is a 95% interval.";
 
 fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * (width * 8) as f64).round() as usize;
@@ -65,7 +73,10 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
             (mean, _) => {
                 *out += &format!(
                     "{name}{}\n",
-                    mean.as_ref().map(|mean| format!(": mean {}{}", figure(mean), exactly(mean))).unwrap_or_default()
+                    mean.as_ref()
+                        .zip(distribution.mean_over)
+                        .map(|(mean, over)| format!(": mean {}{} {}", figure(mean), exactly(mean), mean_over(over)))
+                        .unwrap_or_default()
                 );
                 write_chart(out, distribution, odds.wants_fractions, look);
             }
@@ -86,13 +97,27 @@ fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64,
         |(value, chance): &(Datum, Figure)| (clean(&value.to_string()).into_owned(), chance.value(), figure(chance));
     let (whole, others): (Vec<_>, Vec<_>) =
         distribution.outcomes.iter().partition(|outcome| matches!(outcome.0, Datum::Whole(_)));
-    if whole.len() <= ROWS || wants_fractions {
-        return distribution
-            .outcomes
+    if wants_fractions {
+        return distribution.outcomes.iter().map(alone).collect();
+    }
+    // `none` and `refused` come last, and keep their rows however many go before them.
+    let at_most = |most: usize, outcomes: &[&(Datum, Figure)]| {
+        let last = outcomes.len().saturating_sub(2);
+        if last <= most + 1 {
+            return outcomes.iter().copied().map(alone).collect::<Vec<_>>();
+        }
+        let rest = outcomes[most..last].iter().map(|(_, chance)| chance.value()).sum();
+        let lump = (format!("{} more", last - most), rest, number(rest, "%"));
+        outcomes[..most]
             .iter()
-            .take(if wants_fractions { usize::MAX } else { 4 * ROWS })
+            .copied()
             .map(alone)
-            .collect();
+            .chain([lump])
+            .chain(outcomes[last..].iter().copied().map(alone))
+            .collect()
+    };
+    if whole.len() <= ROWS {
+        return at_most(4 * ROWS, &distribution.outcomes.iter().collect::<Vec<_>>());
     }
     // The far tails are one row each, and the rest is cut into equal groups.
     let chances: Vec<f64> = whole.iter().map(|outcome| outcome.1.value()).collect();
@@ -112,7 +137,7 @@ fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64,
             (&whole[range.start].0, &whole[range.end - 1].0, chances[range.clone()].iter().sum());
         (if range.len() == 1 { first.to_string() } else { format!("{first}..{last}") }, chance, number(chance, "%"))
     };
-    groups.filter(|range| !range.is_empty()).map(group).chain(others.into_iter().take(ROWS).map(alone)).collect()
+    groups.filter(|range| !range.is_empty()).map(group).chain(at_most(ROWS, &others)).collect()
 }
 
 fn write_chart(out: &mut String, distribution: &Distribution, wants_fractions: bool, look: Look) {
@@ -129,45 +154,57 @@ fn write_chart(out: &mut String, distribution: &Distribution, wants_fractions: b
         *out += format!("  {}  {}  {end}", right(label, labels), right(text, figures)).trim_end();
         out.push('\n');
     }
-    if !wants_fractions
-        && distribution.outcomes.iter().filter(|outcome| !matches!(outcome.0, Datum::Whole(_))).count() > ROWS
-        && rows.len() < distribution.outcomes.len()
-    {
-        *out += "  ... and more; add `exactly` to see them all\n";
+}
+
+/// One measure of a comparison.
+pub(super) struct Measure<'a> {
+    pub title: String,
+    /// For a mean.
+    pub over: Option<MeanOver>,
+    /// For each row and alternative. What is always refused has none, since 0 would make it look cheap.
+    pub figures: Vec<Vec<Option<&'a Figure>>>,
+}
+
+impl Measure<'_> {
+    pub fn heading(&self) -> String {
+        self.over.map_or(self.title.clone(), |over| format!("{}, {}", self.title, mean_over(over)))
     }
 }
 
-/// Each measure with its figure for each row and alternative; and the chance of refusal, if there ever is one.
-pub(super) fn tables(comparison: &Comparison) -> Vec<(String, Vec<Vec<Option<&Figure>>>)> {
-    let mut tables = Vec::new();
+/// Each measure; and the chance of refusal, if there ever is one.
+pub(super) fn measures(comparison: &Comparison) -> Vec<Measure<'_>> {
+    let results = || comparison.rows.iter().flat_map(|row| &row.results);
+    let mut measures = Vec::new();
     for (index, name) in comparison.measures.iter().enumerate() {
-        // What is always refused has no figure, and 0 would make it look cheap.
-        let figures: Vec<Vec<_>> = comparison
-            .rows
-            .iter()
-            .map(|row| {
-                let results = row.results.iter();
-                results
-                    .map(|result| result.measures[index].expected.as_ref().filter(|_| result.refused.value() < 1.0))
-                    .collect()
-            })
-            .collect();
+        let figures = grid(comparison, |result| result.measures[index].expected.as_ref());
         let is_chance = figures.iter().flatten().flatten().any(|figure| figure.unit == "%");
-        tables.push((
-            if name.ends_with(')') {
-                name.clone()
-            } else {
-                format!("{} {name}", if is_chance { "chance:" } else { "mean" })
-            },
-            figures,
-        ));
+        let over = results().filter_map(|result| result.measures[index].mean_over).reduce(|a, b| MeanOver {
+            leaves_out_refused: a.leaves_out_refused || b.leaves_out_refused,
+            counts_none_as_zero: a.counts_none_as_zero || b.counts_none_as_zero,
+        });
+        let title = match is_chance {
+            _ if name.starts_with("chance(") || name.starts_with("mean(") => name.clone(),
+            true => format!("chance: {name}"),
+            false => format!("mean {name}"),
+        };
+        measures.push(Measure { title, over: over.filter(|_| !is_chance), figures });
     }
-    let refused: Vec<Vec<_>> =
-        comparison.rows.iter().map(|row| row.results.iter().map(|result| Some(&result.refused)).collect()).collect();
-    if refused.iter().flatten().flatten().any(|chance| chance.value() > 0.0) {
-        tables.push(("chance: refused".into(), refused));
+    if results().any(|result| result.refused.value() > 0.0) {
+        let figures = grid(comparison, |result| Some(&result.refused));
+        measures.push(Measure { title: "chance: refused".into(), over: None, figures });
     }
-    tables
+    measures
+}
+
+fn grid<'a>(
+    comparison: &'a Comparison,
+    of: impl Fn(&'a Measured) -> Option<&'a Figure>,
+) -> Vec<Vec<Option<&'a Figure>>> {
+    comparison.rows.iter().map(|row| row.results.iter().map(&of).collect()).collect()
+}
+
+pub(super) fn is_sampled(comparison: &Comparison) -> bool {
+    comparison.rows.iter().flat_map(|row| &row.results).any(|result| result.trials.is_some())
 }
 
 pub(super) fn point(at: &[Datum]) -> String {
@@ -178,6 +215,9 @@ pub(super) fn write_comparison(out: &mut String, comparison: &Comparison, look: 
     let over =
         if comparison.swept.is_empty() { String::new() } else { format!(", over {}", comparison.swept.join(" and ")) };
     hang(out, "", 0, &format!("Comparing {}{over}", comparison.question), look, BOLD);
+    if is_sampled(comparison) {
+        hang(out, "", 0, SAMPLED, look, Style::new());
+    }
     let points: Vec<String> = comparison.rows.iter().map(|row| clean(&point(&row.at)).into()).collect();
     let lead = points.iter().map(|point| point.width()).max().unwrap_or(0);
     let column = (super::WIDTH.saturating_sub(lead + 2) / comparison.alternatives.len()).clamp(12, 38) - 2;
@@ -189,7 +229,8 @@ pub(super) fn write_comparison(out: &mut String, comparison: &Comparison, look: 
         .enumerate()
         .filter(|_| !are_short)
         .for_each(|(index, title)| hang(out, &format!("  {}: ", letter(index)), 5, title, look, Style::new()));
-    for (name, rows) in tables(comparison) {
+    for measure in measures(comparison) {
+        let (name, rows) = (measure.heading(), measure.figures);
         let heading: String = titles
             .iter()
             .enumerate()
@@ -243,6 +284,13 @@ pub(super) fn write_advice(out: &mut String, advice: &Advice, look: Look) {
         look,
         Style::new(),
     );
+    let figures = || advice.choices.iter().flat_map(|(_, figures)| figures);
+    if figures().any(|figure| figure.unit != "%") {
+        hang(out, "", 0, "Means are over all outcomes, with none as 0.", look, DIM);
+    }
+    if figures().any(|figure| figure.error.is_some()) {
+        hang(out, "", 0, SAMPLED, look, Style::new());
+    }
     let names: Vec<String> =
         advice.goals.iter().map(|goal| clean(goal.split_once(' ').map_or("", |goal| goal.1)).into()).collect();
     for (command, figures) in &advice.choices {

@@ -1,7 +1,7 @@
 //! Pages as text: columns that line up, a last column that wraps, and pools as bars.
 
-use super::{BAD, BOLD, GOOD, Look, clean, hang, padded};
-use crate::tabletop::{Cell, Section};
+use super::{BAD, BOLD, GOOD, Look, clean, hang, padded, unbroken};
+use crate::tabletop::{Cell, Page};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -24,7 +24,14 @@ pub(super) fn cell_text(cell: &Cell) -> String {
     }
 }
 
-pub(super) fn write(out: &mut String, sections: &[Section], look: Look) {
+/// Keeps each item of a list, such as a field with its value, on one line.
+fn in_phrases(text: &str) -> String {
+    text.split(", ").map(unbroken).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn write(out: &mut String, page: &Page, look: Look) {
+    let sections = &page.sections;
+    let wrappable = |text: &str| if page.facts.is_empty() { text.to_owned() } else { in_phrases(text) };
     for (index, section) in sections.iter().enumerate() {
         if index > 0 {
             out.push('\n');
@@ -34,7 +41,7 @@ pub(super) fn write(out: &mut String, sections: &[Section], look: Look) {
         }
         let indent = if section.title.is_empty() { "" } else { "  " };
         for paragraph in section.text.lines() {
-            hang(out, indent, indent.len(), paragraph, look, Style::new());
+            hang(out, indent, indent.len(), &wrappable(paragraph), look, Style::new());
         }
         let mut widths: Vec<usize> = Vec::new();
         for row in &section.rows {
@@ -43,11 +50,11 @@ pub(super) fn write(out: &mut String, sections: &[Section], look: Look) {
                 *width = Some(cell_text(cell).width()).filter(|&own| own <= COLUMN).unwrap_or(0).max(*width);
             }
         }
-        section.rows.iter().for_each(|row| write_row(out, row, &widths, look));
+        section.rows.iter().for_each(|row| write_row(out, row, &widths, wrappable, look));
     }
 }
 
-fn write_row(out: &mut String, row: &[Cell], widths: &[usize], look: Look) {
+fn write_row(out: &mut String, row: &[Cell], widths: &[usize], wrappable: impl Fn(&str) -> String, look: Look) {
     let style = |cell: &Cell| match *cell {
         Cell::Gauge { value, most } => [GOOD, BAD][usize::from(value.saturating_mul(3) <= most)],
         Cell::Text(_) => Style::new(),
@@ -59,5 +66,5 @@ fn write_row(out: &mut String, row: &[Cell], widths: &[usize], look: Look) {
         indent += text.width() + 2;
         lead += &format!("{}  ", look.paint(style(cell), &text));
     }
-    hang(out, &lead, indent, &cell_text(last), look, style(last));
+    hang(out, &lead, indent, &wrappable(&cell_text(last)), look, style(last));
 }

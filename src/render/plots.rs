@@ -1,8 +1,8 @@
 //! A comparison as CSV, or as one HTML page with its plots drawn in.
 
 use super::clean;
-use super::odds::{figure, number, point, tables};
-use crate::tabletop::{Comparison, Datum, Figure};
+use super::odds::{SAMPLED, figure, is_sampled, mean_over, measures, number, point};
+use crate::tabletop::{Comparison, Datum, Figure, MeanOver};
 use askama::Template;
 
 /// The plot's corners, in the units of its `viewBox`.
@@ -16,6 +16,7 @@ const BOTTOM: f64 = 265.0;
 struct Sheet<'a> {
     comparison: &'a Comparison,
     swept: String,
+    sampled: Option<&'static str>,
     plots: Vec<Plot>,
 }
 
@@ -98,8 +99,11 @@ fn plot(comparison: &Comparison, name: String, rows: &[Vec<Option<&Figure>>]) ->
 
 /// One page that needs no other file, with a plot and a table for each measure.
 pub fn html(comparison: &Comparison) -> String {
-    let plots = tables(comparison).into_iter().map(|(name, rows)| plot(comparison, name, &rows)).collect();
-    Sheet { comparison, swept: comparison.swept.join(", "), plots }.render().unwrap_or_default()
+    let plots =
+        measures(comparison).iter().map(|measure| plot(comparison, measure.heading(), &measure.figures)).collect();
+    Sheet { comparison, swept: comparison.swept.join(", "), sampled: is_sampled(comparison).then_some(SAMPLED), plots }
+        .render()
+        .unwrap_or_default()
 }
 
 /// One row for each point and alternative. Chances lie between 0 and 1.
@@ -108,19 +112,41 @@ pub fn csv(comparison: &Comparison) -> String {
     let text = |text: &str| {
         format!("{}{}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" }, clean(text))
     };
-    let (tables, mut writer) = (tables(comparison), csv::Writer::from_writer(Vec::new()));
-    let heading =
-        comparison.swept.iter().map(String::as_str).chain(["under"]).chain(tables.iter().map(|table| table.0.as_str()));
-    let mut written = writer.write_record(heading.map(text));
+    let measures = measures(comparison);
+    let is_sampled = is_sampled(comparison);
+    let unusual_means = || {
+        measures.iter().filter_map(|measure| Some((measure, measure.over.filter(|over| *over != MeanOver::default())?)))
+    };
+
+    let mut heading = comparison.swept.clone();
+    heading.push("under".into());
+    heading.extend(measures.iter().map(|measure| measure.title.clone()));
+    heading.extend(unusual_means().map(|(measure, _)| format!("{} is taken", measure.title)));
+    if is_sampled {
+        heading.push("sampled trials".into());
+        heading.extend(measures.iter().map(|measure| format!("± {}", measure.title)));
+    }
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut written = writer.write_record(heading.iter().map(|name| text(name)));
+
     for (index, row) in comparison.rows.iter().enumerate() {
         for (column, alternative) in comparison.alternatives.iter().enumerate() {
-            let at = row.at.iter().map(|value| {
+            let at = |value: &Datum| {
                 if matches!(value, Datum::Whole(_)) { value.to_string() } else { text(&value.to_string()) }
-            });
-            let figures = tables
-                .iter()
-                .map(|table| table.1[index][column].map(|own| own.value().to_string()).unwrap_or_default());
-            written = written.and(writer.write_record(at.chain([text(alternative)]).chain(figures)));
+            };
+            let figures = || measures.iter().map(|measure| measure.figures[index][column]);
+            let mut cells: Vec<String> = row.at.iter().map(at).collect();
+            cells.push(text(alternative));
+            cells.extend(figures().map(|own| own.map(|own| own.value().to_string()).unwrap_or_default()));
+            cells.extend(unusual_means().map(|(_, over)| mean_over(over)));
+            if is_sampled {
+                cells.push(row.results[column].trials.map(|trials| trials.to_string()).unwrap_or_default());
+                cells.extend(
+                    figures()
+                        .map(|own| own.and_then(|own| own.error).map(|error| error.to_string()).unwrap_or_default()),
+                );
+            }
+            written = written.and(writer.write_record(cells));
         }
     }
     written.ok().and_then(|()| String::from_utf8(writer.into_inner().ok()?).ok()).unwrap_or_default()

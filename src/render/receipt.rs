@@ -1,6 +1,6 @@
 //! A receipt as text.
 
-use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
+use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded, unbroken};
 use crate::tabletop::{Datum, Part, Receipt, ReceiptLine, Roll};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -12,11 +12,6 @@ const VALUE_WIDTH: usize = 6;
 
 fn from(house_rule: &Option<String>) -> String {
     house_rule.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()
-}
-
-/// Keeps a phrase on one line.
-fn unbroken(text: &str) -> String {
-    if text.len() < 50 { text.replace(' ', "\u{A0}") } else { text.into() }
 }
 
 fn signed(amount: &Datum) -> String {

@@ -155,6 +155,9 @@ impl Hooks {
                 Some(ASTNode::Expr(Expr::Dot(dot, ..))) => {
                     game.map_or(Ok(()), |(program, system)| field(&dot.lhs, &dot.rhs, program, system))
                 }
+                Some(ASTNode::Stmt(Stmt::Switch(switch, at))) => game.map_or(Ok(()), |(program, system)| {
+                    switched(&switch.0, program, system).map_err(|problem| (*at, problem))
+                }),
                 _ => Ok(()),
             };
             found.extend(checked.err());
@@ -172,6 +175,15 @@ fn kind_of(base: &Expr, program: &Program, system: SystemId) -> Option<KindId> {
         "scene" => Some(program[system].scene),
         "spell" => Some(program[system].spell),
         _ => None,
+    }
+}
+
+/// Rhai's `switch` matches no case for a thing at the table, and says nothing.
+fn switched(subject: &Expr, program: &Program, system: SystemId) -> Result<(), Problem> {
+    match given_variable(subject).filter(|_| kind_of(subject, program, system).is_some()) {
+        Some(name) => Err(Problem::new("wrong_type", format!("`switch` cannot tell one `{name}` from another"))
+            .help(format!("write `switch {name}.name`"))),
+        None => Ok(()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Arrays, maps and text. Rhai's own packages are left out: several of their functions allocate before any limit is looked at.
 
-use super::convert::from_rhai;
+use super::convert::{from_rhai, is_same};
 use super::host::{Reply, refusal, with_host};
 use crate::ir::Type;
 use crate::limits;
@@ -63,10 +63,15 @@ pub(super) fn register(rhai: &mut Engine) {
     rhai.register_fn("is_empty", |items: Array| items.is_empty());
     rhai.register_fn("contains", |items: Array, item: Dynamic| -> Reply<bool> {
         let wanted = comparable(&vec![item])?;
-        Ok(comparable(&items)?.iter().any(|each| each.same(&wanted[0])))
+        let items = comparable(&items)?;
+        with_host(|host| Ok(items.iter().any(|each| each.same(&wanted[0]) || is_same(&host.run(), each, &wanted[0]))))
     });
-    rhai.register_fn("==", |a: Array, b: Array| -> Reply<bool> { Ok(comparable(&a)? == comparable(&b)?) });
-    rhai.register_fn("!=", |a: Array, b: Array| -> Reply<bool> { Ok(comparable(&a)? != comparable(&b)?) });
+    for (operator, if_same) in [("==", true), ("!=", false)] {
+        rhai.register_fn(operator, move |a: Array, b: Array| -> Reply<bool> {
+            let (a, b) = (Value::list(comparable(&a)?), Value::list(comparable(&b)?));
+            with_host(|host| Ok(is_same(&host.run(), &a, &b) == if_same))
+        });
+    }
     rhai.register_fn("+", |a: Array, b: Array| [a, b].concat());
     rhai.register_fn("push", |items: &mut Array, item: Dynamic| items.push(item));
     rhai.register_fn("append", |items: &mut Array, more: Array| items.extend(more));

@@ -3,7 +3,7 @@
 use super::host::refusal;
 use crate::engine::{Outcome, Run};
 use crate::ir::{Role, Type};
-use crate::value::{Measure, Value, Word};
+use crate::value::{Measure, Value, Word, fold};
 use rhai::Dynamic;
 
 /// A character, part, scene, spell or running spell.
@@ -41,6 +41,18 @@ pub(super) fn to_rhai(value: Value) -> Dynamic {
         Value::Record(_) | Value::Sheet(_) => Dynamic::from(Thing(value)),
         Value::List(items) => Dynamic::from_array(items.iter().cloned().map(to_rhai).collect()),
         Value::Amount(..) | Value::Dice(_) | Value::Until(_) => Dynamic::from(Amount(value)),
+    }
+}
+
+/// Equality, where a thing at the table also equals its name.
+pub(super) fn is_same(run: &Run, a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (thing @ (Value::Record(_) | Value::Sheet(_)), Value::Text(name))
+        | (Value::Text(name), thing @ (Value::Record(_) | Value::Sheet(_))) => fold(&run.name_of(thing)) == fold(name),
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_same(run, a, b))
+        }
+        _ => a == b,
     }
 }
 

@@ -3,10 +3,10 @@
 use super::convert::{Parts, Thing, from_rhai, to_rhai};
 use super::host::{Reply, refusal, with_host};
 use crate::diagnostic::Problem;
-use crate::engine::{Fault, Outcome, Run, WORLD};
+use crate::engine::{Fault, Outcome, Run, WORLD, Write};
 use crate::ir::{self, Builtin, KindId, Program, Role, RuleId, Sort, Type};
 use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, Value, Word};
+use crate::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 use rhai::Dynamic;
 
 /// The properties that the engine works out, beside a kind's own fields.
@@ -52,9 +52,19 @@ pub(super) fn part_kind(run: &Run, thing: &Value, name: &str) -> Option<KindId> 
     (program[kind].role != Role::Entry).then_some(kind)
 }
 
+/// The record and field, if it has changes in force.
+fn changed_field(run: &Run, thing: &Value, name: &str) -> Option<(RecordId, RuleId)> {
+    let (program, record) = (run.program(), thing.record()?);
+    run.state()[record].fields.iter().find(|stored| !stored.temporaries().is_empty())?;
+    let field = field_named(program, kind_of(run, thing), name).filter(|&field| program[field].is_writable())?;
+    (!run.state().stored(record, program[field].slot).temporaries().is_empty()).then_some((record, field))
+}
+
 pub(super) fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
     with_host(|host| {
         let value = read(&mut host.run(), &thing.0, name)?;
+        let changed = changed_field(&host.run(), &thing.0, name);
+        host.changed_fields_read.extend(changed);
         let value =
             if part_kind(&host.run(), &thing.0, name).is_some() { Dynamic::from(Parts(value)) } else { to_rhai(value) };
         host.charge_for(&value).map(|()| value)
@@ -70,6 +80,8 @@ pub(super) fn write(
 ) -> Reply<()> {
     with_host(|host| {
         host.charge_for(value)?;
+        let changed = changed_field(&host.run(), &thing.0, name);
+        let was_read = changed.is_some_and(|changed| host.changed_fields_read.contains(&changed));
         let mut run = host.run();
         let (program, kind) = (run.program(), kind_of(&run, &thing.0));
         let field = field_named(program, kind, name);
@@ -81,11 +93,16 @@ pub(super) fn write(
             value
         };
         // Rhai writes back whatever it read on the way down a chain such as `caster.stone["Opal"].charge`.
-        if mode == AssignMode::Exact && read(&mut run, &thing.0, name)? == value {
+        let is_word = matches!(value, Value::YesNo(_) | Value::Word(_));
+        let outlasts_a_change = changed.is_some() && (is_word || !was_read);
+        if mode == AssignMode::Exact && !outlasts_a_change && read(&mut run, &thing.0, name)? == value {
             return Ok(());
         }
+        let mode = if mode == AssignMode::Exact && was_read { AssignMode::FromItself } else { mode };
         match (thing.0.record(), field.filter(|&field| program[field].is_writable())) {
-            (Some(record), Some(field)) => run.assign(record, field, operator, value, mode, Span::NOWHERE),
+            (Some(record), Some(field)) => {
+                run.assign(Write { record, field, operator, value, mode, span: Span::NOWHERE })
+            }
             _ => Err(refusal(format!("`{name}` of {} cannot be changed", run.name_of(&thing.0)))),
         }
     })

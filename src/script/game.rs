@@ -1,6 +1,6 @@
 //! The functions through which a hook acts at the table.
 
-use super::convert::{Amount, Cast, Parts, Thing, from_rhai};
+use super::convert::{Amount, Cast, Parts, Thing, from_rhai, is_same};
 use super::fields::{get, part_kind, read, write};
 use super::host::{Host, Reply, give, refusal, system, with_host};
 use super::variables::cast_value;
@@ -12,7 +12,7 @@ use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
 use crate::limits;
 use crate::source::{Source, SourceId, Sources, Span};
 use crate::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
-use rhai::{Array, Dynamic, Engine, INT};
+use rhai::{Array, Dynamic, Engine, INT, ImmutableString};
 
 /// Each function, and how many values it takes.
 pub(super) const FUNCTIONS: [(&str, usize); 15] = [
@@ -198,7 +198,18 @@ pub(super) fn register(rhai: &mut Engine) {
             .map_or_else(|| with_host(|_| Err(refusal(format!("the cast has no value called `{name}`")))), Ok)
     });
     rhai.register_iterator::<Parts>().register_fn("len", |parts: Parts| parts.0.items().len() as INT);
-    rhai.register_fn("==", |a: Thing, b: Thing| a.0 == b.0).register_fn("!=", |a: Thing, b: Thing| a.0 != b.0);
+    for (operator, if_same) in [("==", true), ("!=", false)] {
+        let compare = move |a: Dynamic, b: Dynamic| -> Reply<bool> {
+            with_host(|host| {
+                let run = host.run();
+                let (a, b) = (from_rhai(&run, &a, &Type::default())?, from_rhai(&run, &b, &Type::default())?);
+                Ok(is_same(&run, &a, &b) == if_same)
+            })
+        };
+        rhai.register_fn(operator, move |a: Thing, b: Thing| (a.0 == b.0) == if_same);
+        rhai.register_fn(operator, move |a: Thing, b: ImmutableString| compare(Dynamic::from(a), b.into()));
+        rhai.register_fn(operator, move |a: ImmutableString, b: Thing| compare(a.into(), Dynamic::from(b)));
+    }
     for name in ["to_string", "to_debug"] {
         rhai.register_fn(name, |thing: Thing| with_host(|host| Ok(host.run().name_of(&thing.0))));
     }

@@ -3,11 +3,11 @@
 use super::convert::to_rhai;
 use crate::diagnostic::Problem;
 use crate::engine::{Engine, Fault, Machine, Outcome, Run};
-use crate::ir::HookId;
-use crate::ir::SystemId;
+use crate::ir::{HookId, RuleId, SystemId};
 use crate::limits;
-use crate::value::Value;
+use crate::value::{RecordId, Value};
 use rhai::{Dynamic, EvalAltResult, Position};
+use rustc_hash::FxHashSet;
 use std::cell::Cell;
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ pub(super) struct Host {
     machine: Machine,
     pub hook: HookId,
     pub summoned: usize,
+    /// The fields with changes in force that the hook has read. What it then assigns to one is taken as a step from there.
+    pub changed_fields_read: FxHashSet<(RecordId, RuleId)>,
     bytes: usize,
     /// The most that one operation of this script can make without reading a variable.
     bytes_per_operation: usize,
@@ -46,6 +48,7 @@ impl Host {
             machine: std::mem::take(machine),
             hook,
             summoned: 0,
+            changed_fields_read: FxHashSet::default(),
             bytes: 0,
             bytes_per_operation,
             fault: None,
@@ -115,7 +118,7 @@ pub(super) fn may_go_on(operations: usize) -> bool {
 }
 
 pub(super) fn refusal(message: impl Into<String>) -> Box<Fault> {
-    Fault::refused(Problem::new("refused", message))
+    Fault::failed(Problem::new("refused", message))
 }
 
 /// Bytes in a value, map keys included, which Rhai's own limits leave out. `None` if it is nested too deeply.

@@ -11,7 +11,7 @@ mod sandbox;
 mod variables;
 
 use crate::diagnostic::Problem;
-use crate::engine::{Engine, Fault, Machine, Outcome, Scripts};
+use crate::engine::{Engine, Fault, FaultKind, Machine, Outcome, Scripts};
 use crate::ir::{HookId, Program};
 use crate::source::{Source, SourceId, Sources, Span};
 use host::Host;
@@ -121,7 +121,14 @@ impl Scripts for Hooks {
         // The host's own fault comes first: Rhai may have swallowed it, or dressed it as something else.
         let mut fault = match (fault, result) {
             (Some(fault), _) => fault,
-            (None, Err(error)) => Fault::refused(sandbox::explain(error.unwrap_inner(), has_target)),
+            (None, Err(error)) => {
+                let error = error.unwrap_inner();
+                let is_thrown = matches!(error, EvalAltResult::ErrorRuntime(..));
+                Fault::new(
+                    if is_thrown { FaultKind::Refused } else { FaultKind::Failed },
+                    sandbox::explain(error, has_target),
+                )
+            }
             (None, Ok(())) => return Ok(()),
         };
         fault.problem.marks.retain(|(span, _)| self.sources.get(span.source.0 as usize).is_some());

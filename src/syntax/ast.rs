@@ -88,7 +88,9 @@ pub(crate) enum Entry {
 /// A hook or a plain effect.
 #[derive(Debug)]
 pub(crate) struct Handler {
+    /// Its heading.
     pub span: Span,
+    pub whole: Span,
     pub trigger: Trigger,
     pub body: HandlerBody,
 }
@@ -258,6 +260,8 @@ pub(crate) struct Domain {
 
 #[derive(Debug)]
 pub(crate) enum Alternative {
+    /// `word duration`: a word, even if a type has that name.
+    Word(Name),
     Named(Name),
     /// Follows the name of its type, or stands alone.
     Range(Option<Expr>, Option<Expr>),

@@ -126,6 +126,11 @@ impl Builder<'_> {
             }
             _ => HandlerBody::Statements(self.statements_in(node)),
         };
-        Handler { span: written.map_or(keyword, |trigger| keyword.to(trigger.span())), trigger, body }
+        Handler {
+            span: written.map_or(keyword, |trigger| keyword.to(trigger.span())),
+            whole: node.span(),
+            trigger,
+            body,
+        }
     }
 }

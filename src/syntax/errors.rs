@@ -83,7 +83,23 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
         1..=5 => format!("expected {}", series(expected, "or")),
         _ => String::new(),
     };
-    Problem { help: advice(found, text, at, positives), ..Problem::new("syntax", message).mark(span, label) }
+    let problem = Problem::new("syntax", message).mark(span, label);
+    match (advice(found, text, at, positives), two_words(text, at, found)) {
+        (Some(advice), _) => problem.help(advice),
+        (None, Some(typed)) => {
+            let joined = typed.split_whitespace().collect::<Vec<_>>().join("_");
+            problem.correct(typed, &joined, format!("a name has no spaces: did you mean `{joined}`?"))
+        }
+        (None, None) => problem,
+    }
+}
+
+/// The word `found`, with the word that stands just before it on its line.
+fn two_words<'t>(text: &'t str, at: usize, found: &str) -> Option<&'t str> {
+    let before = text[..at].trim_end_matches([' ', '\t']);
+    let are_words = found.starts_with(char::is_alphabetic) && before.ends_with(char::is_alphabetic);
+    let start = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
+    (are_words && before.len() < at).then(|| &text[start..at + found.len()])
 }
 
 /// Braces pair off wrongly after a missing one, so the indentation is asked which it was.
@@ -163,10 +179,6 @@ fn advice(found: &str, text: &str, at: usize, expected: &[Rule]) -> Option<Strin
             "text goes in double quotes, and a new line or `;` ends a field"
         }
         _ if expected.contains(&Rule::k_else) && text.contains(" then ") => "`if ... then ...` needs an `else`",
-        _ if found.starts_with(char::is_alphabetic) && before.ends_with(char::is_alphabetic) && before.len() < at => {
-            let last = before.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
-            return Some(format!("if this is one name, it has no spaces: `{last}_{found}`"));
-        }
         _ => return None,
     };
     Some(advice.into())

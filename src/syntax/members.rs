@@ -148,6 +148,7 @@ impl Builder<'_> {
         for piece in written.iter().flat_map(Node::children) {
             alternatives.push(match piece.rule() {
                 Rule::name => Alternative::Named(piece.as_name()),
+                Rule::plain_word => Alternative::Word(piece.name()),
                 Rule::text => Alternative::Literal(Expr { span: piece.span(), kind: ExprKind::Text(piece.as_text()) }),
                 Rule::list_of => Alternative::ListOf(
                     self.domain(piece.find(Rule::domain).unwrap_or_else(|| piece.child(Rule::alternative))),

@@ -30,10 +30,7 @@ impl Table {
             table.recorded_turn(line.whole, rolls, |run| {
                 run.perform(&call).map_err(|mut fault| {
                     let lacks_target = run.program()[call.action].targets.is_some() && call.targets.items().is_empty();
-                    if lacks_target
-                        && fault.kind == crate::engine::FaultKind::Broken
-                        && fault.problem.message.contains("`none`")
-                    {
+                    if lacks_target && fault.kind == crate::engine::FaultKind::MetNone {
                         fault.problem.help = Some("no target was named; add `on NAME`".into());
                     }
                     fault

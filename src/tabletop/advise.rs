@@ -204,6 +204,9 @@ impl Search<'_, '_> {
             let mut run = Run::new(self.engine, self.machine);
             run.spend(2048)?;
             if let Err(fault) = run.begin(&call) {
+                if !fault.is_by_the_rules() {
+                    return Err(fault);
+                }
                 first_refusal = first_refusal.or(Some(fault));
                 continue;
             }

@@ -7,13 +7,15 @@ use super::line::Line;
 use super::{Datum, Table};
 use crate::compile::command::{Context, Typed, unrolled};
 use crate::diagnostic::Problem;
-use crate::engine::{Engine, Machine, Outcome, Run};
+use crate::engine::{Engine, FaultKind, Machine, Outcome, Run};
 use crate::ir::{self, Expr, ExprKind, RuleId, Shape, Type};
 use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Progress, Question};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::value::Word;
+
+const SHORT_FRACTION: usize = 15;
 
 /// The last `odds` or `simulate`, kept so that `expect` can ask more of it.
 pub(super) struct Asked {
@@ -22,22 +24,35 @@ pub(super) struct Asked {
     pub trials: Option<usize>,
 }
 
-/// Exact if that is within the budget, and otherwise sampled.
+/// Exact if that is within the budget, and otherwise sampled. An error on any path is the answer.
 pub(super) fn answer(
     explorer: &mut Explorer,
     machine: &mut Machine,
     trials: Option<usize>,
     progress: Progress,
 ) -> Outcome<Answer> {
-    if let Some(trials) = trials {
-        return explorer.sample(machine, trials, true, progress);
-    }
-    let exact = explorer.exact(machine);
-    if !odds::is_over_budget(&exact) {
-        return exact;
-    }
-    let trials = (limits::FALLBACK_PLAYS / explorer.question().steps()).clamp(100, limits::FALLBACK_TRIALS);
-    explorer.sample(machine, trials, false, progress)
+    let found = match trials {
+        Some(trials) => explorer.sample(machine, trials, true, progress),
+        None => explorer.exact(machine),
+    };
+    let mut found = if trials.is_none() && odds::is_over_budget(&found) {
+        let trials = (limits::FALLBACK_PLAYS / explorer.question().steps()).clamp(100, limits::FALLBACK_TRIALS);
+        explorer.sample(machine, trials, false, progress)?
+    } else {
+        found?
+    };
+    let Some(mut fault) = found.fault.take() else { return Ok(found) };
+    let chance = Figure::chance(found.failed.clone(), &found);
+    let how_often = match chance.fraction() {
+        _ if found.is_sampled => format!("in {} of {} trials", found.failed, found.all),
+        fraction if fraction.len() <= SHORT_FRACTION => fraction,
+        _ => "rounded".into(),
+    };
+    let percent = 100.0 * chance.value();
+    let percent = if percent < 0.05 { format!("{percent:.1e}") } else { format!("{percent:.1}") };
+    fault.problem.message += &format!("; the chance of an error is {percent}% ({how_often})");
+    fault.kind = FaultKind::Broken;
+    Err(fault)
 }
 
 pub(super) fn refused(answer: &Answer) -> Figure {

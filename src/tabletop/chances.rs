@@ -118,10 +118,22 @@ impl Serialize for Figure {
 pub struct Distribution {
     /// A value of the action, a field, or an expression as it was typed.
     pub name: String,
-    /// Numbers come in rising order.
+    /// Their chances add up to 1. Numbers come in rising order; `none`, and then the word `refused`, come last.
     pub outcomes: Vec<(Datum, Figure)>,
-    /// For numbers, their mean, with `none` as 0 and refused actions left out. For yes and no, the chance of yes.
+    /// For numbers, their mean. For yes and no, the chance of yes.
     pub expected: Option<Figure>,
+    /// What the mean is taken over, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_over: Option<MeanOver>,
+}
+
+/// Which outcomes make up a mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct MeanOver {
+    /// Those in which the action was refused are left out. Otherwise it is over all of them.
+    pub leaves_out_refused: bool,
+    /// Some are `none`, and count as 0.
+    pub counts_none_as_zero: bool,
 }
 
 impl Distribution {
@@ -134,6 +146,8 @@ impl Distribution {
     ) -> Self {
         // A refused action costs nothing, and must not make the rule look cheap.
         let counted = &answer.all - &tally.refused;
+        let refused = (!tally.refused.is_zero())
+            .then(|| (Datum::Word("refused".into()), Figure::chance(tally.refused.clone(), answer)));
         let mut tally: Vec<(Value, UBig)> =
             tally.weights.iter().map(|(value, weight)| (value.clone(), weight.clone())).collect();
         tally.sort_by(|(a, _), (b, _)| compare(a, b, order));
@@ -144,14 +158,12 @@ impl Distribution {
             )),
             false => Some(counted).filter(|all| !all.is_zero()).and_then(|all| Figure::mean(&tally, &all, answer)),
         };
-        Self {
-            name,
-            outcomes: tally
-                .into_iter()
-                .map(|(value, weight)| (datum(&value), Figure::chance(weight, answer)))
-                .collect(),
-            expected,
-        }
+        let mean_over = expected.as_ref().filter(|figure| figure.unit != "%").map(|_| MeanOver {
+            leaves_out_refused: refused.is_some(),
+            counts_none_as_zero: tally.iter().any(|(value, _)| *value == Value::None),
+        });
+        let outcomes = tally.into_iter().map(|(value, weight)| (datum(&value), Figure::chance(weight, answer)));
+        Self { name, outcomes: outcomes.chain(refused).collect(), expected, mean_over }
     }
 }
 
@@ -228,6 +240,8 @@ pub struct ComparisonRow {
 pub struct Measured {
     /// The chance that at least one action is refused.
     pub refused: Figure,
+    /// `None` if the figures are exact.
+    pub trials: Option<usize>,
     /// One for each measure.
     pub measures: Vec<Distribution>,
 }

@@ -6,9 +6,10 @@ use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::{Line, Setting};
 use super::setting::Field;
+use super::supposing::{self, Played};
 use super::{Datum, Report, Table};
 use crate::diagnostic::Problem;
-use crate::engine::{Choosable, Run};
+use crate::engine::Run;
 use crate::ir::{Shape, Type};
 use crate::limits;
 use crate::odds::{Explorer, Question};
@@ -24,7 +25,7 @@ struct Axis {
 
 enum Place {
     Field(Field),
-    Option(Choosable),
+    Option(Word),
 }
 
 /// What one alternative comes to at each point of the sweep.
@@ -47,10 +48,11 @@ impl Table {
                 .help("add `under RULES vs RULES`, `under option=1 vs option=2`, or `over FIELD=1..5`")
                 .into());
         }
+        let played = Played::of(&self.machine.state);
         let (mut columns, mut titles) = (Vec::new(), Vec::new());
         for alternative in alternatives {
             let kept = (self.rules.clone(), self.last.clone(), self.epoch, self.machine.state.mark());
-            let column = self.column(&clauses, alternative);
+            let column = self.column(&clauses, alternative, &played);
             titles.push(alternative.map_or_else(
                 || self.system().map(|system| self.rules_title(system)).unwrap_or_default(),
                 |line| self.text(line.span()).to_owned(),
@@ -76,7 +78,7 @@ impl Table {
         self.exported(Report::Comparison(Box::new(comparison)), clauses.one("to")?)
     }
 
-    fn column(&mut self, clauses: &Clauses, alternative: Option<Line>) -> Attempt<Column> {
+    fn column(&mut self, clauses: &Clauses, alternative: Option<Line>, played: &Played) -> Attempt<Column> {
         let (rules, options) = alternative
             .map(Line::settings)
             .transpose()?
@@ -87,8 +89,9 @@ impl Table {
             self.run().keep_within_limits(system.scene())?;
         }
         let (mut question, total) = self.plays(clauses.head)?;
+        let mut settings = Vec::new();
         for setting in options {
-            self.take_setting(&mut question, setting)?;
+            settings.extend(self.take_setting(&mut question, setting)?);
         }
         let measures = self.measures(&mut question, total.as_ref(), clauses.one("for")?)?;
         let axes = clauses.all("over").map(|axis| self.axis(axis, &question)).collect::<Attempt<Vec<_>>>()?;
@@ -104,19 +107,31 @@ impl Table {
             let point = |point: usize| {
                 machine.state.roll_back(mark);
                 let (mut at, mut stride) = (Vec::new(), count);
+                let mut fields: Vec<_> = settings.iter().map(|(field, value)| (field, value)).collect();
                 for axis in &axes {
                     stride /= axis.values.len();
-                    let (value, mut run) =
-                        (&axis.values[point / stride % axis.values.len()], Run::new(engine, machine));
-                    at.push(Datum::of(&run, value));
+                    let value = &axis.values[point / stride % axis.values.len()];
+                    at.push(Datum::of(&Run::new(engine, machine), value));
                     match &axis.place {
-                        Place::Field(field) => field.assign(&mut run, None, value.clone())?,
-                        &Place::Option(choosable) => {
-                            explorer.calls().last().into_iter().for_each(|call| call.choose(choosable, value.clone()))
+                        Place::Field(field) => fields.push((field, value)),
+                        &Place::Option(name) => {
+                            for call in explorer.calls() {
+                                if let Some((choosable, _)) = call.choosable(&engine.program, name) {
+                                    call.choose(choosable, value.clone());
+                                }
+                            }
                         }
                     }
                 }
-                let found = answer(&mut explorer, machine, None, &|_, _| {})?;
+                supposing::write_on_sheets(&mut Run::new(engine, machine), &fields, played)?;
+                let found = answer(&mut explorer, machine, None, &|_, _| {}).map_err(|mut fault| {
+                    let place: Vec<_> =
+                        axes.iter().zip(&at).map(|(axis, value)| format!("{}={value}", axis.name)).collect();
+                    if !place.is_empty() && fault.kind != crate::engine::FaultKind::Halted {
+                        fault.problem.message += &format!(", at {}", place.join(" "));
+                    }
+                    fault
+                })?;
                 progress(point + 1, count);
                 let run = Run::new(engine, machine);
                 let measures = measures
@@ -124,26 +139,30 @@ impl Table {
                     .enumerate()
                     .map(|(index, name)| distribution(&run, name.clone(), &found, index, &[]))
                     .collect();
-                Ok((at, Measured { refused: refused(&found), measures }))
+                Ok((at, Measured { refused: refused(&found), trials: found.trials(), measures }))
             };
             (0..count).map(point).collect()
         })?;
         Ok(Column { swept: axes.into_iter().map(|axis| axis.name).collect(), measures, points })
     }
 
-    /// An option for the last action, or else a setting of the scene.
-    fn take_setting(&mut self, question: &mut Question, setting: Setting) -> Attempt<()> {
-        let name = Line::new(std::slice::from_ref(setting.name), setting.value.whole);
-        let call = question.calls_mut().last();
-        match (call.map(|call| self.apply_setting(call, setting)), self.field_in(name)) {
-            (Some(Err(_)) | None, Ok(field)) => {
-                let value = self
-                    .checker(self.context_for(&field)?)
-                    .constant(&self.expression(setting.value, "a value")?, &self.program()[field.rule].domain.ty)?;
-                Ok(field.assign(&mut self.run(), None, value)?)
-            }
-            (applied, field) => applied.unwrap_or(field.map(drop)),
+    /// Gives an option to every action that has it. Anything else is a field, which is returned with its value.
+    fn take_setting(&self, question: &mut Question, setting: Setting) -> Attempt<Option<(Field, Value)>> {
+        let name = Word::new(&setting.name.text);
+        let mut takers = question.calls_mut().filter(|call| call.choosable(self.program(), name).is_some()).peekable();
+        if takers.peek().is_some() {
+            return takers.try_for_each(|call| self.apply_setting(call, setting)).map(|()| None);
         }
+        drop(takers);
+        let field =
+            self.field_in(Line::new(std::slice::from_ref(setting.name), setting.value.whole)).map_err(|no_field| {
+                let last = question.calls_mut().last();
+                last.and_then(|call| self.apply_setting(call, setting).err()).unwrap_or(no_field)
+            })?;
+        let ty = &self.program()[field.rule].domain.ty;
+        let value =
+            self.checker(self.context_for(&field)?).constant(&self.expression(setting.value, "a value")?, ty)?;
+        Ok(Some((field, value)))
     }
 
     /// What `for` asks, or else what the action's system prefers.
@@ -169,9 +188,9 @@ impl Table {
             line.tokens.iter().position(|token| token.kind == TokenKind::Assign(None)).unwrap_or(line.tokens.len());
         let (name, values) = (line.slice(..sign), line.slice(sign + 1..));
         let word = Word::new(self.text(name.something("something to sweep, as in `over FIELD=1..5`")?));
-        let (place, domain, context) = match question.last_call().and_then(|call| call.choosable(self.program(), word))
-        {
-            Some((choosable, domain)) => (Place::Option(choosable), domain, self.context_after(question)?),
+        let option = question.calls().rev().find_map(|call| Some((call, call.choosable(self.program(), word)?.1)));
+        let (place, domain, context) = match option {
+            Some((call, domain)) => (Place::Option(word), domain, self.context_of(call.action, call.spell)),
             None => {
                 let field = self.field_in(name)?;
                 let (domain, context) = (&self.program()[field.rule].domain, self.context_for(&field)?);

@@ -80,9 +80,9 @@ impl From<Box<Fault>> for Trouble {
     fn from(fault: Box<Fault>) -> Self {
         let kind = match fault.kind {
             FaultKind::Halted if fault.problem.code == "interrupted" => ErrorKind::Interrupted,
-            FaultKind::Refused | FaultKind::Halted => ErrorKind::Refused,
+            FaultKind::Refused | FaultKind::Failed | FaultKind::Halted => ErrorKind::Refused,
             FaultKind::Missing(option) => ErrorKind::Missing(option.to_string()),
-            FaultKind::Unknown | FaultKind::Broken => ErrorKind::Mistake,
+            FaultKind::Unknown | FaultKind::Broken | FaultKind::MetNone => ErrorKind::Mistake,
         };
         Self { kind, problem: Box::new(fault.problem) }
     }

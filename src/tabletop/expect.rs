@@ -6,7 +6,7 @@ use super::line::Line;
 use super::{Cause, Datum, Last, Report, Table};
 use crate::compile::command::{Checked, Typed};
 use crate::diagnostic::Problem;
-use crate::engine::{Derivation, Run};
+use crate::engine::{Derivation, Fault, FaultKind, Run};
 use crate::ir::{self, Expr, ExprKind, Type};
 use crate::odds::{self, Explorer, Question};
 use crate::source::Sources;
@@ -70,10 +70,22 @@ impl Table {
         let mut problem = Problem::new("expect", format!("expected {}", self.text(line.span())));
         for side in sides(&condition) {
             if let Ok(value) = self.answer(side, locals) {
-                problem = problem.mark(side.span, format!("this is {}", self.run().written(&value)));
+                problem = problem
+                    .mark(side.span, format!("this is {}{}", self.run().written(&value), self.sample_mark(side)));
             }
         }
         Err(unmet(if problem.marks.is_empty() { problem.at(line.span()) } else { problem }))
+    }
+
+    /// What to write after the value of `expr`, if that comes from a sample.
+    pub(super) fn sample_mark(&self, expr: &Expr) -> String {
+        let asks = expr.walk().any(|(part, _)| matches!(part.kind, ExprKind::Question(..)));
+        match &self.last {
+            Last::Odds(asked) if asks => {
+                asked.trials.map(|trials| format!(" (sampled: {trials} trials)")).unwrap_or_default()
+            }
+            _ => String::new(),
+        }
     }
 
     pub(super) fn why(&mut self, line: Line) -> Attempt<Report> {
@@ -140,12 +152,25 @@ impl Table {
         };
         self.asking(|engine, machine, progress| {
             let found = answer(&mut Explorer::new(engine, machine, question), machine, last.trials, progress)?;
+            if found.is_sampled && last.trials.is_none() {
+                let problem =
+                    Problem::new("not_exact", "this has too many ways to go for an exact figure").at(expr.span);
+                return Err(Fault::new(FaultKind::Broken, problem.help("ask it after `simulate`")));
+            }
             for (index, (kind, inner, local)) in asked.into_iter().enumerate() {
                 let expected = distribution(&Run::new(engine, machine), String::new(), &found, index, &[]).expected;
-                let value = expected
-                    .filter(|figure| kind == ir::Question::Mean || figure.unit == "%")
-                    .map_or(Some(Value::whole(0)), |figure| figure.to_value());
-                machine.locals[local.0 as usize] = value.ok_or_else(|| crate::engine::Fault::overflow(inner.span))?;
+                let value = match (kind, expected) {
+                    (ir::Question::Chance, Some(chance)) if chance.unit == "%" => chance.to_value(),
+                    (ir::Question::Chance, _) => Some(Value::whole(0)),
+                    (ir::Question::Mean, Some(mean)) => mean.to_value(),
+                    (ir::Question::Mean, None) => {
+                        return Err(Fault::broken(
+                            inner.span,
+                            "this has no mean: it is always refused, or not always a number",
+                        ));
+                    }
+                };
+                machine.locals[local.0 as usize] = value.ok_or_else(|| Fault::overflow(inner.span))?;
             }
             Ok(())
         })
@@ -168,8 +193,10 @@ fn sides(condition: &Expr) -> Vec<&Expr> {
 }
 
 fn cause(run: &Run, sources: Sources, derivation: Derivation) -> Cause {
+    let is_unnamed = derivation.name.is_empty();
     Cause {
-        name: derivation.name,
+        name: if is_unnamed { sources.text(derivation.span).into() } else { derivation.name },
+        label: derivation.label,
         value: derivation.value.map(|value| Datum::of(run, &value)),
         source: derivation.source.map(String::from),
         house_rule: run.program().house_rule(derivation.origin),

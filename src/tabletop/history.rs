@@ -30,12 +30,14 @@ pub(super) struct History {
     /// An action that did not go through, if nothing has happened since.
     pub failed: Option<Arc<str>>,
     /// In force until a `rules` command says otherwise.
-    first_rules: Rules,
+    pub first_rules: Rules,
+    /// On whatever is chosen, because the library needed them when the game began.
+    pub needed_rules: Rules,
 }
 
 impl History {
-    pub fn new(first_rules: Rules) -> Self {
-        Self { turns: Vec::new(), undone: Vec::new(), failed: None, first_rules }
+    pub fn new(first_rules: Rules, needed_rules: Rules) -> Self {
+        Self { turns: Vec::new(), undone: Vec::new(), failed: None, first_rules, needed_rules }
     }
 }
 
@@ -127,7 +129,13 @@ impl Table {
             let known = names.map(|names| {
                 names.filter(|name| self.program()[system].variants.contains_key(name)).collect::<Vec<_>>()
             });
-            known.map_or_else(|| first.clone(), |known| self.library.complete_rules(system, &known))
+            known.map_or_else(
+                || first.clone(),
+                |known| {
+                    self.library
+                        .with_their_needs(system, &[&known[..], &self.history.needed_rules[system.0 as usize]].concat())
+                },
+            )
         };
         self.program().system_ids().zip(&self.history.first_rules).map(of).collect()
     }
@@ -155,7 +163,7 @@ impl Table {
         let last = self.last.clone();
         self.switch_rules(self.rules_in_state()).inspect_err(|_| go(self, !back))?;
         (self.last, self.history.failed) = (last, None);
-        self.note_in_ledger(if back { saved::Entry::Undo { undo: steps } } else { saved::Entry::Redo { redo: steps } });
+        self.note_in_ledger(if back { saved::Entry::Undo(steps) } else { saved::Entry::Redo(steps) });
         Ok(())
     }
 
@@ -255,7 +263,7 @@ impl Table {
         let outcome = self.dispatch(span);
         self.history.failed = None;
         match outcome {
-            Ok(_) => self.note_in_ledger(saved::Entry::Undo { undo: 1 }),
+            Ok(_) => self.note_in_ledger(saved::Entry::Undo(1)),
             Err(_) => _ = self.step_forward(),
         }
         outcome

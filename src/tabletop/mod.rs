@@ -8,6 +8,7 @@ mod chances;
 mod clauses;
 mod compare;
 mod completion;
+mod correcting;
 mod error;
 mod expect;
 mod help;
@@ -29,16 +30,19 @@ mod saved;
 mod setting;
 mod show;
 mod spell_list;
+mod supposing;
 mod testing;
 mod writing;
 
 pub use book::{Book, Card, Prospect};
-pub use chances::{Advice, Comparison, ComparisonRow, Distribution, Figure, Measured, Odds};
+pub use chances::{Advice, Comparison, ComparisonRow, Distribution, Figure, MeanOver, Measured, Odds};
 pub use completion::Completions;
 pub use error::{Error, ErrorKind};
 pub use prepared::{Action, Prepared, Reading};
 pub use report::*;
-pub use saved::{OpenError, Recap};
+#[cfg(feature = "terminal")]
+pub(crate) use saved::{Facts, PARTY};
+pub use saved::{Notice, OpenError, Recap};
 pub use testing::{TestOutcome, run_tests};
 
 use crate::compile::command::{COMMANDS, CommandChecker, Context, Place};
@@ -98,7 +102,7 @@ impl Table {
         Self {
             library: library.clone(),
             ledger: saved::Ledger::new(seed, &machine.state),
-            history: history::History::new(rules.clone()),
+            history: history::History::new(rules.clone(), library.needed_rules()),
             rules,
             rulebook,
             machine,
@@ -113,7 +117,7 @@ impl Table {
 
     /// Runs one command. It either happens whole, or changes nothing.
     pub fn command(&mut self, text: &str) -> Result<Report, Error> {
-        self.typing(text, Self::dispatch)
+        self.typing(text, Self::dispatch).map_err(|error| correcting::verified(self, error))
     }
 
     /// Setting this flag, from any thread, stops the running command with nothing changed. Clear it to go on.
@@ -121,8 +125,10 @@ impl Table {
         self.machine.interrupt = flag;
     }
 
-    /// This table, stopping and reporting progress as `other` does. For a table that takes over from another.
+    /// For a table that takes over from `other`: it stops and reports progress as that does, and `again` retries the
+    /// action that it refused.
     pub fn with_settings_of(mut self, other: &Self) -> Self {
+        self.history.failed.clone_from(&other.history.failed);
         (self.machine.interrupt, self.progress) = (other.machine.interrupt.clone(), other.progress.clone());
         self
     }
@@ -130,6 +136,12 @@ impl Table {
     /// `tell` hears how much of a long command is done and how much there is, and then 0 of 0 when it is over.
     pub fn on_progress(&mut self, tell: impl Fn(usize, usize) + Send + Sync + 'static) {
         self.progress = Some(Arc::new(tell));
+    }
+
+    /// Makes `again` retry a command that went through but could not be kept.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn note_failed(&mut self, command: &str) {
+        self.history.failed = Some(command.into());
     }
 
     /// The seed of its dice.
@@ -154,7 +166,7 @@ impl Table {
         let verb = first.text.to_lowercase();
         let outcome = match verb.as_str() {
             // A system may have an action of this name.
-            "learn" if self.is_action(first) => self.act(Line::new(&tokens, span)),
+            "learn" | "exit" if self.is_actors_action(first) => self.act(Line::new(&tokens, span)),
             "expect" => return self.expect(rest),
             "as" => self.act_as(rest),
             "rules" => self.choose_rules(rest),

@@ -9,7 +9,7 @@ use super::line::Line;
 use super::{Last, Report, Table};
 use crate::diagnostic::Problem;
 use crate::engine::{Outcome, Run};
-use crate::ir::{Expr, ExprKind, RuleId, Shape, Sort};
+use crate::ir::{Action, Expr, ExprKind, Formula, Program, RuleId, Shape, Sort};
 use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Question};
 use crate::source::Span;
@@ -72,9 +72,9 @@ impl Table {
                 .enumerate()
                 .map(|(index, (name, order))| distribution(&run, name, &found, index, &order))
                 .collect();
-            distributions.retain(|distribution| is_asked_for || distribution.outcomes.len() > 1);
+            distributions.retain(|distribution| is_asked_for || varies(distribution));
             distributions.extend(fields(&mut run, &found)?);
-            let sampled = found.is_sampled.then(|| usize::try_from(&found.all).unwrap_or(0));
+            let sampled = found.trials();
             let refused = (explorer.question().actions() > 0).then(|| refused(&found));
             Ok((
                 Odds {
@@ -121,15 +121,13 @@ impl Table {
                         .into_iter()
                         .collect::<indexmap::IndexSet<_>>()
                         .into_iter()
-                        .map(|rule| (program[rule].name.spoken(), cell(program, rule))),
+                        .map(|rule| (program[rule].name.spoken(), as_shown(program, action, rule))),
                 );
             }
             _ => probes.push(("actions completed".into(), node(Shape::WHOLE, ExprKind::Local(completed)))),
         }
-        let calls =
-            question.plays.iter().filter_map(|play| if let Play::Act(call) = &play.0 { Some(call) } else { None });
         let people: indexmap::IndexSet<RecordId> =
-            calls.flat_map(|call| std::iter::once(call.caster).chain(call.targets.records())).collect();
+            question.calls().flat_map(|call| std::iter::once(call.caster).chain(call.targets.records())).collect();
         for person in people {
             for &(status, text) in &program[self.machine.state[person].kind].flags {
                 let test =
@@ -140,8 +138,16 @@ impl Table {
                 ));
             }
         }
-        let order =
-            |probe: &Expr| probe.rule().map(|rule| self.word_order(&program[rule].domain.ty.words)).unwrap_or_default();
+        let order = |probe: &Expr| {
+            probe
+                .children()
+                .into_iter()
+                .rev()
+                .chain([probe])
+                .find_map(Expr::rule)
+                .map(|rule| self.word_order(&program[rule].domain.ty.words))
+                .unwrap_or_default()
+        };
         let names = probes.iter().map(|(name, probe)| (name.clone(), order(probe))).collect();
         question.probes = probes.into_iter().map(|probe| probe.1).collect();
         names
@@ -161,7 +167,8 @@ fn fields(run: &mut Run, answer: &Answer) -> Outcome<Vec<Distribution>> {
         let (field, mut tally) = (run.program()[run.state()[record].kind].slots[slot as usize], changed.clone());
         let unchanged = &answer.all - changed.weights.values().sum::<UBig>();
         if !unchanged.is_zero() {
-            tally.add(&run.get(&Value::Record(record), field)?, &unchanged);
+            let value = run.get(&Value::Record(record), field)?;
+            tally.add(&odds::without_records(run, value), &unchanged);
         }
         let (name, order) = (run.place_name(record, field), &run.program()[field].domain.ty.words);
         distributions.push(Distribution::new(name, answer, &tally, order, |value| Datum::of(run, value)));
@@ -176,4 +183,25 @@ fn dice_in_words(question: &Question) -> Vec<String> {
     });
     let dice = rolls.flat_map(Expr::walk).filter_map(|(expr, _)| expr.constant()?.dice());
     dice.flat_map(DiceSum::terms).filter_map(crate::dice::words::in_words).collect()
+}
+
+/// Whether the dice have a say in it, beyond whether its action is refused.
+fn varies(distribution: &Distribution) -> bool {
+    distribution.outcomes.iter().filter(|(value, _)| *value != Datum::Word("refused".into())).count() > 1
+}
+
+/// A value of an action, which is `none` where a receipt would leave its line out.
+fn as_shown(program: &Program, action: &Action, rule: RuleId) -> Expr {
+    let value = cell(program, rule);
+    let lines = action.shown.iter().filter(|shown| shown.rule == rule && !shown.only_in_quotes);
+    let conditions: Option<Vec<&Formula>> = lines.map(|shown| shown.condition.as_ref()).collect();
+    let is_a_goal = action.goals.iter().any(|goal| goal.0 == rule);
+    let Some(conditions) = conditions.filter(|conditions| !conditions.is_empty() && !is_a_goal) else { return value };
+    // `show time when time is not 1 s` only spares the reader: the value is there either way.
+    if conditions.iter().any(|condition| condition.expr.walk().any(|(part, _)| part.rule() == Some(rule))) {
+        return value;
+    }
+    let arms = conditions.into_iter().map(|condition| (condition.expr.clone(), value.clone())).collect();
+    let none = Expr { span: Span::NOWHERE, shape: Shape::NONE, kind: ExprKind::Constant(Value::None) };
+    Expr { span: Span::NOWHERE, shape: value.shape | Shape::NONE, kind: ExprKind::Guards(arms, Some(Box::new(none))) }
 }

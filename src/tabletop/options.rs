@@ -49,6 +49,7 @@ impl Table {
         match ty.kind {
             _ if is_word => {}
             Some(kind) => return self.named_value(value, kind, caster),
+            None if let Some(kind) = ty.items().kind => return self.named_values(value, kind, caster),
             None if ty.has(Shape::TEXT) && !ty.has(Shape::AMOUNT) => return Ok(Value::Text(text.into())),
             None if ty.items().has(Shape::TEXT) && !is_quoted && !text.starts_with('[') => {
                 return Ok(Value::list(text.split(',').map(|item| Value::Text(item.trim().into()))));
@@ -68,11 +69,33 @@ impl Table {
         Ok(self.checker(context).constant(&expr, ty)?)
     }
 
+    /// Names with commas between them, in square brackets or not.
+    fn named_values(&self, line: Line, kind: KindId, caster: RecordId) -> Attempt<Value> {
+        let written = self.text(line.span());
+        let is_bracketed = written.starts_with('[') && written.ends_with(']');
+        let inside = if is_bracketed { line.span().part(1, written.len() - 1) } else { line.span() };
+        let tokens = self.tokens(inside)?;
+        let names = tokens.split(|token| token.kind == TokenKind::Comma).filter(|name| !name.is_empty());
+        let mut values = Vec::new();
+        for name in names.map(|name| Line::new(name, line.whole)) {
+            let value = self.named_value(name, kind, caster)?;
+            if values.contains(&value) {
+                let message = format!("{} is named twice", self.name_in(name));
+                return Err(Problem::new("duplicate", message).at(name.span()).into());
+            }
+            values.push(value);
+        }
+        Ok(Value::list(values))
+    }
+
     fn named_value(&self, line: Line, kind: KindId, caster: RecordId) -> Attempt<Value> {
         let (program, state, declared) = (self.program(), &self.machine.state, &self.program()[kind]);
         let (name, key) = (self.name_in(line), Word::new(self.name_in(line)));
         let parts = match (declared.role, declared.holder) {
-            (Role::Spell, _) => return self.spell_in(line, declared.system).map(|(spell, _)| Value::Sheet(spell)),
+            (Role::Spell, _) => {
+                let (spell, rest) = self.spell_in(line, declared.system)?;
+                return rest.nothing().map(|()| Value::Sheet(spell));
+            }
             (_, Some((holder, field))) if holder == state[caster].kind => state.value(caster, program[field].slot),
             _ => return self.targets_of_kind(line, kind),
         };

@@ -59,6 +59,11 @@ impl Table {
         self.program().systems.iter().flat_map(|system| system.actions.keys()).any(|name| token.is(name.as_str()))
     }
 
+    pub(super) fn is_actors_action(&self, token: &Token) -> bool {
+        let Some(actor) = self.actor() else { return self.is_action(token) };
+        self.program()[self.system_of(actor)].actions.keys().any(|name| token.is(name.as_str()))
+    }
+
     fn unknown_verb(&self, verb: &Token) -> Option<Trouble> {
         let (program, word) = (self.program(), Word::new(&verb.text));
         let own = self.actor().map(|actor| self.system_of(actor));
@@ -82,16 +87,17 @@ impl Table {
                     "`{word}` belongs to {}, and {actor} does not; choose someone else with `as`",
                     other.name
                 )),
-                None => match crate::diagnostic::closest(
-                    &verb.text,
-                    &self.verbs().into_iter().map(String::from).collect::<Vec<_>>(),
-                ) {
-                    Some(near) => problem.help(format!("did you mean `{near}`?")),
-                    None => problem.help(format!(
-                        "`help` lists the commands; an action comes first, such as `{}`",
-                        self.verbs()[0]
-                    )),
-                },
+                None => {
+                    let verbs: Vec<String> = self.verbs().into_iter().map(String::from).collect();
+                    let help = match verbs.iter().any(|known| verb.is(known)) {
+                        true => format!(
+                            "`{}` is a command, and an action is needed here, such as `{}`",
+                            verb.text, verbs[0]
+                        ),
+                        false => format!("`help` lists the commands; an action comes first, such as `{}`", verbs[0]),
+                    };
+                    problem.help(help).suggest_closest(&verb.text, &verbs)
+                }
             }
             .into(),
         )
@@ -124,7 +130,7 @@ impl Table {
             ) {
                 (_, Some(other)) => problem
                     .help(format!("{name} belongs to {}, and this character to {}", other.name, program[system].name)),
-                (Some((spell, rest)), _) if !suggested.help.as_ref().is_some_and(|help| help.starts_with("did")) => {
+                (Some((spell, rest)), _) if suggested.fix.is_none() => {
                     let problem =
                         Problem::new("syntax", format!("this cannot follow {}", program[spell].name)).at(rest.span());
                     problem.help("targets come after `on`, and an option is written `name=value`")

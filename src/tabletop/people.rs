@@ -117,7 +117,7 @@ impl Table {
         let original = self.rulebook.start.present().find(|&person| self.rulebook.start[person].key == key);
         if let Some(person) = original.filter(|&person| count == 1 && !self.machine.state.is_present(person)) {
             return self.turn(line.whole, Vec::new(), |run| {
-                run.bring_back(person);
+                run.bring_back(person)?;
                 Ok(format!("{} is back at the table", run.state()[person].name))
             });
         } else if count == 0 {

@@ -6,7 +6,7 @@ mod events;
 use super::phrases::LISTED;
 use super::{Datum, Part, Receipt, ReceiptLine, Roll};
 use crate::dice::{Die, Sorting, Term, words};
-use crate::engine::{Mark, Note, Outcome, Rolled, Run, if_known};
+use crate::engine::{FaultKind, Mark, Note, Outcome, Rolled, Run, if_known};
 use crate::ir::{RuleId, Shown};
 use crate::value::{Arithmetic, Number, Value};
 use changes::changes;
@@ -20,6 +20,11 @@ pub(super) fn lines(run: &mut Run, this: Option<&Value>, shown: &[Shown], is_quo
         // A quote that hid a refusal, such as a value off its ladder, would promise a cast that cannot happen.
         match line {
             Err(fault) if is_quote && fault.is_refusal() => return Err(fault),
+            Err(fault) if matches!(fault.kind, FaultKind::Broken | FaultKind::Failed) => lines.push(ReceiptLine {
+                name: run.program()[shown.rule].name.to_string(),
+                note: format!("cannot be worked out: {}", fault.problem.message),
+                ..ReceiptLine::default()
+            }),
             line => lines.extend(if_known(line)?.flatten()),
         }
     }

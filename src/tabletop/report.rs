@@ -277,6 +277,9 @@ impl Report {
 pub struct Cause {
     /// The rule or field.
     pub name: String,
+    /// What the sum that it is a term of calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// `None` if it needs a roll that was not made.
     pub value: Option<Datum>,
     /// Such as "typed", "rolled" or "default".

@@ -1,85 +1,33 @@
 //! A game as text: one line of JSON for each turn, holding what it changed by name. `docs/campaigns.md` has the format.
 
+mod facts;
+mod format;
+mod losses;
+mod notices;
+mod open;
 mod restore;
 
-pub use restore::{OpenError, Recap};
+#[cfg(feature = "terminal")]
+pub(crate) use facts::{Facts, PARTY};
+pub(super) use format::Entry;
+pub use notices::Notice;
+pub use open::{OpenError, Recap};
 
 use super::Table;
 use super::portable::{Address, Naming, Portable};
-use crate::engine::{Change, Loan, State, WORLD};
+use crate::engine::{self, Run, State, Stored, WORLD};
 use crate::ir::{Program, Role, Sort, Written, slot};
-use crate::value::{RecordId, SheetId, Value};
+use crate::value::{Arithmetic, RecordId, SheetId, Value};
+use format::{Change, FORMAT, Fact, Header, InForce, MAGIC, Made, SavedTurn, Set, TABLE_FIELDS};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-const FORMAT: u32 = 1;
-const MAGIC: &str = "campaign";
-/// The names of the slots in `engine::world`.
-const TABLE_FIELDS: [&str; crate::engine::world::SLOTS] = ["clock", "actor", "rules", "last spell number"];
+/// The facts that say which house rules a game began with, and which of them stayed on whatever was chosen.
+const STARTING_RULES: &str = "starting rules of";
+const NEEDED_RULES: &str = "needed rules of";
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    spellwright: String,
-    format: u32,
-    /// As text, because many readers of JSON lose the low bits of a large number.
-    #[serde(default)]
-    seed: String,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Entry {
-    Turn(SavedTurn),
-    Undo { undo: usize },
-    Redo { redo: usize },
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SavedTurn {
-    turn: usize,
-    /// For the log only. It is never run again.
-    command: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    told: Option<String>,
-    /// The generator's position afterwards.
-    dice: u64,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    made: Vec<Made>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    set: Vec<Set>,
-}
-
-/// A creature, part or running spell that play made.
-#[derive(Serialize, Deserialize)]
-struct Made {
-    id: String,
-    /// `creature`, or the kind of part or entry.
-    kind: String,
-    name: String,
-    /// What a creature is a copy of.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    from: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    owner: Option<Address>,
-}
-
-/// With no value, the field went back to following its default. A change that lasts until a spell ends is saved as
-/// that, with the spell first, and not as the figure that it came to: an edit of the sheet must still show through it.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Set {
-    To(Address, String, Portable),
-    Default(Address, String),
-    Lent(Address, Address, String, Lent),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Lent {
-    Add(Portable),
-    Set(Portable),
-}
+/// A record and one of its slots.
+type Place = (RecordId, usize);
 
 /// The game's text so far, and what has not been written into it yet.
 pub(super) struct Ledger {
@@ -90,6 +38,9 @@ pub(super) struct Ledger {
     first_made: usize,
     /// The `id` of each of those that has its own; the parts that a creature came with are named through it.
     ids: FxHashMap<RecordId, String>,
+    facts: facts::Facts,
+    /// Of the text's last line.
+    format: u32,
 }
 
 impl Ledger {
@@ -100,12 +51,28 @@ impl Ledger {
             turns: 0,
             first_made: start.records.len(),
             ids: FxHashMap::default(),
+            facts: Default::default(),
+            format: FORMAT,
         };
         ledger.push(&Header { spellwright: MAGIC.into(), format: FORMAT, seed: seed.to_string() });
         ledger
     }
 
+    /// Goes on from a text that was saved.
+    fn resume(&mut self, text: &str, turns: usize) {
+        self.text = text.into();
+        self.handed_over = text.len();
+        if !text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.turns = turns;
+    }
+
     fn push(&mut self, line: &impl Serialize) {
+        if self.format < FORMAT {
+            self.format = FORMAT;
+            self.push(&Entry::Format(FORMAT));
+        }
         self.text += &serde_json::to_string(line).unwrap_or_default();
         self.text.push('\n');
     }
@@ -140,8 +107,17 @@ fn field_name(program: &Program, state: &State, record: RecordId, slot: usize) -
     }
     // Lists of parts and entries follow from who owns what, so they are not saved.
     let field = &program[program[state[record].kind].slots[slot]];
-    let is_loans = program[state[record].kind].role == Role::Entry && slot == slot::LOANS;
-    (!matches!(field.sort, Sort::Holds(_)) && !is_loans).then(|| field.name.as_str())
+    let is_derived = program[state[record].kind].role == Role::Entry && slot == slot::STALLED;
+    (!matches!(field.sort, Sort::Holds(_)) && !is_derived).then(|| field.name.as_str())
+}
+
+/// Each place that changed, with what it held at first.
+fn first_values(changes: &[engine::Change]) -> indexmap::IndexMap<Place, &Stored> {
+    let mut first = indexmap::IndexMap::new();
+    for change in changes {
+        first.entry((change.record, change.slot as usize)).or_insert(&change.other);
+    }
+    first
 }
 
 impl Table {
@@ -158,16 +134,70 @@ impl Table {
     }
 
     pub(super) fn note_in_ledger(&mut self, entry: Entry) {
-        self.ledger.turns = match entry {
-            Entry::Undo { undo } => self.ledger.turns - undo,
-            Entry::Redo { redo } => self.ledger.turns + redo,
-            Entry::Turn(_) => self.ledger.turns + 1,
-        };
+        match entry {
+            Entry::Undo(turns) => self.ledger.turns -= turns,
+            Entry::Redo(turns) => self.ledger.turns += turns,
+            Entry::Format(_) | Entry::Library(_) => {}
+        }
         self.ledger.push(&entry);
+    }
+
+    /// Records the paths of the party's files, with the next turn.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn set_party(&mut self, paths: Vec<String>) {
+        self.ledger.facts.set(PARTY.into(), Fact::Names(paths));
+    }
+
+    #[cfg(feature = "terminal")]
+    pub(crate) fn party(&self) -> Option<&[String]> {
+        self.ledger.facts.names(PARTY)
+    }
+
+    fn record_starting_rules(&mut self) {
+        let program = &self.rulebook.engine.program;
+        self.ledger.facts.set_rules(STARTING_RULES, program, &self.history.first_rules);
+        self.ledger.facts.set_rules(NEEDED_RULES, program, &self.history.needed_rules);
+    }
+
+    /// Writes the facts that are new. The first time, that is all that the game rests on.
+    fn write_facts(&mut self) {
+        let is_recorded =
+            |system: &crate::ir::System| self.ledger.facts.get(&format!("{STARTING_RULES} {}", system.name)).is_some();
+        if !self.program().systems.iter().all(is_recorded) {
+            self.record_starting_rules();
+            let run = Run::new(&self.rulebook.engine, &mut self.machine);
+            notices::Comparer { run, library: &self.library, facts: &mut self.ledger.facts, rules: &self.rules }
+                .edits();
+        }
+        if let Some(entry) = self.ledger.facts.take_unwritten() {
+            self.ledger.push(&entry);
+        }
+    }
+
+    /// Records the spells and creatures that turns since `first` have brought into play.
+    fn record_newcomers(&mut self, first: usize) {
+        let (program, state) = (&self.rulebook.engine.program, &self.machine.state);
+        let mut sheets = rustc_hash::FxHashSet::default();
+        for record in (first as u32..state.records.len() as u32).map(RecordId) {
+            let is_entry = program[state[record].kind].role == Role::Entry;
+            let sheet = if is_entry { state.value(record, slot::SPELL).sheet() } else { state[record].sheet };
+            let Some(sheet) = sheet.filter(|&sheet| program[sheet].owner.is_none() && sheets.insert(sheet)) else {
+                continue;
+            };
+            let (key, fact) = match is_entry {
+                true => facts::of_spell(program, self.library.sources(), sheet),
+                false => (facts::sheet_key(program, sheet), Fact::Sheet(facts::of_sheet(program, sheet))),
+            };
+            self.ledger.facts.set(key, fact);
+        }
     }
 
     /// Writes the turns that are not in the text yet. Their values are found by walking the journal backwards.
     pub(super) fn write_ledger(&mut self) {
+        let Some(first_unwritten) = self.history.turns.get(self.ledger.turns) else { return };
+        self.record_newcomers(first_unwritten.mark.records);
+        self.write_facts();
+
         let (state, first) = (&self.machine.state, self.ledger.turns);
         let marks: Vec<_> = self.history.turns[first..].iter().map(|turn| turn.mark).chain([state.mark()]).collect();
         let made = |index: usize| (marks[index].records as u32..marks[index + 1].records as u32).map(RecordId);
@@ -179,84 +209,83 @@ impl Table {
                 };
             }
         }
-        let mut later: FxHashMap<(RecordId, usize), Option<&Value>> = FxHashMap::default();
+        let mut later: FxHashMap<Place, &Stored> = FxHashMap::default();
         let mut saved = Vec::new();
         for (index, turn) in self.history.turns[first..].iter().enumerate().rev() {
             let changes = &state.journal[marks[index].changes..marks[index + 1].changes];
-            let after = |place: (RecordId, usize)| later.get(&place).copied().unwrap_or(state.get(place.0, place.1));
-            let set = self.sets(made(index), changes, after);
+            let after = |place: Place| later.get(&place).copied().unwrap_or(state.stored(place.0, place.1));
+            let before = first_values(changes);
             saved.push(SavedTurn {
                 turn: first + index + 1,
                 command: turn.command.to_string(),
                 told: turn.told.as_deref().map(String::from),
                 dice: turn.dice[1],
                 made: made(index).filter_map(|record| self.made(record)).collect(),
-                set,
+                set: self.own_values(made(index), &before, after),
+                temporary: before.iter().filter_map(|(&place, before)| self.in_force(place, before, after)).collect(),
             });
-            later.extend(
-                changes.iter().rev().map(|change| ((change.record, change.slot as usize), change.other.as_ref())),
-            );
+            later.extend(before);
         }
-        saved.into_iter().rev().for_each(|turn| self.note_in_ledger(Entry::Turn(turn)));
+        self.ledger.turns += saved.len();
+        for turn in saved.iter().rev() {
+            self.ledger.push(turn);
+        }
     }
 
-    /// What a turn set, in the order in which it can be set again: new records' fields, loans, who left, and the rest.
-    fn sets<'v>(
+    /// The own values that a turn set: those of new records, then who came or left, then the rest.
+    fn own_values<'v>(
         &'v self,
         made: impl Iterator<Item = RecordId>,
-        changes: &'v [Change],
-        after: impl Fn((RecordId, usize)) -> Option<&'v Value>,
+        before: &indexmap::IndexMap<Place, &'v Stored>,
+        after: impl Fn(Place) -> &'v Stored,
     ) -> Vec<Set> {
-        let (program, state) = (self.program(), &self.machine.state);
-        // For each place that changed: what it held at first, and whether only loans touched it.
-        let mut changed = indexmap::IndexMap::<_, (Option<&Value>, bool)>::new();
-        for change in changes {
-            changed.entry((change.record, change.slot as usize)).or_insert((change.other.as_ref(), true)).1 &=
-                change.is_loan;
-        }
-        let set = |(place, value): ((RecordId, usize), Option<&Value>)| {
-            let (address, field) = (self.address(place.0), field_name(program, state, place.0, place.1)?.into());
+        let state = &self.machine.state;
+        let slots = made.flat_map(|record| (0..state[record].fields.len()).map(move |slot| (record, slot)));
+        let fresh = slots.map(|place| (place, before.get(&place).copied().unwrap_or_else(|| after(place)).own()));
+        let fresh = fresh.filter(|(place, value)| value.is_some_and(|value| !self.comes_with_it(*place, value)));
+
+        let is_presence = |(record, slot): Place| record != WORLD && slot == slot::PRESENT;
+        let is_news = |(place, before): &(&Place, &&Stored)| {
+            // A first arrival is told by `made`.
+            let is_arrival =
+                is_presence(**place) && before.own().is_none() && after(**place).own().is_some_and(Value::is_yes);
+            !is_arrival && before.own() != after(**place).own()
+        };
+        let mut changed: Vec<_> =
+            before.iter().filter(is_news).map(|(&place, _)| (place, after(place).own())).collect();
+        changed.sort_by_key(|(place, _)| !is_presence(*place));
+
+        let set = |((record, slot), value): (Place, Option<&Value>)| {
+            let field = field_name(self.program(), state, record, slot)?.into();
             Some(match value {
-                Some(value) => Set::To(address, field, Portable::of(value, self)),
-                None => Set::Default(address, field),
+                Some(value) => Set::To(self.address(record), field, Portable::of(value, self)),
+                None => Set::Default(self.address(record), field),
             })
         };
-        let fresh = made.flat_map(|record| (0..state[record].fields.len()).map(move |slot| (record, slot)));
-        let fresh = fresh.map(|place| (place, changed.get(&place).map_or_else(|| after(place), |first| first.0)));
-        let fresh = fresh
-            .filter(|(place, value)| value.is_some_and(|value| !self.comes_with_it(*place, value)))
-            .filter_map(set);
+        fresh.chain(changed).filter_map(set).collect()
+    }
 
-        let lists = changed.iter().filter(|((record, slot), _)| {
-            *record != WORLD && *slot == slot::LOANS && program[state[*record].kind].role == Role::Entry
-        });
-        let loans = lists.flat_map(|(&place, (before, _))| {
-            let new =
-                after(place).map_or(&[][..], Value::items).iter().skip(before.map_or(0, |before| before.items().len()));
-            new.filter_map(Loan::read).map(move |loan| (place.0, loan))
-        });
-        let mut loans: Vec<_> = loans.collect();
-        loans.sort_by_key(|(_, loan)| loan.order);
-        let loans = loans.into_iter().map(|(entry, loan)| {
-            let lent = if loan.bonus == Value::None {
-                Lent::Set(Portable::of(&loan.after, self))
-            } else {
-                Lent::Add(Portable::of(&loan.bonus, self))
+    /// The changes on a field after a turn, unless all that it did to them was to end spells.
+    fn in_force<'v>(&self, place: Place, before: &Stored, after: impl Fn(Place) -> &'v Stored) -> Option<InForce> {
+        let is_running = |spell: RecordId| after((spell, slot::PRESENT)).plain().is_some_and(Value::is_yes);
+        let before = before.temporaries().iter().filter(|change| is_running(change.spell));
+        let now = after(place).temporaries();
+        if before.clone().eq(now) {
+            return None;
+        }
+        let gone = before.filter(|change| now.iter().all(|own| own.spell != change.spell));
+        let gone = gone.map(|change| (self.address(change.spell), None));
+        let now = now.iter().map(|change| {
+            let value = Portable::of(&change.value, self);
+            let saved = match change.operator {
+                None => Change::Set(value),
+                Some(Arithmetic::Subtract) => Change::Take(value),
+                Some(_) => Change::Add(value),
             };
-            Set::Lent(self.address(entry), self.address(loan.record), loan.field.to_string(), lent)
+            (self.address(change.spell), Some(saved))
         });
-
-        let mut rest: Vec<_> =
-            changed.iter().filter(|(_, (_, is_loan))| !is_loan).map(|(&place, _)| (place, after(place))).collect();
-        // A first arrival is told by `made`.
-        rest.retain(|(place @ (record, slot), value)| {
-            *record == WORLD
-                || *slot != slot::PRESENT
-                || !value.is_some_and(Value::is_yes)
-                || changed[place].0.is_some()
-        });
-        rest.sort_by_key(|((record, slot), _)| *record == WORLD || *slot != slot::PRESENT);
-        fresh.chain(loans).chain(rest.into_iter().filter_map(set)).collect()
+        let field = field_name(self.program(), &self.machine.state, place.0, place.1)?;
+        Some(InForce(self.address(place.0), field.into(), gone.chain(now).collect()))
     }
 
     /// Whether a new record would have this value anyway, so that an edit of its sheet can still reach it.

@@ -3,14 +3,14 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Report, Section, Table};
-use crate::compile::command::{Checked, Context};
+use crate::compile::command::{Checked, Context, assigning};
 use crate::diagnostic::{Problem, series};
-use crate::engine::{Fault, Outcome, Run, WORLD, world};
+use crate::engine::{Fault, Outcome, Run, WORLD, Write, world};
 use crate::ir::{Builtin, Expr, ExprKind, Owner, RuleId, Sort, SystemId};
 use crate::library::Rules;
 use crate::source::Span;
 use crate::syntax::command::{TokenKind, place};
-use crate::value::{Arithmetic, AssignMode, Value, Word};
+use crate::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 
 /// A field of something at the table.
 pub(super) struct Field {
@@ -20,10 +20,15 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub fn assign(&self, run: &mut Run, operator: Option<Arithmetic>, value: Value) -> Outcome<()> {
+    /// `None` for a part that its character lacks.
+    pub fn record(&self, run: &mut Run) -> Outcome<Option<RecordId>> {
         run.reserve_locals(self.record.locals);
-        if let Some(record) = run.evaluate(&self.record.value)?.record() {
-            return run.assign(record, self.rule, operator, value, AssignMode::Exact, Span::NOWHERE);
+        Ok(run.evaluate(&self.record.value)?.record())
+    }
+
+    pub fn assign(&self, run: &mut Run, operator: Option<Arithmetic>, value: Value, mode: AssignMode) -> Outcome<()> {
+        if let Some(record) = self.record(run)? {
+            return run.assign(Write { record, field: self.rule, operator, value, mode, span: Span::NOWHERE });
         }
         let program = run.program();
         let problem = Problem::new("unknown_part", "there is no such thing to change").at(self.span);
@@ -78,7 +83,10 @@ impl Table {
             self.checker(self.context_for(&field)?).assigned(operator, &self.expression(value, "a value")?, ty)?;
         let mut report = self.turn(line.whole, rolls, |run| {
             run.reserve_locals(value.locals);
-            run.evaluate(&value.value).and_then(|value| field.assign(run, operator, value)).map(|()| String::new())
+            let mode = assigning(field.rule, &value.value);
+            run.evaluate(&value.value)
+                .and_then(|value| field.assign(run, operator, value, mode))
+                .map(|()| String::new())
         })?;
         if let Report::Receipt(receipt) = &mut report
             && receipt.changes.is_empty()
@@ -136,7 +144,7 @@ impl Table {
         let own = Value::list(
             std::iter::once(name.clone()).chain(self.rules[system.0 as usize].iter().copied().map(Value::Word)),
         );
-        let needed = self.library.needed_rules(system);
+        let needed = &self.library.needed_rules()[system.0 as usize];
         let why =
             if needed.is_empty() { String::new() } else { format!(" (the library needs {})", series(needed, "and")) };
         let headline = format!("Playing {}{why}", self.rules_title(system));

@@ -8,7 +8,7 @@ use super::{Cell, Datum, Page, Receipt, Report, Section, Table};
 use crate::compile::command::People;
 use crate::diagnostic::Problem;
 use crate::engine::if_known;
-use crate::engine::{Outcome, Run};
+use crate::engine::{Outcome, Run, Stored};
 use crate::ir::{Role, RuleId, Sort, SystemId, slot};
 use crate::value::{RecordId, SheetId, Value, Word, unit};
 
@@ -36,12 +36,14 @@ impl Table {
             parts.min_by_key(|&part| Some(state[part].owner) != self.actor()).map(Value::Record)
         };
         let scene = own.filter(|_| key == "scene").map(|system| Value::Record(system.scene()));
+        let mut mark = String::new();
         let value =
             match self.named(key).map(|found| Value::Record(found.0)).or(spell).or(creature).or(scene).or_else(part) {
                 Some(found) => found,
                 None => {
                     let question =
                         self.question(line, "").map_err(|trouble| self.nothing_to_show(line).unwrap_or(trouble))?;
+                    mark = self.sample_mark(&question.value.expr);
                     self.answer(&question.value.expr, question.locals)?
                 }
             };
@@ -51,7 +53,7 @@ impl Table {
             value => {
                 let (name, datum) = (self.text(line.span()).to_owned(), Datum::of(&self.run(), &value));
                 Ok(Report::Page(Page {
-                    sections: vec![Section::new("", datum.to_string())],
+                    sections: vec![Section::new("", format!("{datum}{mark}"))],
                     facts: [(name, datum)].into(),
                 }))
             }
@@ -218,7 +220,7 @@ fn values(run: &mut Run, record: RecordId) -> Outcome<Vec<(RuleId, Value)>> {
     let mut values = Vec::new();
     for id in program.visible(&program[run.state()[record].kind].scope) {
         let rule = &program[id];
-        let is_set = rule.is_writable() && run.state().get(record, rule.slot).is_some();
+        let is_set = rule.is_writable() && *run.state().stored(record, rule.slot) != Stored::Default;
         if is_set
             || (program.is_on(rule.definer)
                 && (rule.is_writable() || (rule.sort == Sort::Derived && !rule.doc.is_empty())))
@@ -229,12 +231,11 @@ fn values(run: &mut Run, record: RecordId) -> Outcome<Vec<(RuleId, Value)>> {
     Ok(values)
 }
 
-/// Each name is tied to its value by a no-break space.
 fn pairs(run: &Run, values: &[(RuleId, Value)]) -> Vec<String> {
     let telling = values
         .iter()
         .filter(|(_, value)| !value.items().is_empty() && !matches!(value, Value::Text(text) if text.is_empty()));
-    telling.map(|(field, value)| format!("{}\u{A0}{}", run.program()[*field].name, Datum::of(run, value))).collect()
+    telling.map(|(field, value)| format!("{} {}", run.program()[*field].name, Datum::of(run, value))).collect()
 }
 
 fn scene_line(run: &mut Run, scene: RecordId) -> Outcome<String> {
@@ -351,7 +352,7 @@ fn record_page(run: &mut Run, record: RecordId) -> Outcome<Page> {
     for part in run.family(record).into_iter().skip(1).filter(|_| held.owner == crate::engine::WORLD) {
         let (kind, mut own) = (&program[run.state()[part].kind], values(run, part)?);
         own.retain(|(field, _)| {
-            run.state().get(part, program[*field].slot).is_some()
+            *run.state().stored(part, program[*field].slot) != Stored::Default
                 || kind.slots.iter().find(|&&first| program[first].is_writable()) == Some(field)
         });
         match kind.role {

@@ -24,7 +24,7 @@ impl Table {
             .filter(|list| list.0 != Role::Entry)
             .flat_map(|(_, slot)| state.value(character, slot).records());
         let mut named: indexmap::IndexSet<_> =
-            parts.flat_map(|part| state[part].fields.iter().flatten().filter_map(Value::sheet)).collect();
+            parts.flat_map(|part| state[part].fields.iter().filter_map(|stored| stored.own()?.sheet())).collect();
         // A spell that its system casts in some other way is not one that has to be learned.
         let system = &program[program[state[character].kind].system];
         let is_other = |action: &crate::ir::ActionId| {

@@ -59,7 +59,9 @@ impl Table {
                 fields.push(format!("  {}: {}\n", field.name, bare.unwrap_or(&written)));
             }
         }
-        if shared < 2 {
+        // Casting a written spell is an improvisation only where it runs by an improvisation's rules.
+        let is_plain_cast = frame.spell.is_some() && program[action].model.is_none();
+        if shared == 0 || is_plain_cast {
             return Err(nothing());
         }
         let text = format!("spell {} {{\n{}}}\n", Value::Text(name.as_str().into()), fields.concat());

@@ -39,6 +39,8 @@ pub(crate) enum Quantifier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AssignMode {
     Exact,
+    /// The same, for a value that is worked out from the field itself: `x = max(1, x - 2)`.
+    FromItself,
     /// `raise` and `lower` stop at the field's limits.
     Clamped,
     UntilItEnds,

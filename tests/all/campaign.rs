@@ -35,14 +35,18 @@ fn a_reopened_game_goes_on_as_if_it_had_never_stopped() {
     assert_eq!(reopened.save(), table.save());
 }
 
-/// Never change the fixture: it is what the first release wrote.
+/// Never change a fixture: it is what a release wrote.
 #[test]
-fn a_campaign_of_format_1_opens_whole() {
-    let [spells, saved] = ["party.spell", "format_1.campaign"]
-        .map(|name| std::fs::read_to_string(root().join("tests/campaigns").join(name)).unwrap());
-    let (mut table, recap) = Table::open(&library(&spells), &saved).unwrap();
-    assert_eq!(recap.missing, [""; 0]);
-    play(&mut table, &std::fs::read_to_string(root().join("tests/campaigns/format_1.commands")).unwrap());
+fn a_campaign_of_each_format_opens_whole() {
+    let fixture = |name: &str| std::fs::read_to_string(root().join("tests/campaigns").join(name)).unwrap();
+    let library = library(&fixture("party.spell"));
+    for format in ["format_1", "format_2"] {
+        let (mut table, recap) = Table::open(&library, &fixture(&format!("{format}.campaign"))).unwrap();
+        assert_eq!(recap.missing, [""; 0]);
+        play(&mut table, &fixture("checks.commands"));
+        let (mut reopened, _) = Table::open(&library, table.save()).unwrap();
+        assert_eq!(answer(&mut reopened, "show all"), answer(&mut table, "show all"));
+    }
 }
 
 #[test]
@@ -105,9 +109,10 @@ fn a_write_cut_off_at_any_byte_loses_only_itself() {
     let saved = folder.read("a.campaign").into_bytes();
     let ends: Vec<usize> = (0..saved.len()).filter(|&at| saved[at] == b'\n').collect();
     let in_a_letter = saved.iter().position(|&byte| byte >= 0xC0).unwrap() + 1;
-    for cut in [0, 9, 40, ends[0], ends[0] + 9, ends[1] - 1, ends[1], ends[1] + 1, in_a_letter, ends[2] - 1] {
+    let [header, facts, first, .., last] = ends[..] else { panic!("too few lines") };
+    for cut in [0, 9, 40, header, header + 9, facts, facts + 9, first - 1, first, first + 1, in_a_letter, last - 1] {
         folder.write("a.campaign", &saved[..cut]);
-        let hits = if cut >= ends[1] { 7 } else { 10 };
+        let hits = if cut >= first { 7 } else { 10 };
         folder.run(RUN, &format!("expect Brenna.hits == {hits}\nset Brenna.hits -= 1")).ok();
         folder.run(RUN, &format!("expect Brenna.hits == {hits} - 1 and count(Brenna.carries) == 0")).ok();
     }
@@ -117,11 +122,11 @@ fn a_write_cut_off_at_any_byte_loses_only_itself() {
 fn a_damaged_newer_or_unrelated_file_is_left_alone() {
     let (folder, good) = (party(), after_an_evening().save().to_owned());
     let without_a_line: String =
-        good.split_inclusive('\n').enumerate().filter(|(index, _)| *index != 2).map(|(_, line)| line).collect();
+        good.split_inclusive('\n').enumerate().filter(|(index, _)| *index != 3).map(|(_, line)| line).collect();
     let files = [
-        (good.replacen("\"set\"", "\"s\0t\"", 1), "line 2 is damaged"),
+        (good.replacen("\"set\"", "\"s\0t\"", 1), "line 3 is damaged"),
         (without_a_line, "turn 3 follows turn 1"),
-        (good.replace("\"format\":1", "\"format\":2"), "upgrade Spellwright"),
+        (good.replace("\"format\":2", "\"format\":3"), "upgrade Spellwright"),
         ("My notes".into(), "not a Spellwright campaign"),
         (PARTY.into(), "not a Spellwright campaign"),
     ];

@@ -4,7 +4,7 @@ use crate::support::{entries, root};
 use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may import those before it, unless `APART` says otherwise.
-const ORDER: &str = "limits source diagnostic dice value ir syntax format compile engine script odds library import proofread tabletop render ide files campaign session repl lsp cli";
+const ORDER: &str = "limits source diagnostic dice value ir syntax format compile engine script odds library import proofread tabletop render ide files party campaign session repl lsp cli";
 const APART: [(&str, &str); 5] =
     [("syntax", "ir"), ("engine", "syntax"), ("engine", "compile"), ("odds", "syntax"), ("odds", "script")];
 const FIRST_TO_TOUCH_THE_WORLD: &str = "files";

@@ -41,6 +41,23 @@ pub fn play(table: &mut Table, commands: &str) {
     }
 }
 
+/// A table whose library is `text`.
+pub fn table(text: &str) -> Table {
+    Table::new(&library(text), 1)
+}
+
+/// The errors of a library that must have some, as the terminal would print them.
+pub fn errors(text: &str) -> String {
+    let errors = Library::load(vec![Source::new("test.spell", text)]).err().expect("the library has no errors");
+    render::diagnostics(&errors, Look::Plain)
+}
+
+/// Wherever the lines of `text` were broken.
+#[track_caller]
+pub fn assert_says(text: &str, words: &str) {
+    assert!(text.split_whitespace().collect::<Vec<_>>().join(" ").contains(words), "no {words:?} in\n{text}");
+}
+
 pub fn whole(table: &mut Table, expression: &str) -> i64 {
     match table.value(expression) {
         Ok(spellwright::Datum::Whole(whole)) => whole,

@@ -113,7 +113,7 @@ pub(crate) trait Output: Clone + Send + Sync + 'static {
 
 #[cold]
 fn unexpected(value: &Value, span: Span, needed: &str) -> Box<Fault> {
-    Fault::broken(span, format!("this is `{value}`, and {needed} is needed"))
+    Fault::unfit(span, value, format!("this is `{value}`, and {needed} is needed"))
 }
 
 fn link<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
@@ -191,7 +191,7 @@ fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
     let row = move |key: &Value| {
         patterns.iter().position(|row| row.iter().any(|pattern| pattern.matches(key))).unwrap_or(patterns.len())
     };
-    let no_row = move |key: &Value| Fault::broken(span, format!("this table has no row for `{key}`"));
+    let no_row = move |key: &Value| Fault::unfit(span, key, format!("this table has no row for `{key}`"));
     let figures = table.rows.iter().flat_map(|row| &row.0).flat_map(|pattern| match pattern {
         Pattern::Is(value) => [value.amount(), None],
         Pattern::Range(low, high) => [*low, *high],

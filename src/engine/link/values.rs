@@ -76,7 +76,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
                         .at(span)
                 };
                 if text.len() > limits::TEXT_BYTES {
-                    Err(Fault::refused(too_long()))
+                    Err(Fault::failed(too_long()))
                 } else {
                     Ok(Value::Text(text.into()))
                 }

@@ -1,58 +1,66 @@
 //! A receipt's changes, read from the journal.
 
-use crate::engine::{Mark, Outcome, Run, WORLD};
+use crate::engine::{Mark, Outcome, Run, Stored, WORLD};
 use crate::ir::{ReasonId, Role, RuleId, slot};
 use crate::tabletop::{Changed, Datum};
 use crate::value::{RecordId, Value};
 use indexmap::IndexMap;
 
-/// Why a field changed, and what it held before.
-type Step = (ReasonId, Option<Value>);
+/// One write to a field.
+struct Step {
+    reason: ReasonId,
+    /// Its place in the journal.
+    at: usize,
+}
 
 /// One line for each field and reason. Changes for one reason are summed, however they interleave with others.
 pub(super) fn changes(run: &mut Run, mark: Mark) -> Outcome<Vec<Changed>> {
     let (program, state) = (run.program(), run.state());
     let mut places: IndexMap<(RecordId, RuleId), Vec<Step>> = IndexMap::new();
-    for change in state.journal[mark.changes..].iter().filter(|change| change.record != WORLD) {
+    for (at, change) in state.journal.iter().enumerate().skip(mark.changes).filter(|(_, change)| change.record != WORLD)
+    {
         let kind = &program[state[change.record].kind];
         let field = kind.slots[change.slot as usize];
-        let is_at_table =
-            state.is_present(Some(state[change.record].owner).filter(|&owner| owner != WORLD).unwrap_or(change.record));
+        let is_at_table = state.is_present(state.head_of(change.record));
         if is_at_table
             && program[field].is_writable()
             && !(kind.role == Role::Entry && change.slot as usize == slot::DUE)
         {
-            places.entry((change.record, field)).or_default().push((change.reason, change.other.clone()));
+            places.entry((change.record, field)).or_default().push(Step { reason: change.reason, at });
         }
     }
     let mut changed = Vec::new();
     for ((record, field), mut steps) in places {
-        steps.dedup_by_key(|step| step.0);
+        steps.dedup_by_key(|step| step.reason);
         let mut reasons: Vec<String> = Vec::new();
         if steps.len() > 3 {
             reasons = steps
                 .iter()
-                .map(|step| program[step.0].label.clone())
+                .map(|step| program[step.reason].label.clone())
                 .collect::<indexmap::IndexSet<_>>()
                 .into_iter()
                 .collect();
             steps.truncate(1);
         }
         let now = run.get(&Value::Record(record), field)?;
-        let default = steps
-            .iter()
-            .any(|step| step.1.is_none())
-            .then(|| run.default_value(record, field))
-            .transpose()?
-            .unwrap_or_default();
-        let befores: Vec<Value> = steps.iter().map(|step| step.1.clone().unwrap_or(default.clone())).collect();
-        for ((reason, _), (from, to)) in steps
+        let mut befores = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            befores.push(match &run.state().journal[step.at].other {
+                Stored::Own(value) => value.clone(),
+                // Such a value rests on other fields, which the command may have changed before this one.
+                _ => {
+                    let moment = if index == 0 { mark.changes } else { step.at };
+                    run.as_of(moment, |run| run.get(&Value::Record(record), field))?
+                }
+            });
+        }
+        for (Step { reason, .. }, (from, to)) in steps
             .iter()
             .zip(befores.iter().zip(befores.iter().skip(1).chain([&now])))
             .filter(|(_, (from, to))| from != to)
         {
             let (held, state) = (&run.state()[record], run.state());
-            let head = if held.owner == WORLD { record } else { held.owner };
+            let head = state.head_of(record);
             changed.push(Changed {
                 character: if program[state[head].kind].role == Role::Character {
                     state[head].name.to_string()

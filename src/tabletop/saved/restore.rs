@@ -1,201 +1,90 @@
-//! Opens a saved game against the library as it is now. What no longer fits is left in the text, and reported.
+//! Applies one saved turn to the table. What no longer fits is left in the text, and reported.
 
-use super::{FORMAT, Header, Lent, MAGIC, Made, SavedTurn, Set, TABLE_FIELDS};
-use crate::engine::{Run, WORLD, world};
-use crate::ir::{Role, Sort, slot};
-use crate::library::Library;
-use crate::tabletop::portable::Finding;
-use crate::tabletop::{Report, Table};
-use crate::value::{Arithmetic, AssignMode, RecordId, SheetId, Value, Word};
-use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use super::Notice;
+use super::facts::Facts;
+use super::format::{Change, InForce, Made, SavedTurn, Set, TABLE_FIELDS};
+use super::losses::{Losses, LostChange, LostSpell};
+use crate::engine::{Changes, Mark, Run, State, Stored, Temporary, WORLD, Write, remove_changes, world};
+use crate::ir::{Program, Role, RuleId, Sort, Type, slot};
+use crate::source::{Sources, Span};
+use crate::tabletop::portable::{Finding, Portable};
+use crate::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Why a text cannot be opened as a game.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum OpenError {
-    /// It is something else.
-    #[error("it is not a Spellwright campaign")]
-    Unrelated,
-    /// It is empty, or stops inside its first line: no game was ever saved in it.
-    #[error("nothing was saved in it")]
-    Unfinished,
-    /// A later release wrote it.
-    #[error("it has format {0}, and this release reads format {FORMAT}; upgrade Spellwright to open it")]
-    Newer(u32),
-    /// A line in it makes no sense.
-    #[error("line {line} is damaged: {why}")]
-    Damaged {
-        /// Counted from 1.
-        line: usize,
-        /// What is wrong with it.
-        why: String,
-    },
-}
-
-/// What was found on opening a game.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Recap {
-    /// The length of the log.
-    pub turns: usize,
-    /// The last few turns.
-    pub recent: Report,
-    /// What play changed that the library no longer has. It is kept, and comes back when they do.
-    pub missing: Vec<String>,
-    /// How many bytes of the text were whole. Anything after them is a write that was cut short.
-    pub whole_bytes: usize,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Travel {
-    undo: Option<usize>,
-    redo: Option<usize>,
-}
-
-struct Restorer<'a> {
-    run: Run<'a>,
-    known: &'a mut Known,
-    /// Made in this turn, and not yet in their owners' lists: which list is known only once their fields are.
-    unlisted: Vec<RecordId>,
-}
-
-#[derive(Default)]
-struct Known {
+/// What is learned of a campaign as its turns are read.
+pub(super) struct Known<'t> {
+    text: &'t str,
     /// By `id`; `None` for what could not be made again.
     made: FxHashMap<String, Option<RecordId>>,
     /// The table's first records, by owner, kind and name.
     first: FxHashMap<(RecordId, Word, Word), RecordId>,
-    missing: IndexSet<String>,
+    /// The new names of creatures whose own the library has taken.
+    new_names: indexmap::IndexMap<String, String>,
+    pub losses: Losses,
+    pub why_rules_failed: Option<String>,
 }
 
-impl Table {
-    /// Goes on with a game from [`Table::save`], under a library that may have been edited since.
-    pub fn open(library: &Library, text: &str) -> Result<(Self, Recap), OpenError> {
-        let mut lines = text.split_inclusive('\n');
-        let first = lines.next().unwrap_or_default();
-        let opening = format!("{{\"spellwright\":\"{MAGIC}\",");
-        if !first.contains('}') && first == text && (opening.starts_with(text) || text.starts_with(&opening)) {
-            return Err(OpenError::Unfinished);
-        }
-        let header = serde_json::from_str::<Header>(first.trim_start_matches('\u{FEFF}'))
-            .ok()
-            .filter(|header| header.spellwright == MAGIC)
-            .ok_or(OpenError::Unrelated)?;
-        if header.format > FORMAT {
-            return Err(OpenError::Newer(header.format));
-        }
-        let seed = header.seed.parse().map_err(|_| OpenError::Damaged { line: 1, why: "it has no seed".into() })?;
-        let (mut table, mut known, mut whole_bytes) = (Self::new(library, seed), Known::default(), first.len());
-        let records = (0..).map(RecordId).zip(&table.machine.state.records).skip(1);
-        known.first =
-            records.map(|(id, record)| ((record.owner, table.program()[record.kind].name, record.key), id)).collect();
-        let mut chosen = Value::None;
-        for (index, line) in lines.enumerate() {
-            let is_torn = !line.ends_with('\n') && serde_json::from_str::<serde::de::IgnoredAny>(line).is_err();
-            if is_torn {
-                break;
-            }
-            table.restore_line(line.trim(), &mut known).map_err(|why| OpenError::Damaged { line: index + 2, why })?;
-            whole_bytes += line.len();
-            if *table.machine.state.value(WORLD, world::RULES) != chosen {
-                chosen = table.machine.state.value(WORLD, world::RULES).clone();
-                // If these rules no longer combine, that is reported below, provided that they are still the ones chosen.
-                _ = table.switch_rules(table.rules_in_state());
-            }
-        }
-        table.ledger.text = text[..whole_bytes].into();
-        table.ledger.handed_over = whole_bytes;
-        table.ledger.text.extend((!table.ledger.text.ends_with('\n')).then_some('\n'));
-        table.ledger.turns = table.history.turns.len();
-        table.settle_in(&mut known.missing);
-        let recap = Recap {
-            turns: table.history.turns.len(),
-            recent: table.log_page(3),
-            missing: known.missing.into_iter().collect(),
-            whole_bytes,
-        };
-        Ok((table, recap))
+impl<'t> Known<'t> {
+    pub fn new(text: &'t str) -> Self {
+        let (made, first, new_names, losses) = Default::default();
+        Self { text, made, first, new_names, losses, why_rules_failed: None }
     }
 
-    fn restore_line(&mut self, line: &str, known: &mut Known) -> Result<(), String> {
-        let turn = match (serde_json::from_str::<SavedTurn>(line), line) {
-            (Ok(turn), _) => turn,
-            (_, "") => return Ok(()),
-            (Err(error), _) => {
-                let Ok(Travel { undo, redo }) = serde_json::from_str(line) else {
-                    return Err(error.to_string().replace("at line 1 ", "at "));
-                };
-                let moved = (0..undo.unwrap_or(0))
-                    .try_for_each(|_| self.step_back())
-                    .and((0..redo.unwrap_or(0)).try_for_each(|_| self.step_forward()));
-                return moved.ok_or("it undoes or redoes more than there is".into());
-            }
-        };
-        if turn.turn != self.history.turns.len() + 1 {
-            return Err(format!("turn {} follows turn {}", turn.turn, self.history.turns.len()));
-        }
-        let (mark, dice) = (self.machine.state.mark(), self.machine.dice.generator.position());
-        let mut restorer =
-            Restorer { run: Run::new(&self.rulebook.engine, &mut self.machine), known, unlisted: Vec::new() };
-        let made: Vec<_> = turn.made.iter().map(|made| restorer.make(made)).collect();
-        restorer.unlisted = made.iter().flatten().copied().collect();
-        turn.set.iter().try_for_each(|set| restorer.set(set)).ok_or("a value in it makes no sense")?;
-        restorer.enlist();
-        restorer.clamp(mark);
-        for record in (mark.records as u32..self.machine.state.records.len() as u32).map(RecordId) {
-            self.ledger.ids.remove(&record);
-        }
-        self.ledger.ids.extend(
-            made.into_iter().zip(turn.made).filter_map(|(record, made)| {
-                Some((record.filter(|record| record.0 as usize >= mark.records)?, made.id))
-            }),
-        );
-        self.machine.dice.generator.seek(turn.dice);
-        self.commit(turn.command.into(), turn.told.map(String::into_boxed_str), mark, dice);
-        Ok(())
+    pub fn index(&mut self, program: &Program, start: &State) {
+        let records = (0..).map(RecordId).zip(&start.records).skip(1);
+        self.first = records.map(|(id, record)| ((record.owner, program[record.kind].name, record.key), id)).collect();
     }
 
-    /// Takes up the saved house rules, and brings what play changed within the limits that the library now sets.
-    fn settle_in(&mut self, missing: &mut IndexSet<String>) {
-        for chosen in self.machine.state.value(WORLD, world::RULES).items() {
-            let [Value::Word(system), variants @ ..] = chosen.items() else { continue };
-            let known = self.program().system_named(*system).map(|system| &self.program()[system].variants);
-            let is_gone = |variant: &&Value| !matches!(variant, Value::Word(name) if known.is_some_and(|known| known.contains_key(name)));
-            missing.extend(variants.iter().filter(is_gone).map(|variant| format!("the house rule {variant}")));
+    /// A creature's saved name, or if a character now has that, the first number that nobody has ever had.
+    fn name_for(&mut self, program: &Program, made: &Made, pattern: &str) -> String {
+        let is_a_character =
+            |name: &str| program.people.get(&Word::new(name)).is_some_and(|&sheet| program[sheet].at_table);
+        if !is_a_character(&made.name) {
+            return made.name.clone();
         }
-        if let Err(trouble) = self.switch_rules(self.rules_in_state()) {
-            missing.insert(format!("the chosen house rules ({})", trouble.problem.message));
+        if !self.new_names.contains_key(&made.name) {
+            let turns = self.text.lines().filter_map(|line| serde_json::from_str::<SavedTurn>(line).ok());
+            let mut taken: FxHashSet<Word> =
+                turns.flat_map(|turn| turn.made).map(|made| Word::new(&made.name)).collect();
+            taken.extend(program.people.keys().copied().chain(self.new_names.values().map(|name| Word::new(name))));
+            let free = (1..).map(|number| format!("{pattern} {number}")).find(|name| !taken.contains(&Word::new(name)));
+            self.new_names.insert(made.name.clone(), free.unwrap_or_default());
         }
-        for system in self.program().system_ids() {
-            missing.extend(self.run().keep_within_limits(system.scene()).err().map(|fault| fault.problem.message));
-        }
+        self.new_names[&made.name].clone()
+    }
+
+    pub fn renumbered(&self, state: &State) -> Vec<Notice> {
+        let is_present = |name: &str| state.present().any(|creature| *state[creature].name == *name);
+        let present = self.new_names.iter().filter(|(_, to)| is_present(to));
+        present.map(|(from, to)| Notice::Renumbered { from: from.clone(), to: to.clone() }).collect()
     }
 }
 
-impl Finding for Restorer<'_> {
+pub(super) struct Restorer<'a, 't> {
+    run: Run<'a>,
+    sources: Sources<'a>,
+    known: &'a mut Known<'t>,
+    facts: &'a mut Facts,
+    format: u32,
+    /// Made in this turn, and not yet in their owners' lists: which list is known only once their fields are.
+    unlisted: Vec<RecordId>,
+}
+
+impl Finding for Restorer<'_, '_> {
     fn record(&mut self, address: &[String]) -> Option<RecordId> {
         let mut record = WORLD;
         for pair in address.chunks_exact(2) {
             let (kind, name) = (Word::new(&pair[0]), &pair[1]);
             if kind == "made" {
-                record = self
-                    .known
-                    .made
-                    .get(name)
-                    .copied()
-                    .flatten()
-                    .filter(|made| (made.0 as usize) < self.run.state().records.len())?;
+                let made = self.known.made.get(name).copied().flatten();
+                record = made.filter(|made| (made.0 as usize) < self.run.state().records.len())?;
                 continue;
             }
-            let found = self
-                .known
-                .first
-                .get(&(record, kind, Word::new(name)))
-                .copied()
-                .or_else(|| self.part_of(record, kind, name));
-            let owner = if record == WORLD { "the".into() } else { format!("{}'s", self.run.state()[record].name) };
-            record = found.or_else(|| self.lose(format!("{owner} {kind} \"{name}\"")))?;
+            let found = self.known.first.get(&(record, kind, Word::new(name))).copied();
+            record = found.or_else(|| self.part_of(record, kind, name)).or_else(|| {
+                let owner = if record == WORLD { "the".into() } else { format!("{}'s", self.run.state()[record].name) };
+                self.lose(format!("{owner} {kind} \"{name}\""))
+            })?;
         }
         Some(record)
     }
@@ -208,44 +97,66 @@ impl Finding for Restorer<'_> {
     }
 }
 
-impl Restorer<'_> {
+impl<'a, 't> Restorer<'a, 't> {
+    pub fn new(
+        run: Run<'a>,
+        sources: Sources<'a>,
+        known: &'a mut Known<'t>,
+        facts: &'a mut Facts,
+        format: u32,
+    ) -> Self {
+        Self { run, sources, known, facts, format, unlisted: Vec::new() }
+    }
+
+    /// The record for each thing that the turn made. `None` if the line is damaged.
+    pub fn restore(mut self, turn: &SavedTurn) -> Option<Vec<Option<RecordId>>> {
+        let mark = self.run.state().mark();
+        self.known.losses.begin_turn(turn.turn);
+        let made: Vec<_> = turn.made.iter().map(|made| self.make(made)).collect();
+        self.unlisted = made.iter().flatten().copied().collect();
+        for set in &turn.set {
+            match set {
+                Set::To(address, name, value) => self.set(address, name, Some(value))?,
+                Set::Default(address, name) => self.set(address, name, None)?,
+                Set::Temporary(spell, address, name, change) => {
+                    self.change_of_format_1(spell, address, name, change)?
+                }
+            }
+        }
+        self.enlist();
+        turn.temporary.iter().try_for_each(|in_force| self.put_in_force(in_force))?;
+        self.clamp(mark);
+        Some(made)
+    }
+
     fn enlist(&mut self) {
-        std::mem::take(&mut self.unlisted).into_iter().for_each(|record| self.run.enlist(record));
+        for record in std::mem::take(&mut self.unlisted) {
+            self.run.enlist(record);
+        }
     }
 
     /// Brings what a turn set within the limits that the library now has. The text keeps the figure as it was.
-    fn clamp(&mut self, mark: crate::engine::Mark) {
+    fn clamp(&mut self, mark: Mark) {
         for index in mark.changes..self.run.state().journal.len() {
-            let (state, change) = (self.run.state(), &self.run.state().journal[index]);
-            if change.record != WORLD {
-                let (record, field) =
-                    (change.record, self.run.program()[state[change.record].kind].slots[change.slot as usize]);
-                self.known.missing.extend(self.run.clamp(record, field).err().map(|fault| fault.problem.message));
+            let change = &self.run.state().journal[index];
+            let record = change.record;
+            if record != WORLD {
+                let field = self.run.program()[self.run.state()[record].kind].slots[change.slot as usize];
+                self.known
+                    .losses
+                    .missing
+                    .extend(self.run.clamp(record, field).err().map(|fault| fault.problem.message));
             }
         }
     }
 
-    fn lend(&mut self, entry: &[String], thing: &[String], name: &str, lent: &Lent) -> Option<()> {
-        let (Some(entry), Some(record)) = (self.record(entry), self.record(thing)) else { return Some(()) };
-        let (operator, value) = match lent {
-            Lent::Add(bonus) => (Some(Arithmetic::Add), bonus.value(self)?),
-            Lent::Set(value) => (None, value.value(self)?),
-        };
-        (record != WORLD && entry != WORLD && self.run.is_spell_entry(entry)).then(|| self.enlist())?;
-        self.run.machine.frame.running = Some(entry);
-        let program = self.run.program();
-        let field = program
-            .field(self.run.state()[record].kind, Word::new(name))
-            .filter(|&field| program[field].is_writable() && self.is_of_kind(&value, &program[field].domain.ty));
-        let lent = field.and_then(|field| {
-            self.run.assign(record, field, operator, value, AssignMode::UntilItEnds, crate::source::Span::NOWHERE).ok()
-        });
-        lent.or_else(|| self.lose(format!("the {name} of {}", self.run.state()[record].name))).or(Some(()))
+    fn lose<T>(&mut self, what: String) -> Option<T> {
+        self.known.losses.missing.insert(what);
+        None
     }
 
-    fn lose<T>(&mut self, what: String) -> Option<T> {
-        self.known.missing.insert(what);
-        None
+    fn lose_field<T>(&mut self, record: RecordId, name: &str) -> Option<T> {
+        self.lose(format!("the {name} of {}", self.run.state()[record].name))
     }
 
     fn part_of(&self, owner: RecordId, kind: Word, name: &str) -> Option<RecordId> {
@@ -259,6 +170,15 @@ impl Restorer<'_> {
     fn make(&mut self, made: &Made) -> Option<RecordId> {
         let record = self.try_to_make(made);
         self.known.made.insert(made.id.clone(), record);
+        if record.is_none() && made.kind == "running" {
+            let caster = match made.owner.as_deref() {
+                Some([kind, name]) if kind != "made" => name.clone(),
+                _ => "a missing creature".into(),
+            };
+            let began = self.known.losses.turn;
+            let spell = LostSpell { name: made.name.clone(), caster, began, ended: None, changes: Vec::new() };
+            self.known.losses.spells.insert(made.id.clone(), spell);
+        }
         record
     }
 
@@ -267,9 +187,11 @@ impl Restorer<'_> {
         if let Some(from) = &made.from {
             let &sheet =
                 program.people.get(&Word::new(from)).or_else(|| self.lose(format!("the creature \"{from}\"")))?;
-            return Run::new(self.run.engine, self.run.machine).arrive(sheet, made.name.as_str().into()).ok();
+            let name = self.known.name_for(program, made, &program[sheet].name);
+            return Run::new(self.run.engine, self.run.machine).arrive(sheet, name.into()).ok();
         }
-        let (owner, name) = (self.record(made.owner.as_ref()?).filter(|&owner| owner != WORLD)?, Word::new(&made.kind));
+        let owner = self.record(made.owner.as_ref()?).filter(|&owner| owner != WORLD)?;
+        let name = Word::new(&made.kind);
         let holds = program
             .field(self.run.state()[owner].kind, name)
             .and_then(|list| if let Sort::Holds(kind) = program[list].sort { Some(kind) } else { None });
@@ -283,51 +205,210 @@ impl Restorer<'_> {
     }
 
     /// `None` if the line is damaged. A field that is gone, or no longer takes the value, is only reported.
-    fn set(&mut self, set: &Set) -> Option<()> {
-        let (address, name) = match set {
-            Set::To(address, name, _) | Set::Default(address, name) => (address, name),
-            Set::Lent(entry, thing, name, lent) => return self.lend(entry, thing, name, lent),
-        };
-        let program = self.run.program();
-        let Some(record) = self.record(address) else { return Some(()) };
-        let value = if let Set::To(_, _, value) = set { Some(value.value(self)?) } else { None };
-        let slot = if record == WORLD {
-            TABLE_FIELDS.iter().position(|field| field == name)?
-        } else {
-            let field = program.field(self.run.state()[record].kind, Word::new(name)).map(|field| &program[field]);
-            let fits = |field: &&crate::ir::Rule| match (&field.sort, &value) {
-                (Sort::Field | Sort::Starting, Some(value)) => {
-                    field.domain.ty.admits(value) && self.is_of_kind(value, &field.domain.ty)
-                }
-                (Sort::Kept, Some(value)) => field.is_hidden() || self.is_of_kind(value, &field.domain.ty),
-                (sort, _) => matches!(sort, Sort::Field | Sort::Starting | Sort::Kept),
-            };
-            match field.filter(fits) {
-                Some(field) => field.slot,
-                None => return self.lose(format!("the {name} of {}", self.run.state()[record].name)).or(Some(())),
+    fn set(&mut self, address: &[String], name: &str, saved: Option<&Portable>) -> Option<()> {
+        let Some(record) = self.record(address) else {
+            let turn = self.known.losses.turn;
+            if let Some(spell) = self.known.losses.spell_at(address).filter(|_| name == "is present") {
+                spell.ended = Some(turn);
             }
+            return Some(());
         };
-        let is_nobody = |value: &Value| value.record().is_some_and(|actor| !self.run.state().is_character(actor));
-        if record == WORLD && slot == world::ACTOR && value.as_ref().is_some_and(is_nobody) {
-            return None;
+        let value = match saved {
+            Some(saved) => Some(saved.value(self)?),
+            None => None,
+        };
+        if record == WORLD {
+            return self.set_on_table(name, value);
         }
-        let role = (record != WORLD).then(|| program[self.run.state()[record].kind].role);
-        // A summoned creature is away for as long as its spell is.
-        let is_stranded = role == Some(Role::Character) && slot == slot::SUMMONED_BY && value == Some(Value::None);
-        let (slot, value) = if is_stranded { (slot::PRESENT, Some(Value::YesNo(false))) } else { (slot, value) };
-        self.run.machine.state.set(record, slot, value, Default::default());
-        if role.is_some() && slot == slot::PRESENT {
+        let Some(field) = self.field_taking(record, name, value.as_ref()) else { return Some(()) };
+        let slot = self.run.program()[field].slot;
+        let role = self.run.program()[self.run.state()[record].kind].role;
+        match (role, slot, saved, value) {
+            // A summoned creature is away for as long as its spell is.
+            (Role::Character, slot::SUMMONED_BY, _, Some(Value::None)) => {
+                self.store(record, slot::PRESENT, Some(Value::YesNo(false)));
+            }
+            (Role::Entry, slot::SPELL, Some(Portable::Spell(system, spell)), Some(Value::None)) => {
+                self.follow_spell(record, system, spell);
+            }
+            (.., Some(shown)) if self.format == 1 => self.shown_in_format_1(record, field, shown),
+            (.., value) => self.store(record, slot, value),
+        }
+        if slot == slot::PRESENT {
             self.enlist();
             self.run.enlist(record);
         }
-        if role == Some(Role::Entry) && slot == slot::PRESENT && !self.run.state().is_present(record) {
-            self.known.missing.extend(self.run.repay(record).err().map(|fault| fault.problem.message));
+        if slot == slot::PRESENT && role == Role::Entry && !self.run.state().is_present(record) {
+            remove_changes(&mut self.run, record);
         }
         Some(())
     }
 
+    fn store(&mut self, record: RecordId, slot: usize, own: Option<Value>) {
+        let stored = self.run.state().stored(record, slot).with_own(own);
+        self.run.machine.state.set(record, slot, stored, Default::default());
+    }
+
+    fn set_on_table(&mut self, name: &str, value: Option<Value>) -> Option<()> {
+        let slot = TABLE_FIELDS.iter().position(|field| *field == name)?;
+        let named = value.as_ref().and_then(Value::record);
+        if slot == world::ACTOR && named.is_some_and(|actor| !self.run.state().is_character(actor)) {
+            return None;
+        }
+        self.store(WORLD, slot, value);
+        Some(())
+    }
+
+    fn field_taking(&mut self, record: RecordId, name: &str, value: Option<&Value>) -> Option<RuleId> {
+        let program = self.run.program();
+        let fits = |&field: &RuleId| {
+            let (rule, ty) = (&program[field], &program[field].domain.ty);
+            match (&rule.sort, value) {
+                (Sort::Field | Sort::Starting, Some(value)) => ty.admits(value) && self.is_of_kind(value, ty),
+                (Sort::Kept, Some(value)) => rule.is_hidden() || self.is_of_kind(value, ty),
+                (sort, _) => matches!(sort, Sort::Field | Sort::Starting | Sort::Kept),
+            }
+        };
+        let field = program.field(self.run.state()[record].kind, Word::new(name)).filter(fits);
+        field.or_else(|| self.lose_field(record, name))
+    }
+
+    /// For an entry whose spell the library has lost.
+    fn follow_spell(&mut self, entry: RecordId, system: &str, name: &str) {
+        let program = self.run.program();
+        let own = program[self.run.state()[entry].kind].system;
+        let renamed = self.facts.renamed(program, self.sources, own, name);
+        self.store(entry, slot::SPELL, Some(renamed.map_or(Value::None, Value::Sheet)));
+        if renamed.is_none() && self.run.is_spell_entry(entry) && self.facts.acted_later(system, name) {
+            self.store(entry, slot::STALLED, Some(Value::YesNo(true)));
+        }
+    }
+
+    /// The record and field that a spell changes until it ends, if the library still has them.
+    fn changeable(&mut self, address: &[String], name: &str) -> Option<(RecordId, RuleId)> {
+        let program = self.run.program();
+        let record = self.record(address).filter(|&record| record != WORLD)?;
+        let kind = self.run.state()[record].kind;
+        let is_due = |field: RuleId| program[kind].role == Role::Entry && program[field].slot == slot::DUE;
+        let field =
+            program.field(kind, Word::new(name)).filter(|&field| program[field].is_writable() && !is_due(field));
+        Some((record, field.or_else(|| self.lose_field(record, name))?))
+    }
+
+    fn running_spell(&mut self, address: &[String]) -> Option<RecordId> {
+        let is_running =
+            |run: &Run, entry| entry != WORLD && run.is_spell_entry(entry) && run.state().is_present(entry);
+        self.record(address).filter(|&entry| is_running(&self.run, entry))
+    }
+
+    fn note_lost_change(&mut self, spell: &[String], record: RecordId, field: RuleId, added: Number) {
+        let turn = self.known.losses.turn;
+        let place = self.run.place_name(record, field);
+        if let Some(spell) = self.known.losses.spell_at(spell) {
+            spell.changes.push(LostChange { turn, record, field, place, added });
+        }
+    }
+
+    fn read_change(&mut self, change: &Change) -> Option<(Option<Arithmetic>, Value)> {
+        Some(match change {
+            Change::Add(value) => (Some(Arithmetic::Add), value.value(self)?),
+            Change::Take(value) => (Some(Arithmetic::Subtract), value.value(self)?),
+            Change::Set(value) => (None, value.value(self)?),
+        })
+    }
+
+    /// The changes of spells that the line does not name stay: their casters were missing when it was written.
+    fn put_in_force(&mut self, InForce(address, name, saved): &InForce) -> Option<()> {
+        let Some((record, field)) = self.changeable(address, name) else { return Some(()) };
+        let rule = &self.run.program()[field];
+        let stored = self.run.state().stored(record, rule.slot).clone();
+        let mut kept = stored.changes().0;
+        let mut named = Vec::new();
+        for (spell_address, change) in saved {
+            let Some(spell) = self.running_spell(spell_address) else {
+                self.note_lost_change(spell_address, record, field, Number::ZERO);
+                continue;
+            };
+            kept.retain(|earlier| earlier.spell != spell);
+            let Some(change) = change else { continue };
+            let (operator, value) = self.read_change(change)?;
+            let ty = &rule.domain.ty;
+            match (ty.admits(&value) || operator.is_some() && ty.items().admits(&value)) && self.is_of_kind(&value, ty)
+            {
+                true => named.push(Temporary { spell, operator, value }),
+                false => _ = self.lose_field::<()>(record, name),
+            }
+        }
+        kept.extend(named);
+        let stored = Stored::new(stored.own().cloned(), Changes(kept));
+        self.run.machine.state.set(record, rule.slot, stored, Default::default());
+        Some(())
+    }
+
+    /// Format 1 saved each temporary change as it was made.
+    fn change_of_format_1(&mut self, spell: &[String], address: &[String], name: &str, change: &Change) -> Option<()> {
+        let Some((record, field)) = self.changeable(address, name) else { return Some(()) };
+        let (operator, value) = self.read_change(change)?;
+        let Some(entry) = self.running_spell(spell) else {
+            self.note_lost_change(spell, record, field, operator.and(value.amount()).unwrap_or(Number::ZERO));
+            return Some(());
+        };
+        self.enlist();
+        let fits = self.is_of_kind(&value, &self.run.program()[field].domain.ty);
+        let write = Write { record, field, operator, value, mode: AssignMode::UntilItEnds, span: Span::NOWHERE };
+        self.run.machine.frame.running = Some(entry);
+        if !fits || self.write_for_anyone(write).is_none() {
+            self.lose_field::<()>(record, name);
+        }
+        Some(())
+    }
+
+    /// Format 1 saved what a field showed, with the changes in force added in.
+    fn shown_in_format_1(&mut self, record: RecordId, field: RuleId, mut shown: Value) {
+        let slot = self.run.program()[field].slot;
+        if let Value::Amount(amount, _) = &mut shown {
+            *amount =
+                self.known.losses.added_to(record, field).and_then(|added| amount.minus(added)).unwrap_or(*amount);
+        }
+        let stored = self.run.state().stored(record, slot).clone();
+        let mut changes = stored.changes();
+        let added_since = changes.0.iter().rev().take_while(|change| change.operator.is_some());
+        let beneath = added_since.fold(shown.clone(), |beneath, change| {
+            Arithmetic::Subtract.apply(&beneath, &change.value).unwrap_or(beneath)
+        });
+        let stored = match changes.last_replacement() {
+            // In that format, what was done to a replacement ended with it.
+            Some(replacement) => {
+                *replacement = beneath;
+                Stored::new(stored.own().cloned(), changes)
+            }
+            None if stored.temporaries().is_empty() => Stored::Own(shown),
+            None => {
+                let write = Write {
+                    record,
+                    field,
+                    operator: None,
+                    value: shown,
+                    mode: AssignMode::Clamped,
+                    span: Span::NOWHERE,
+                };
+                if self.write_for_anyone(write).is_none() {
+                    self.lose_field::<()>(record, self.run.program()[field].name.as_str());
+                }
+                return;
+            }
+        };
+        self.run.machine.state.set(record, slot, stored, Default::default());
+    }
+
+    /// Play does not write to someone who is away, but a turn that is read again may have.
+    fn write_for_anyone(&mut self, write: Write) -> Option<()> {
+        self.run.machine.frame.caster = self.run.state().head_of(write.record);
+        self.run.assign(write).ok()
+    }
+
     /// The engine trusts the kinds of the records in a field, so a file must not be able to mix them up.
-    fn is_of_kind(&self, value: &Value, ty: &crate::ir::Type) -> bool {
+    fn is_of_kind(&self, value: &Value, ty: &Type) -> bool {
         value.items().iter().all(|item| match item {
             Value::Record(record) => *record != WORLD && ty.items().kind == Some(self.run.state()[*record].kind),
             Value::Sheet(sheet) => ty.items().kind == Some(self.run.program()[*sheet].kind),

@@ -1,0 +1,145 @@
+//! Reading and writing fields that have changes in force. `stored` has the model.
+
+use super::stored::{Changes, Stored, Temporary, applied};
+use super::write::{Limits, Write, clamped};
+use super::{Fault, Outcome, Run};
+use crate::diagnostic::Problem;
+use crate::ir::{Role, RuleId, Shape, slot};
+use crate::source::Span;
+use crate::value::{Arithmetic, AssignMode, RecordId, Trouble, Value};
+
+fn own_value(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
+    stored.own().cloned().map_or_else(|| run.default_value(record, field), Ok)
+}
+
+/// What a field shows.
+pub(super) fn shown(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
+    let own = own_value(run, record, field, stored)?;
+    if run.machine.reads_own_values {
+        return Ok(own);
+    }
+    run.spend(4 + stored.temporaries().len())?;
+    let value = applied(own, stored.temporaries()).map_err(|trouble| Fault::trouble(Span::NOWHERE, trouble))?;
+    // Two fields may limit each other.
+    if run.machine.being_limited.contains(&(record, field)) {
+        return Ok(value);
+    }
+    run.machine.being_limited.push((record, field));
+    let limits = run.deeper(|run| run.field_limits(record, field));
+    run.machine.being_limited.pop();
+    Ok(clamped(value, limits?))
+}
+
+/// A write that has passed the field's checks.
+pub(super) struct Checked {
+    pub before: Value,
+    /// What was asked for, and what the limits leave of it.
+    pub wanted: Value,
+    pub after: Value,
+    pub limits: Limits,
+}
+
+/// What the field holds after a write that lasts until the running spell ends.
+pub(super) fn for_now(run: &mut Run, write: &Write, checked: &Checked) -> Outcome<Stored> {
+    let Write { record, field, span, .. } = *write;
+    let Some(spell) = run.machine.frame.running.filter(|&entry| run.state().is_present(entry)) else {
+        let problem =
+            Problem::new("not_running", "this change lasts until the spell ends, but the spell is not running");
+        let help = "the spell needs a `duration`, and its action must `start caster.running` before it fires `success`";
+        return Err(Fault::refused(problem.at(span).help(help)));
+    };
+    let slot = run.program()[field].slot;
+    if slot == slot::DUE && run.program()[run.state()[record].kind].role == Role::Entry {
+        return Err(Fault::refused(Problem::new("not_writable", "`due` can be changed only for good").at(span)));
+    }
+    let stored = run.state().stored(record, slot).clone();
+    let own = own_value(run, record, field, &stored)?;
+    run.spend(16 + stored.temporaries().len().pow(2))?;
+    let change = || {
+        let (operator, value) = match (write.operator, checked.after.amount()) {
+            (None, _) => (None, checked.after.clone()),
+            (Some(operator), None) => (Some(operator), write.value.clone()),
+            // A bonus is only as large as the limits let it be.
+            (Some(_), Some(_)) => (Some(Arithmetic::Add), Arithmetic::Subtract.apply(&checked.after, &checked.before)?),
+        };
+        let mut changes = stored.changes();
+        changes.push(Temporary { spell, operator, value })?;
+        make_show(&own, &mut changes, checked).map(|()| changes)
+    };
+    let changes = change().map_err(|trouble| Fault::trouble(span, trouble))?;
+    Ok(Stored::new(stored.own().cloned(), changes))
+}
+
+/// What the field holds after a lasting write, while changes are in force on it.
+pub(super) fn for_good(run: &mut Run, write: &Write, checked: &Checked) -> Outcome<Stored> {
+    let rule = &run.program()[write.field];
+    let stored = run.state().stored(write.record, rule.slot).clone();
+    let own = own_value(run, write.record, write.field, &stored)?;
+    run.spend(16 + stored.size() + checked.before.size() * checked.after.size())?;
+    let is_relative = write.operator.is_some() || write.mode == AssignMode::FromItself;
+    let are = |is_it: fn(&Value) -> bool| [&own, &checked.before, &checked.after].into_iter().all(is_it);
+    let written = if are(|value| value.amount().is_some()) {
+        move_amount(own, stored.changes(), checked, is_relative)
+    } else if is_relative && are(|value| matches!(value, Value::List(_))) && !rule.domain.ty.has(Shape::POINT) {
+        move_items(own, stored.changes(), checked)
+    } else if let Some(operator) = write.operator.filter(|_| are(|value| *value != Value::None)) {
+        let mut changes = stored.changes();
+        let own = changes.shift_replacements(operator, &write.value).and_then(|()| operator.apply(&own, &write.value));
+        own.map(|own| Stored::new(Some(own), changes))
+    } else {
+        Ok(Stored::Own(checked.after.clone()))
+    };
+    written.map_err(|trouble| Fault::trouble(write.span, trouble))
+}
+
+fn move_amount(own: Value, mut changes: Changes, checked: &Checked, is_relative: bool) -> Result<Stored, Trouble> {
+    let mut before = checked.before.clone();
+    if !is_relative {
+        changes.drop_replacements();
+        before = clamped(applied(own.clone(), &changes.0)?, checked.limits);
+    }
+    let step = Arithmetic::Subtract.apply(&checked.wanted, &before)?;
+    let own = clamped(Arithmetic::Add.apply(&own, &step)?, checked.limits);
+    changes.shift_replacements(Arithmetic::Add, &step)?;
+    make_show(&own, &mut changes, checked)?;
+    Ok(Stored::new(Some(own), changes))
+}
+
+fn move_items(own: Value, mut changes: Changes, checked: &Checked) -> Result<Stored, Trouble> {
+    let lost = Arithmetic::Subtract.apply(&checked.before, &checked.after)?;
+    let gained = Arithmetic::Subtract.apply(&checked.after, &checked.before)?;
+    changes.take_items(&Arithmetic::Subtract.apply(&lost, &own)?)?;
+    changes.shift_replacements(Arithmetic::Subtract, &lost)?;
+    changes.shift_replacements(Arithmetic::Add, &gained)?;
+    let own = Arithmetic::Add.apply(&Arithmetic::Subtract.apply(&own, &lost)?, &gained)?;
+    Ok(Stored::new(Some(own), changes))
+}
+
+/// Lets the changes give way until the field shows what was written.
+fn make_show(own: &Value, changes: &mut Changes, checked: &Checked) -> Result<(), Trouble> {
+    let comes_to = applied(own.clone(), &changes.0)?;
+    match comes_to.amount().zip(checked.after.amount()) {
+        Some((amount, after)) if clamped(comes_to, checked.limits) != checked.after => {
+            amount.minus(after).and_then(|excess| changes.give_way(excess)).ok_or(Trouble::Overflow)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Removes a spell's changes. Gives the records whose limits may have moved.
+pub(crate) fn remove_changes(run: &mut Run, spell: RecordId) -> Vec<RecordId> {
+    let mut moved = Vec::new();
+    for (record, slot) in run.state().changed_by(spell) {
+        let stored = run.state().stored(record, slot);
+        let mut changes = stored.changes();
+        changes.0.retain(|change| change.spell != spell);
+        let stored = Stored::new(stored.own().cloned(), changes);
+        run.machine.state.set(record, slot, stored, run.machine.reason);
+        let program = run.program();
+        if program[program[run.state()[record].kind].slots[slot]].moves_limits {
+            moved.push(record);
+        }
+    }
+    moved.dedup();
+    moved
+}

@@ -1,0 +1,78 @@
+//! What an edit has done to a saved game, in sentences.
+
+use crate::diagnostic::series;
+use crate::tabletop::Notice;
+use indexmap::IndexMap;
+
+/// Past this many, things of one sort are counted and not named.
+const NAMED: usize = 8;
+
+fn some_of(things: &[String]) -> String {
+    let more = (things.len() > NAMED).then(|| format!("{} more", things.len() - NAMED));
+    series(things.iter().take(NAMED).cloned().chain(more), "and")
+}
+
+fn rules(system: &str, on: &[String]) -> String {
+    if on.is_empty() { system.into() } else { format!("{system} with {}", on.join(", ")) }
+}
+
+/// A sentence with a gap, and what this notice puts in it. Notices with the same sentence are told together.
+fn sentence(notice: &Notice) -> ((String, &'static str), String) {
+    let listed = |before: &str, thing: &str, after: &'static str| ((before.to_owned(), after), thing.to_owned());
+    let alone = |text: String| ((text, ""), String::new());
+    match notice {
+        Notice::Missing { what } => {
+            listed("The library no longer has ", what, ". What play did to them is kept, and comes back when they do.")
+        }
+        Notice::Back { what } => listed("The library has ", what, " again."),
+        Notice::Joined { name } => listed("New at the table: ", name, "."),
+        Notice::Edited { sort, name } => {
+            let sort = if sort == "spell" { "running spell" } else { sort };
+            listed("Edited, and in force from now on: ", &format!("the {sort} {name}"), ".")
+        }
+        Notice::SheetEdited { name, field, from, to } => {
+            let [from, to] = [from, to].map(|value| value.as_deref().unwrap_or("not written"));
+            listed("Edited on sheets: ", &format!("{name}'s {field} ({from} -> {to})"), ".")
+        }
+        Notice::Hidden { name, field, stays } => listed(
+            "Play has changed what was edited, and its value stays: ",
+            &format!("{name}'s {field} is {stays}"),
+            ". `set` changes that.",
+        ),
+        Notice::Suspended { spell, caster, fields } => {
+            let changes = if fields.is_empty() { String::new() } else { format!(" (on {})", some_of(fields)) };
+            listed(&format!("Until {caster} is back, the game goes on without "), &format!("{spell}{changes}"), ".")
+        }
+        Notice::Renamed { spell, to } => {
+            alone(format!("{spell} goes on as \"{to}\", which is written just as it was."))
+        }
+        Notice::Stalled { spell } => listed(
+            "No time can pass while these run without their effects: ",
+            spell,
+            ". Put each back in the library, or `end` it with `hooks=no`.",
+        ),
+        Notice::Renumbered { from, to } => {
+            alone(format!("The {from} that play added is now {to}, since the library has a character of that name."))
+        }
+        Notice::RulesKept { system, playing, asked, files } => {
+            let cause = if files.is_empty() { String::new() } else { format!(" ({})", some_of(files)) };
+            let (playing, asked) = (rules(system, playing), rules(system, asked));
+            alone(format!(
+                "The files now ask for {asked}{cause}. This game stays under {playing}, until you type `rules {asked}`."
+            ))
+        }
+        Notice::RulesChanged { why, playing } => alone(format!(
+            "This game's house rules no longer work with the library: {why}. It goes on under {}.",
+            playing.join("; ")
+        )),
+    }
+}
+
+/// The sentences for [`Recap::notices`](crate::Recap::notices).
+pub fn notices(notices: &[Notice]) -> Vec<String> {
+    let mut sentences = IndexMap::<_, Vec<String>>::new();
+    for (frame, thing) in notices.iter().map(sentence) {
+        sentences.entry(frame).or_default().extend(Some(thing).filter(|thing| !thing.is_empty()));
+    }
+    sentences.into_iter().map(|((before, after), things)| format!("{before}{}{after}", some_of(&things))).collect()
+}
