@@ -67,6 +67,18 @@ pub(super) fn cell(program: &ir::Program, rule: RuleId) -> Expr {
     Expr { span: Span::NOWHERE, shape: program[rule].domain.ty.outline(), kind: ExprKind::Cell(rule) }
 }
 
+/// Where `expr` has `sum(x)` or the like, and `x` is one value of an action.
+fn total_of_one_value(expr: &Expr) -> Option<Span> {
+    use ir::Builtin::{Count, Highest, Lowest, Sum};
+    expr.walk().find_map(|(part, _)| {
+        let ExprKind::Builtin(Sum | Count | Highest | Lowest, arguments) = &part.kind else { return None };
+        let argument = arguments.first()?;
+        let is_one_value = (Shape::AMOUNT | Shape::YES_NO).intersects(argument.shape);
+        let is_of_the_action = argument.walk().any(|(inner, _)| odds::reads_action(inner));
+        (is_one_value && is_of_the_action).then_some(part.span)
+    })
+}
+
 impl Table {
     /// `[N rounds of] [K times] PLAY [then ...]`, and the type of its total if it ends with a roll.
     pub(super) fn plays(&self, line: Line) -> Attempt<(Question, Option<Type>)> {
@@ -146,6 +158,10 @@ impl Table {
         let Typed { mut expr, mut ty } = checked.value;
         if let ExprKind::Question(_, inner, _) = expr.kind {
             (ty, expr) = (inner.shape.into(), *inner);
+        }
+        if let Some(span) = total_of_one_value(&expr).filter(|_| question.steps() > 1) {
+            let problem = Problem::new("wrong_type", "this would see only the last action, and not the whole sequence");
+            return Err(problem.at(span).help("ask for a field that the actions change, or for `completed`").into());
         }
         question.locals = question.locals.max(checked.locals);
         question.probes.push(expr);

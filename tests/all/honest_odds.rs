@@ -93,3 +93,10 @@ fn sampled_figures_are_marked_in_every_file() {
 fn a_choice_in_brackets_is_part_of_the_roll() {
     play(&mut table(PARTY), "odds roll (if d4 == 1 then 0 else 2d6); expect mean(total) == 21/4");
 }
+
+#[test]
+fn the_last_action_is_not_passed_off_as_a_total() {
+    let mut game = table(PARTY);
+    play(&mut game, "as Aldric; odds 2 times cast Might for sum(each who in characters: who.fatigue)");
+    assert_says(&answer(&mut game, "odds 2 times cast Might for sum(energy)"), "only the last action");
+}
