@@ -21,43 +21,28 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "terminal")]
-mod campaign;
-#[cfg(feature = "terminal")]
-#[doc(hidden)]
-pub mod cli;
+mod app;
+mod base;
 mod compile;
-mod diagnostic;
-mod dice;
 mod engine;
-#[cfg(feature = "terminal")]
-mod files;
-mod format;
 #[cfg(feature = "terminal")]
 mod ide;
 pub mod import;
 mod ir;
 mod library;
-pub mod limits;
-#[cfg(feature = "terminal")]
-mod lsp;
 mod odds;
-#[cfg(feature = "terminal")]
-mod party;
-mod proofread;
 pub mod render;
-#[cfg(feature = "terminal")]
-mod repl;
 mod script;
-#[cfg(feature = "terminal")]
-mod session;
-mod source;
 mod syntax;
 mod tabletop;
-mod value;
 
-pub use diagnostic::{Diagnostic, Location};
-pub use dice::Shown;
-pub use format::format;
+#[cfg(feature = "terminal")]
+#[doc(hidden)]
+pub use app::cli;
+pub use base::diagnostic::{Diagnostic, Location};
+pub use base::dice::Shown;
+pub use base::limits;
+pub use base::source::Source;
 pub use library::{Library, ScriptReader};
-pub use source::Source;
+pub use syntax::format::format;
 pub use tabletop::*;

@@ -3,7 +3,8 @@
 use super::Compiler;
 use super::declare::Body;
 use super::gather::{Item, unknown};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
 use crate::ir::{self, ActionId, Names, Owner, Role, Sort, Subject, SystemId};
 use crate::syntax::ast::{self, MemberKind, Statement, StatementKind};
 
@@ -52,8 +53,8 @@ impl<'a> Compiler<'a> {
         let differs =
             |rival| matches!((rival, subject), (Subject::Spell { .. }, Subject::Spell { .. }) if rival != subject);
         if COMMANDS.contains(&name.word.as_str()) || name.word == "rolled" || !rivals.all(differs) {
-            let problem =
-                Problem::new("duplicate", format!("there is already a command called `{}`", name.word)).at(name.span);
+            let problem = Problem::new(Code::Duplicate, format!("there is already a command called `{}`", name.word))
+                .at(name.span);
             return self.problems.push(
                 problem.help(format!("choose another name, or add to an action with `in {} {{ ... }}`", name.word)),
             );

@@ -2,9 +2,10 @@
 
 use super::Compiler;
 use super::gather::{Item, unknown};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::Word;
 use crate::syntax::ast::{Edit, MemberKind, Name, Placement};
-use crate::value::Word;
 
 /// The names of an ordered member, and where it asks to stand.
 pub(super) type Heading = (Vec<Name>, Option<Placement>);
@@ -64,7 +65,7 @@ impl<'a> Compiler<'a> {
         for (item, (names, _)) in order.iter().filter(|(item, _)| show(item).is_none()) {
             let (origin, span) = *seen.entry(names[0].word).or_insert((item.origin, names[0].span));
             if span != names[0].span && (origin.is_none() || origin == item.origin) {
-                let problem = Problem::new("duplicate", format!("`{}` is declared twice", names[0].word))
+                let problem = Problem::new(Code::Duplicate, format!("`{}` is declared twice", names[0].word))
                     .mark(names[0].span, "again here");
                 self.problems.push(problem.mark(span, "first here").help("to change it, write `replace` before it"));
             }
@@ -74,7 +75,9 @@ impl<'a> Compiler<'a> {
             match find(&order, name) {
                 _ if item.member.edit == Edit::Adjust => {
                     self.problems.push(
-                        Problem::new("misplaced", "only a rule can be adjusted").at(name.span).help("write `replace`"),
+                        Problem::new(Code::Misplaced, "only a rule can be adjusted")
+                            .at(name.span)
+                            .help("write `replace`"),
                     );
                 }
                 None => self.problems.push(unknown("step or check here", name, known(&order))),

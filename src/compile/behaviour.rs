@@ -4,12 +4,13 @@ use super::checker::Typed;
 use super::context::{Context, Place};
 use super::gather::{Item, unknown};
 use super::{Compiler, arrange};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{Value, Word};
 use crate::ir::{
     self, ActionId, Contextual, ExprKind as Ir, HookId, KindId, Op, Owner, Role, Routine, Shape, Sort, Subject,
 };
 use crate::syntax::ast::{self, MemberKind, Statement};
-use crate::value::{Value, Word};
 
 impl<'a> Compiler<'a> {
     pub(super) fn lower_behaviour(&mut self) {
@@ -134,7 +135,7 @@ impl<'a> Compiler<'a> {
     fn misplaced(&mut self, item: &Item, home: &str) {
         let first_line = self.sources.text(item.member.span).lines().next().unwrap_or_default().len();
         self.problems.push(
-            Problem::new("misplaced", format!("this belongs in {home}")).at(item.member.span.part(0, first_line)),
+            Problem::new(Code::Misplaced, format!("this belongs in {home}")).at(item.member.span.part(0, first_line)),
         );
     }
 
@@ -167,7 +168,7 @@ impl<'a> Compiler<'a> {
                         .map_or(text(format!("`{name}` cannot be used here.")), |reason| checker.template(reason))
                 });
                 let help = Some(lowering.lower(|_| text(format!("leave out `{name}`"))));
-                lowering.emit(span, Op::Refuse { code: "barred", message, help });
+                lowering.emit(span, Op::Refuse { code: Code::Barred, message, help });
                 lowering.land(skip);
             }
         }
@@ -237,7 +238,7 @@ impl<'a> Compiler<'a> {
                         (field.and_then(|field| self.settable(kind, field)), self.reason(label, item.origin));
                     if field.is_some_and(|field| !self.program[field].domain.ty.has(Shape::NUMBER | Shape::UNKNOWN)) {
                         self.problems
-                            .push(Problem::new("wrong_type", "only a number can be regained").at(item.member.span));
+                            .push(Problem::new(Code::WrongType, "only a number can be regained").at(item.member.span));
                     }
                     let regain = ir::Regain {
                         field,
@@ -315,10 +316,11 @@ impl<'a> Compiler<'a> {
                     .expr
                     .constant()
                     .and_then(Value::amount)
-                    .is_some_and(|interval| interval <= crate::value::Number::ZERO)
+                    .is_some_and(|interval| interval <= crate::base::value::Number::ZERO)
                 {
-                    self.problems
-                        .push(Problem::new("out_of_range", "the interval must be longer than 0 s").at(every.expr.span));
+                    self.problems.push(
+                        Problem::new(Code::OutOfRange, "the interval must be longer than 0 s").at(every.expr.span),
+                    );
                 }
                 read.extend(recalled(&every));
                 ir::Trigger::Every(every)

@@ -2,12 +2,13 @@
 
 use super::checker::{Checker, Typed};
 use super::context::Place;
-use crate::diagnostic::Problem;
-use crate::dice::Reading;
+use crate::base::code::Code;
+use crate::base::dice::Reading;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Measure, Number, Value};
 use crate::ir::{Builtin, ExprKind as Ir, Owner, Question, Role, Shape, Sort, Type, slot};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
-use crate::value::{Arithmetic, Measure, Number, Value};
 
 /// Each function, with an example of its use.
 const FUNCTIONS: [(&str, &str); 21] = [
@@ -45,7 +46,8 @@ impl Checker<'_> {
             _ => {
                 return self.report(
                     span,
-                    Problem::new("syntax", "an operator is missing before this bracket").help("to multiply, write `*`"),
+                    Problem::new(Code::Syntax, "an operator is missing before this bracket")
+                        .help("to multiply, write `*`"),
                 );
             }
         };
@@ -54,7 +56,7 @@ impl Checker<'_> {
             return own;
         }
         let Some((_, example)) = FUNCTIONS.iter().find(|(name, _)| word == *name) else {
-            let problem = Problem::new("unknown_name", format!("there is no function called `{word}`"));
+            let problem = Problem::new(Code::UnknownName, format!("there is no function called `{word}`"));
             return self.report(callee.span, problem.suggest(word.as_str(), FUNCTIONS.map(|function| function.0)));
         };
         let check = |(place, argument)| match place {
@@ -73,7 +75,7 @@ impl Checker<'_> {
         self.builtin(span, word.as_str(), arguments).unwrap_or_else(|| {
             self.report(
                 span,
-                Problem::new("wrong_type", format!("`{word}` cannot be used like this"))
+                Problem::new(Code::WrongType, format!("`{word}` cannot be used like this"))
                     .help(format!("write `{example}`")),
             )
         })
@@ -103,7 +105,7 @@ impl Checker<'_> {
             _ => (name, Builtin::Round),
         };
         let (builtin, ty) = match (name, arguments.len()) {
-            ("min" | "max", 2..=crate::limits::TERMS) => {
+            ("min" | "max", 2..=crate::base::limits::TERMS) => {
                 let operator = if name == "min" { Arithmetic::Min } else { Arithmetic::Max };
                 return arguments.into_iter().reduce(|left, right| self.arithmetic(span, operator, left, right));
             }

@@ -2,13 +2,14 @@
 
 use super::context::{Context, People, Place};
 use super::dice::roll;
-use crate::diagnostic::Problem;
-use crate::dice::Reading;
+use crate::base::code::Code;
+use crate::base::dice::Reading;
+use crate::base::problem::Problem;
+use crate::base::source::{Sources, Span};
+use crate::base::value::{Arithmetic, Measure, Quantifier, Value, Word};
 use crate::ir::{self, ExprKind as Ir, Local, Origin, Program, RuleId, Shape, SystemId, Type};
-use crate::source::{Sources, Span};
 use crate::syntax::ast::{self, ExprKind};
 use crate::syntax::parse_values;
-use crate::value::{Arithmetic, Measure, Quantifier, Value, Word};
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -175,7 +176,7 @@ impl<'a> Checker<'a> {
         };
         let measures = found.shape.measure().zip(expected.shape.measure());
         let code =
-            if measures.is_some_and(|(found, expected)| found != expected) { "wrong_unit" } else { "wrong_type" };
+            if measures.is_some_and(|(found, expected)| found != expected) { Code::WrongUnit } else { Code::WrongType };
         let problem = Problem::new(code, message).mark(span, format!("{needed} is needed here"));
         let figure = written.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == ' ');
         let is_figure =
@@ -206,7 +207,7 @@ impl<'a> Checker<'a> {
         let typed = self.fitted(expr, expected);
         let value = typed.expr.constant().cloned();
         if value.is_none() && !typed.ty.is_unknown() {
-            self.report(expr.span, Problem::new("not_constant", "a plain value is needed here, not a formula"));
+            self.report(expr.span, Problem::new(Code::NotConstant, "a plain value is needed here, not a formula"));
         }
         value
     }
@@ -238,7 +239,7 @@ impl<'a> Checker<'a> {
             ExprKind::Rolled(inner) if self.may_roll() => self.with_rolling(true, |checker| checker.check(inner, hint)),
             ExprKind::Rolled(_) => {
                 let problem =
-                    Problem::new("misplaced", "dice are rolled only in a step, so that their order is certain");
+                    Problem::new(Code::Misplaced, "dice are rolled only in a step, so that their order is certain");
                 self.report(span, problem.help("write `step dice { let roll = rolled 3d6 }`, and use `roll` here"))
             }
             ExprKind::Binary(operator, left, right) => self.binary(span, *operator, left, right, hint),
@@ -318,7 +319,7 @@ impl<'a> Checker<'a> {
             (Some(body), _) => self.check(body, None),
             (None, _) if each.quantifier == Quantifier::All => self.report(
                 span,
-                Problem::new("syntax", "`all` needs a condition").help("write `all x in list: condition`"),
+                Problem::new(Code::Syntax, "`all` needs a condition").help("write `all x in list: condition`"),
             ),
             (None, Some(last)) if !is_test => Typed::new(span, Ir::Local(last.local), last.ty.clone()),
             (None, _) => Typed::constant(span, Value::YesNo(true)),
@@ -341,11 +342,11 @@ pub(super) fn find_spell(
     program: &Program,
     system: SystemId,
     name: &ast::Text,
-) -> Result<crate::value::SheetId, Problem> {
+) -> Result<crate::base::value::SheetId, Problem> {
     let spells = &program[system].spells;
     spells.get(&Word::new(&name.text)).copied().ok_or_else(|| {
         let problem =
-            Problem::new("unknown_spell", format!("{} has no spell called \"{}\"", program[system].name, name.text));
+            Problem::new(Code::UnknownSpell, format!("{} has no spell called \"{}\"", program[system].name, name.text));
         problem.at(name.span).suggest(&name.text, program.suggestable(spells))
     })
 }

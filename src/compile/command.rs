@@ -7,11 +7,12 @@ pub(crate) use super::context::{Context, People, Place};
 pub(crate) use super::dice::unrolled;
 use super::places::Target;
 pub(crate) use super::places::assigning;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Sources;
+use crate::base::value::{Arithmetic, RecordId, Value, Word};
 use crate::ir::{self, KindId, Program, RuleId, Shape, Type};
-use crate::source::Sources;
 use crate::syntax::ast;
-use crate::value::{Arithmetic, RecordId, Value, Word};
 
 pub(crate) struct CommandChecker<'a> {
     pub program: &'a Program,
@@ -41,7 +42,7 @@ impl CommandChecker<'_> {
         let value = check(&mut checker);
         match (scratch.problems.into_iter().next(), value) {
             (None, Some(value)) => Ok(Checked { value, locals: scratch.next_local as usize }),
-            (problem, _) => Err(problem.unwrap_or_else(|| Problem::new("syntax", "this cannot be read"))),
+            (problem, _) => Err(problem.unwrap_or_else(|| Problem::new(Code::Syntax, "this cannot be read"))),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Where an expression stands, and so what it may read and do.
 
+use crate::base::value::{RecordId, Word};
 use crate::ir::{ActionId, KindId, Origin, RuleId, SystemId, Type};
-use crate::value::{RecordId, Word};
 use std::sync::Arc;
 
 /// Where an expression stands, which decides what it may do.

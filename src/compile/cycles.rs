@@ -1,10 +1,11 @@
 //! Which rule reads which: finds loops, chains too deep to run, and the fields that move others' limits.
 
 use super::Compiler;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::value::SheetId;
 use crate::ir::{Expr, ExprKind, Owner, RuleId, Sort, Written};
-use crate::limits;
-use crate::value::SheetId;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -88,7 +89,7 @@ impl Compiler<'_> {
                 self.program[rule].name,
                 limits::RULE_DEPTH
             );
-            self.problems.push(Problem::new("limit", message).at(self.program[rule].span));
+            self.problems.push(Problem::new(Code::Limit, message).at(self.program[rule].span));
         }
         let fields = self.program.rules.iter().filter(|rule| rule.is_writable());
         let mut moving: Vec<RuleId> = fields
@@ -126,9 +127,10 @@ impl Compiler<'_> {
                     .walk()
                     .find(|(expr, _)| matches!(expr.kind, ExprKind::Contextual(crate::ir::Contextual::Clock)))
                 {
-                    let problem = Problem::new("misplaced", "what is regained or repeated cannot depend on `clock`")
-                        .at(timer.expr.span)
-                        .at(clock.span);
+                    let problem =
+                        Problem::new(Code::Misplaced, "what is regained or repeated cannot depend on `clock`")
+                            .at(timer.expr.span)
+                            .at(clock.span);
                     self.problems
                         .push(problem.help("start a `record` for that long, and test whether its `remaining > 0 s`"));
                 }
@@ -141,7 +143,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn cycle(&self, rules: &[RuleId], span: impl Fn(RuleId) -> crate::source::Span) -> Problem {
+    fn cycle(&self, rules: &[RuleId], span: impl Fn(RuleId) -> crate::base::source::Span) -> Problem {
         let mut names: Vec<_> = rules.iter().map(|&rule| format!("`{}`", self.program[rule].name)).collect();
         names.dedup();
         let message = match &names[..] {
@@ -156,7 +158,11 @@ impl Compiler<'_> {
             1 => "use other values only; to build on a rule as it was, write `adjust` and `previous`",
             _ => "give one of them a value that does not depend on the others",
         };
-        rules.iter().take(4).fold(Problem::new("cycle", message), |problem, &rule| problem.at(span(rule))).help(help)
+        rules
+            .iter()
+            .take(4)
+            .fold(Problem::new(Code::Cycle, message), |problem, &rule| problem.at(span(rule)))
+            .help(help)
     }
 
     /// A spell's formulas may read the cast's values, which read the spell.
@@ -183,8 +189,9 @@ impl Compiler<'_> {
         if let Some(mut found) = formulas.iter().find_map(|formula| search(formula.0, &mut visits, reads, |_| 0)) {
             let start = found.iter().position(|&rule| own(rule).is_some()).unwrap_or(0);
             found.rotate_left(start);
-            self.problems
-                .push(self.cycle(&found, |rule| own(rule).map_or(crate::source::Span::NOWHERE, |formula| formula.1)));
+            self.problems.push(
+                self.cycle(&found, |rule| own(rule).map_or(crate::base::source::Span::NOWHERE, |formula| formula.1)),
+            );
         }
     }
 }

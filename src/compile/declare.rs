@@ -2,11 +2,13 @@
 
 use super::Compiler;
 use super::gather::{Item, unknown};
-use crate::diagnostic::{Problem, series};
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Word};
 use crate::ir::{self, Local, Origin, Owner, RuleId, Scope, Shape, Sort, SystemId, Type, VariantId};
-use crate::source::Span;
 use crate::syntax::ast::{self, Edit, ExprKind, MemberKind, Name};
-use crate::value::{Arithmetic, Word};
 
 /// What a rule's value is written as.
 #[derive(Clone)]
@@ -184,7 +186,7 @@ impl<'a> Compiler<'a> {
             return false;
         }
         let problem =
-            Problem::new("duplicate", format!("`{}` is declared twice", name.word)).mark(name.span, "again here");
+            Problem::new(Code::Duplicate, format!("`{}` is declared twice", name.word)).mark(name.span, "again here");
         let help = match rival.span {
             Span::NOWHERE => format!("`{}` is built in; choose another name", name.word),
             _ => format!("to change it, write `replace {} = ...`", name.word),
@@ -203,8 +205,10 @@ impl<'a> Compiler<'a> {
         });
         let id = match shared {
             Some(rival) if self.program[rival].domain.ty != domain.ty => {
-                let problem =
-                    Problem::new("duplicate", format!("two house rules give `{}` different types", field.name.word));
+                let problem = Problem::new(
+                    Code::Duplicate,
+                    format!("two house rules give `{}` different types", field.name.word),
+                );
                 return self
                     .problems
                     .push(problem.at(field.name.span).mark(self.program[rival].span, "the other").help("rename one"));
@@ -236,7 +240,7 @@ impl<'a> Compiler<'a> {
             return;
         }
         if rule.name.word == "d" && rule.parameters.is_some() {
-            let problem = Problem::new("duplicate", "`d(...)` is a die, so no function can be called `d`");
+            let problem = Problem::new(Code::Duplicate, "`d(...)` is a die, so no function can be called `d`");
             self.problems.push(problem.at(rule.name.span).help("choose another name"));
         }
         let system = self.system_of(owner);
@@ -261,7 +265,7 @@ impl<'a> Compiler<'a> {
         let found = self.program.find(self.scope(owner), name.word, item.origin);
         let problem = match found.map(|id| &self.program[id].sort) {
             Some(Sort::Holds(_) | Sort::Kept | Sort::Rolled) => {
-                Problem::new("misplaced", format!("`{}` is not a rule, so it cannot be edited", name.word))
+                Problem::new(Code::Misplaced, format!("`{}` is not a rule, so it cannot be edited", name.word))
                     .at(name.span)
                     .help("to change what is rolled, replace its step: `replace step NAME { ... }`")
             }
@@ -314,7 +318,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn replaced_twice(&mut self, name: Name, [first, second]: [(Origin, Span); 2]) {
         match (first.0, second.0) {
             (a, b) if a == b => {
-                let problem = Problem::new("duplicate", format!("`{}` is replaced twice", name.word));
+                let problem = Problem::new(Code::Duplicate, format!("`{}` is replaced twice", name.word));
                 self.problems.push(problem.mark(second.1, "again here").mark(first.1, "first here"));
             }
             (Some(a), Some(b)) => self.clashes.push(Clash {
@@ -339,7 +343,7 @@ impl<'a> Compiler<'a> {
     /// Moves a rule's body to an unnamed rule, which its new body knows as `previous`.
     fn wrap(&mut self, id: RuleId, origin: Origin, name: Name, body: Body<'a>) {
         if matches!(self.definitions[id.0 as usize].body, Body::Nothing) {
-            let problem = Problem::new("misplaced", format!("`{}` has no default to adjust", name.word));
+            let problem = Problem::new(Code::Misplaced, format!("`{}` has no default to adjust", name.word));
             return self.problems.push(problem.at(name.span).help(format!("write `replace {} = ...`", name.word)));
         }
         let earlier = self.copy(id);
@@ -375,7 +379,7 @@ impl<'a> Compiler<'a> {
             let names: indexmap::IndexSet<_> = clashes.iter().map(|clash| format!("`{}`", clash.name)).collect();
             let message =
                 format!("{first} and {second} cannot both be on: both {} {}", clashes[0].verb, series(names, "and"));
-            let problem = Problem::new("clash", message).at(clashes[0].spans[0]).at(clashes[0].spans[1]);
+            let problem = Problem::new(Code::Clash, message).at(clashes[0].spans[0]).at(clashes[0].spans[1]);
             self.problems.push(problem.help("leave one of them out"));
         }
     }

@@ -1,12 +1,13 @@
 //! Dice in expressions. Under `rolled` they become numbers; anywhere else, a formula with dice in it is dice.
 
 use super::checker::{Checker, Typed};
-use crate::diagnostic::Problem;
-use crate::dice::{Keep, Reading};
+use crate::base::code::Code;
+use crate::base::dice::{Keep, Reading};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Addend, Arithmetic, Measure, Operation, Value};
 use crate::ir::{self, ExprKind as Ir, Shape, Type};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind};
-use crate::value::{Addend, Arithmetic, Measure, Operation, Value};
 use std::sync::Arc;
 
 impl Checker<'_> {
@@ -18,19 +19,19 @@ impl Checker<'_> {
         let operation = Operation::Dice(Arc::new(dice.term.clone()), parameters);
         let made = match constants(&figures).map(|figures| operation.as_dice(&figures, Measure::Plain)) {
             Some(Ok(Some(made))) => Typed::constant(span, made),
-            Some(Err(trouble)) => return self.report(span, Problem::new("impossible_dice", trouble.to_string())),
+            Some(Err(trouble)) => return self.report(span, Problem::new(Code::ImpossibleDice, trouble.to_string())),
             Some(Ok(None)) | None => Typed::new(span, Ir::Apply(operation, figures), Shape::DICE),
         };
         if let Some(Addend::Term(term)) = made.expr.constant().and_then(Value::dice).and_then(|dice| dice.lone())
             && let Err(fault) = term.check_as_written()
         {
-            return self.report(span, Problem::new("impossible_dice", fault));
+            return self.report(span, Problem::new(Code::ImpossibleDice, fault));
         }
         match (dice.term.has_several_counts(), self.rolling) {
             (false, _) => made,
             (true, true) => Typed::new(span, Ir::Roll(made.boxed()), Type::from(Shape::WHOLE).list()),
             (true, false) => {
-                let problem = Problem::new("misplaced", "dice that count several kinds of face are rolled at once");
+                let problem = Problem::new(Code::Misplaced, "dice that count several kinds of face are rolled at once");
                 self.report(span, problem.help("write `let hits, ones = rolled 5d10 counting 8..10, 1`"))
             }
         }
@@ -74,7 +75,7 @@ impl Checker<'_> {
 
     fn faces_or_total(&self, total: &ast::Expr, function: &str) -> Problem {
         let written = self.sources.text(total.span);
-        let problem = Problem::new("ambiguous_dice", format!("`{written}` is one total, and faces are needed here"));
+        let problem = Problem::new(Code::AmbiguousDice, format!("`{written}` is one total, and faces are needed here"));
         let mut copy = total.clone();
         match &copy.dice_mut()[..] {
             [only] if matches!(function, "highest" | "lowest" | "count") && only.term.counting.is_empty() => {
@@ -90,7 +91,7 @@ impl Checker<'_> {
     pub(super) fn not_rolled(&mut self, dice: &Typed) -> Typed {
         self.needs_roll = true;
         let span = dice.expr.span;
-        let problem = Problem::new("wrong_type", format!("`{}` is dice", self.sources.text(span)));
+        let problem = Problem::new(Code::WrongType, format!("`{}` is dice", self.sources.text(span)));
         self.report(
             span,
             problem.mark(span, "a number is needed here").help("dice are rolled in a step, with `rolled`"),

@@ -3,9 +3,10 @@
 use super::Compiler;
 use super::context::{Context, Place};
 use super::gather::unknown;
-use crate::diagnostic::{Problem, closest};
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::{Problem, closest};
 use crate::ir::{Domain, Shape, SystemId, Type};
-use crate::limits;
 use crate::syntax::ast::{self, Alternative, ExprKind, Name};
 
 const SHAPES: [(&str, Shape); 8] = [
@@ -41,7 +42,7 @@ impl<'a> Compiler<'a> {
         depth: usize,
     ) -> Type {
         if depth > limits::NESTING {
-            self.problems.push(Problem::new("cycle", "this type is made from itself").at(written.span));
+            self.problems.push(Problem::new(Code::Cycle, "this type is made from itself").at(written.span));
             return Type::unknown();
         }
         let mut ty = Type::default();
@@ -136,7 +137,7 @@ impl<'a> Compiler<'a> {
 
 fn type_among_words(name: Name) -> Problem {
     let word = name.word;
-    Problem::new("ambiguous", format!("`{word}` is the name of a type, but here it follows a word"))
+    Problem::new(Code::Ambiguous, format!("`{word}` is the name of a type, but here it follows a word"))
         .at(name.span)
         .help(format!("for the word, write `word {word}`; for the type, put `{word}` before the words"))
 }

@@ -1,9 +1,10 @@
 //! Folds groups, `in` blocks and `with` blocks into one list of members for each kind and action.
 
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::Word;
 use crate::ir::{Names, Origin, Program, SystemId};
 use crate::syntax::ast::{self, Member, MemberKind, Name, PartSort};
-use crate::value::Word;
 use rustc_hash::FxHashSet;
 
 /// A member, with who wrote it and whether that house rule is on.
@@ -165,7 +166,7 @@ impl<'a> Gathered<'a> {
 }
 
 pub(super) fn unknown<S: AsRef<str>>(what: &str, name: Name, known: impl IntoIterator<Item = S>) -> Problem {
-    Problem::new("unknown_name", format!("there is no {what} called `{}`", name.word))
+    Problem::new(Code::UnknownName, format!("there is no {what} called `{}`", name.word))
         .at(name.span)
         .suggest(name.word.as_str(), known)
 }

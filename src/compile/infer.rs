@@ -90,7 +90,7 @@ impl Compiler<'_> {
 }
 
 impl Checker<'_> {
-    fn definition(&mut self, definition: &Definition, span: crate::source::Span) -> Option<Typed> {
+    fn definition(&mut self, definition: &Definition, span: crate::base::source::Span) -> Option<Typed> {
         let earlier = definition.previous.map(|previous| self.type_of(previous)).filter(|ty| !ty.has(Shape::UNKNOWN));
         let typed = match (&definition.body, &definition.expected) {
             (Body::Nothing | Body::Let { .. }, _) => return None,

@@ -3,11 +3,12 @@
 use super::declare::Body as RuleBody;
 use super::gather::{Body, Gathered, Item, Part};
 use super::{Compiler, SystemInput};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Value, Word};
 use crate::ir::{self, KindId, Names, Owner, Role, RuleId, Shape, Sort, SystemId, Type, VariantId};
-use crate::source::Span;
 use crate::syntax::ast::{self, MemberKind, Name, PartSort};
-use crate::value::{Value, Word};
 
 /// Events that every system has.
 const EVENTS: [&str; 4] = ["success", "failure", "end", "always"];
@@ -138,7 +139,7 @@ impl<'a> Compiler<'a> {
                     maybe(Shape::DURATION.into()),
                     "The moment on the clock when its time is up.",
                 );
-                self.program[due].domain.low = Some(self.constant(Value::seconds(crate::value::Number::ZERO)));
+                self.program[due].domain.low = Some(self.constant(Value::seconds(crate::base::value::Number::ZERO)));
                 self.builtin(
                     kind,
                     "began",
@@ -218,7 +219,8 @@ impl<'a> Compiler<'a> {
         };
         if !fault.is_empty() {
             self.problems.push(
-                Problem::new("misplaced", format!("`{}` cannot be declared here", name.word)).mark(name.span, fault),
+                Problem::new(Code::Misplaced, format!("`{}` cannot be declared here", name.word))
+                    .mark(name.span, fault),
             );
             return None;
         }

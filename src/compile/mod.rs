@@ -23,11 +23,11 @@ mod sheets;
 mod steps;
 mod tables;
 
-use crate::diagnostic::Problem;
+use crate::base::problem::Problem;
+use crate::base::source::Sources;
+use crate::base::value::Word;
 use crate::ir::{self, Formula, Names, Origin, Program, ReasonId, SystemId};
-use crate::source::Sources;
 use crate::syntax::ast;
-use crate::value::Word;
 use checker::{Checker, Scratch};
 use context::Context;
 
@@ -67,7 +67,7 @@ struct Compiler<'a> {
 pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
     let mut compiler = Compiler {
         sources: input.sources,
-        program: Program { suggestions_left: crate::limits::SUGGESTIONS.into(), ..Program::default() },
+        program: Program { suggestions_left: crate::base::limits::SUGGESTIONS.into(), ..Program::default() },
         problems: Vec::new(),
         gathered: Vec::new(),
         definitions: Vec::new(),
@@ -93,9 +93,7 @@ pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
     let mut problems = compiler.problems;
     // A group's mistake is found again in each action that includes it.
     let mut seen = rustc_hash::FxHashSet::default();
-    problems.retain(|problem| {
-        seen.insert((problem.code, problem.marks.first().map(|mark| mark.0).ok_or(problem.message.clone())))
-    });
+    problems.retain(|problem| seen.insert((problem.code(), problem.place().ok_or_else(|| problem.words().message))));
     (compiler.program, problems)
 }
 

@@ -2,11 +2,12 @@
 
 use super::checker::{Checker, Typed};
 use super::context::Place;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Value, Word};
 use crate::ir::{Builtin, Contextual, ExprKind as Ir, KindId, Owner, Role, RuleId, Shape, Sort, Subject, Type, slot};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
-use crate::value::{Arithmetic, Value, Word};
 
 type Arguments<'a> = Option<&'a [ast::Expr]>;
 
@@ -38,7 +39,7 @@ impl Checker<'_> {
         let about = self.context.about.as_ref().map(|(field, owner)| format!("the {} of {owner}", field.spoken()));
         if let Some(hint) = hint.filter(|_| about.is_some() || self.context.place == Place::Constant) {
             let problem =
-                Problem::new("unknown_name", format!("{} cannot be `{written}`", about.unwrap_or("this".into())));
+                Problem::new(Code::UnknownName, format!("{} cannot be `{written}`", about.unwrap_or("this".into())));
             let problem = problem.mark(span, format!("{} is needed here", hint.describe(self.program)));
             if hint.items().has(Shape::TEXT) || hint.items().kind.is_some() {
                 return problem.help(format!("put it in quotes: `\"{written}\"`"));
@@ -48,7 +49,7 @@ impl Checker<'_> {
                 return problem.suggest(written, hinted);
             }
         }
-        let problem = Problem::new("unknown_name", format!("nothing here is called `{written}`")).at(span);
+        let problem = Problem::new(Code::UnknownName, format!("nothing here is called `{written}`")).at(span);
         if !self.program.take_suggestion() {
             return problem;
         }
@@ -92,7 +93,7 @@ impl Checker<'_> {
             }
             Some((_, holder)) => problem.help(format!("did you mean `{holder}.{word}`?")),
             None => match problem.clone().suggest(written, &known) {
-                suggested if suggested.help.as_ref().is_some_and(|help| help.starts_with("did")) => suggested,
+                suggested if suggested.fix.is_some() => suggested,
                 _ if !hinted.is_empty() => problem.suggest(written, hinted),
                 _ if self.context.place == Place::Spell && hint.is_none_or(|hint| hint.has(Shape::NUMBER)) => {
                     problem.help(format!("to let the caster pick it, add `choose {word}: 1..5`"))
@@ -139,7 +140,7 @@ impl Checker<'_> {
             return Some(match (context.place, &program[rule].sort) {
                 (Place::Spell | Place::Effect, Sort::Function(_)) => self.report(
                     span,
-                    Problem::new("misplaced", format!("`{word}` belongs to the action, and a spell cannot use it")),
+                    Problem::new(Code::Misplaced, format!("`{word}` belongs to the action, and a spell cannot use it")),
                 ),
                 (Place::Spell | Place::Effect, _) => Typed::new(span, Ir::Recall(word), self.type_of(rule)),
                 _ => self.read(span, None, rule, arguments),
@@ -238,10 +239,10 @@ impl Checker<'_> {
                 Ir::Call(base.map(Typed::boxed), id, arguments)
             }
             (Sort::Function(parameters), ..) => {
-                let needed = crate::diagnostic::counted(parameters.len(), "value");
+                let needed = crate::base::diagnostic::counted(parameters.len(), "value");
                 return self.report(
                     span,
-                    Problem::new("wrong_count", format!("`{}` needs {needed} in brackets after it", rule.name)),
+                    Problem::new(Code::WrongCount, format!("`{}` needs {needed} in brackets after it", rule.name)),
                 );
             }
             (_, Some(base), Some([target])) if of_spell => {
@@ -249,8 +250,10 @@ impl Checker<'_> {
                 Ir::Aimed(Box::new(target), Typed::new(span, Ir::Get(base.boxed(), id), ty.clone()).boxed())
             }
             (_, _, Some(_)) => {
-                return self
-                    .report(span, Problem::new("wrong_count", format!("`{}` takes nothing in brackets", rule.name)));
+                return self.report(
+                    span,
+                    Problem::new(Code::WrongCount, format!("`{}` takes nothing in brackets", rule.name)),
+                );
             }
             (_, Some(base), None) => Ir::Get(base.boxed(), id),
             (_, None, None) => Ir::Cell(id),
@@ -273,7 +276,7 @@ impl Checker<'_> {
                 if capitalised && self.lookup(Name { word: name, span: base.span }, None).is_none() =>
             {
                 let written = self.sources.text(base.span).trim_matches('"');
-                let problem = Problem::new("unknown_character", format!("nobody at the table is called {written}"));
+                let problem = Problem::new(Code::UnknownCharacter, format!("nobody at the table is called {written}"));
                 let help = self.part_called(name).map(|(owner, part)| format!("write `{owner}.{part}`"));
                 self.report(base.span, help.into_iter().fold(problem.suggest(written, people.names()), Problem::help))
             }
@@ -300,7 +303,7 @@ impl Checker<'_> {
             }
             let written = self.sources.text(base.expr.span);
             let problem = Problem::new(
-                "wrong_type",
+                Code::WrongType,
                 format!("`{written}` is {}, which has no fields", base.ty.describe(self.program)),
             );
             let help = format!(
@@ -315,7 +318,7 @@ impl Checker<'_> {
         }
         if !self.has_property(kind, name.word) {
             let known = self.program.visible(&declared.scope).map(|rule| self.program[rule].name);
-            let problem = Problem::new("unknown_field", format!("a {} has no `{}`", declared.name, name.word));
+            let problem = Problem::new(Code::UnknownField, format!("a {} has no `{}`", declared.name, name.word));
             let problem = match self.part_called(name.word) {
                 Some((_, part)) => problem.help(format!("write `{part}`")),
                 None => problem
@@ -357,7 +360,7 @@ impl Checker<'_> {
             let written = self.sources.text(base.expr.span);
             return self.report(
                 span,
-                Problem::new("wrong_type", format!("`{written}` is {}, not a list", base.ty.describe(self.program))),
+                Problem::new(Code::WrongType, format!("`{written}` is {}, not a list", base.ty.describe(self.program))),
             );
         }
         let by_name = item.kind.is_some() && !key.ty.has(Shape::NUMBER);

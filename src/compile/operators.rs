@@ -1,12 +1,13 @@
 //! The types of operators. Constants are folded as they are met.
 
 use super::checker::{Checker, Typed};
-use crate::diagnostic::Problem;
-use crate::dice::Reading;
+use crate::base::code::Code;
+use crate::base::dice::Reading;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Comparison, Measure};
 use crate::ir::{ExprKind as Ir, Shape, Type};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Operator};
-use crate::value::{Arithmetic, Comparison, Measure};
 
 impl Checker<'_> {
     pub(super) fn binary(
@@ -57,7 +58,7 @@ impl Checker<'_> {
         let kinds = earlier.items().kind.zip(next.ty.items().kind);
         if measures.is_some_and(|(a, b)| a != b) || kinds.is_some_and(|(a, b)| a != b) {
             let (found, earlier) = (next.ty.describe(self.program), earlier.describe(self.program));
-            let code = if kinds.is_some() { "wrong_type" } else { "wrong_unit" };
+            let code = if kinds.is_some() { Code::WrongType } else { Code::WrongUnit };
             return self
                 .report(
                     next.expr.span,
@@ -78,7 +79,8 @@ impl Checker<'_> {
         }
         self.needs_roll |= left.has(Shape::ANY_DICE) || right.has(Shape::ANY_DICE);
         if !sets.iter().any(|set| within(left, set) && within(right, set)) {
-            let code = if left.has(Shape::AMOUNT) && right.has(Shape::AMOUNT) { "wrong_unit" } else { "wrong_type" };
+            let code =
+                if left.has(Shape::AMOUNT) && right.has(Shape::AMOUNT) { Code::WrongUnit } else { Code::WrongType };
             let message =
                 format!("this compares {} with {}", left.describe(self.program), right.describe(self.program));
             self.report(span, Problem::new(code, message).mark(span, "these can never be the same"));
@@ -101,7 +103,7 @@ impl Checker<'_> {
             return self.not_rolled(operand);
         }
         let (written, found) = (self.sources.text(operand.expr.span), operand.ty.describe(self.program));
-        let problem = Problem::new("wrong_type", format!("`{written}` is {found}"))
+        let problem = Problem::new(Code::WrongType, format!("`{written}` is {found}"))
             .mark(operand.expr.span, "a number is needed here");
         self.report(operand.expr.span, problem)
     }
@@ -111,7 +113,7 @@ impl Checker<'_> {
         if let (Some(a), Some(b), false) = (left.expr.constant(), right.expr.constant(), ty.is_unknown()) {
             return match operator.apply(a, b) {
                 Ok(value) => Typed::constant(span, value),
-                Err(trouble) => self.report(span, Problem::new("arithmetic", trouble.to_string())),
+                Err(trouble) => self.report(span, Problem::new(Code::Arithmetic, trouble.to_string())),
             };
         }
         let is_counts = |operand: &Typed| matches!(operand.expr.kind, Ir::Roll(_)) && operand.ty.item.is_some();
@@ -142,7 +144,7 @@ impl Checker<'_> {
                 Arithmetic::Power => format!("{a} cannot be raised to {b}"),
                 Arithmetic::Min | Arithmetic::Max => format!("{a} cannot be compared with {b}"),
             };
-            let problem = Problem::new("wrong_unit", message).at(span);
+            let problem = Problem::new(Code::WrongUnit, message).at(span);
             return self
                 .report(
                     span,

@@ -2,10 +2,11 @@
 
 use super::checker::{Checker, Typed};
 use super::context::Place;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{Arithmetic, AssignMode, Number, Value};
 use crate::ir::{self, ExprKind as Ir, Local, Owner, RuleId, Sort, Type};
 use crate::syntax::ast;
-use crate::value::{Arithmetic, AssignMode, Number, Value};
 
 pub(super) enum Target {
     Variable(Local),
@@ -21,7 +22,7 @@ impl Checker<'_> {
     pub(super) fn target(&mut self, place: &ast::Expr) -> Option<(Target, Type)> {
         let Typed { expr, ty } = self.check(place, None);
         let written = self.sources.text(place.span);
-        let fixed = |why: &str| Problem::new("not_writable", format!("`{written}` cannot be changed: {why}"));
+        let fixed = |why: &str| Problem::new(Code::NotWritable, format!("`{written}` cannot be changed: {why}"));
         let problem = match expr.kind {
             _ if ty.is_unknown() => return None,
             Ir::Local(local)
@@ -51,7 +52,7 @@ impl Checker<'_> {
                     ty.kind.iter().flat_map(|&kind| &self.program[kind].slots).map(|&field| &self.program[field]);
                 let fields = slots.filter(|field| field.is_writable()).map(|field| format!("`.{}`", field.name));
                 fixed("it is a whole part")
-                    .help(format!("add one of its fields: {}", crate::diagnostic::series(fields, "or")))
+                    .help(format!("add one of its fields: {}", crate::base::diagnostic::series(fields, "or")))
             }
             _ => fixed("only the fields of characters, their parts and the scene can be"),
         };
@@ -65,7 +66,7 @@ impl Checker<'_> {
         if operator.is_some() && ty.item.is_none() && ty.shape.measure().is_none() {
             self.report(
                 value.span,
-                Problem::new("wrong_type", format!("nothing can be added to {}", ty.describe(self.program)))
+                Problem::new(Code::WrongType, format!("nothing can be added to {}", ty.describe(self.program)))
                     .help("write `=`"),
             );
         }

@@ -1,11 +1,13 @@
 //! A name that is defined more than once: copies merge, and an `amend` chooses between definitions that differ.
 
-use crate::diagnostic::{Problem, series};
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::base::source::Sources;
+use crate::base::value::fold;
 use crate::ir::SystemId;
-use crate::source::Sources;
 use crate::syntax::ast::{Entry, Sheet, SheetKind};
 use crate::syntax::lexer;
-use crate::value::fold;
 use indexmap::IndexMap;
 
 /// One entry of a sheet.
@@ -72,7 +74,7 @@ pub(super) fn settle<'a>(
         ),
     };
     let again = &stranger.map_or(rival.0, |stranger| stranger.1).name;
-    let problem = Problem::new("duplicate", format!("the {noun} \"{}\" is defined twice", again.text));
+    let problem = Problem::new(Code::Duplicate, format!("the {noun} \"{}\" is defined twice", again.text));
     Err(problem.mark(again.span, "again here").mark(first.name.span, "first here").help(help))
 }
 

@@ -2,10 +2,11 @@
 
 use super::Compiler;
 use super::context::{Context, Place};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::Word;
 use crate::ir::{Need, SystemId};
 use crate::syntax::ast::{self, ExprKind, Operator};
-use crate::value::Word;
 
 impl Compiler<'_> {
     pub(super) fn need(&mut self, system: SystemId, written: &ast::Expr) -> Need {
@@ -20,7 +21,7 @@ impl Compiler<'_> {
             ExprKind::Text(name) => {
                 if self.program.learning(system).is_none() {
                     let problem = Problem::new(
-                        "misplaced",
+                        Code::Misplaced,
                         format!("nobody learns spells in {}, so none can be required", self.program[system].name),
                     );
                     self.problems

@@ -3,13 +3,14 @@
 use super::Compiler;
 use super::checker::{Typed, find_spell};
 use super::context::{Context, Place};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{SheetId, Value, Word};
 use crate::ir::{
     self, Choice, Domain, ExprKind as Ir, KindId, Role, RuleId, Setting, Sort, Subject, SystemId, Written, slot,
 };
-use crate::source::Span;
 use crate::syntax::ast::{self, Entry, Name, SheetKind};
-use crate::value::{SheetId, Value, Word};
 
 /// A sheet's entries: its own, then those of each `amend`.
 pub(super) type Layers<'a> = Vec<&'a [Entry]>;
@@ -56,7 +57,7 @@ impl<'a> Compiler<'a> {
                 if is_spell { (&self.program[system].spells, "spell") } else { (&self.program.people, "character") };
             match (known.get(&key), sheet.amends) {
                 _ if key == "" => {
-                    self.problems.push(Problem::new("no_name", format!("a {noun} needs a name")).at(name.span))
+                    self.problems.push(Problem::new(Code::NoName, format!("a {noun} needs a name")).at(name.span))
                 }
                 (Some(&id), true) => {
                     layers[id.0 as usize].push(&sheet.entries);
@@ -67,7 +68,7 @@ impl<'a> Compiler<'a> {
                 }
                 (None, true) => {
                     let problem =
-                        Problem::new("unknown_name", format!("there is no {noun} \"{}\" to amend", name.text))
+                        Problem::new(Code::UnknownName, format!("there is no {noun} \"{}\" to amend", name.text))
                             .at(name.span);
                     self.problems.push(problem.suggest(&name.text, self.program.suggestable(known)));
                 }
@@ -176,16 +177,17 @@ impl<'a> Compiler<'a> {
         let found = program.field(kind, word);
         let problem = match found.map(|field| &program[field].sort) {
             Some(Sort::Field | Sort::Starting) => return found,
-            Some(Sort::Holds(_)) => Problem::new("not_writable", format!("`{word}` is a part, not a field"))
+            Some(Sort::Holds(_)) => Problem::new(Code::NotWritable, format!("`{word}` is a part, not a field"))
                 .help(format!("write `{word} \"Name\": ...`")),
             Some(_) => {
-                Problem::new("not_writable", format!("`{word}` is worked out by the rules, so it cannot be written"))
+                Problem::new(Code::NotWritable, format!("`{word}` is worked out by the rules, so it cannot be written"))
             }
             None => {
                 let fields = program.visible(&program[kind].scope).filter(|&field| program[field].is_writable());
                 let message =
                     format!("a {} has no field `{word}` in {}", program[kind].name, program[program[kind].system].name);
-                Problem::new("unknown_field", message).suggest(word.as_str(), fields.map(|field| program[field].name))
+                Problem::new(Code::UnknownField, message)
+                    .suggest(word.as_str(), fields.map(|field| program[field].name))
             }
         };
         self.problems.push(problem.at(name.span));
@@ -206,7 +208,7 @@ impl<'a> Compiler<'a> {
                     self.set(id, field, value, context);
                 }
                 None => self.problems.push(
-                    Problem::new("unknown_field", format!("a {} takes no value", self.program[kind].name))
+                    Problem::new(Code::UnknownField, format!("a {} takes no value", self.program[kind].name))
                         .at(value.span),
                 ),
             }
@@ -242,8 +244,10 @@ impl<'a> Compiler<'a> {
                             || PartEntry { kind: part_kind, name, layer: usize::MAX, first: None, layers: Vec::new() };
                         let found = parts.entry((part_kind, Word::new(&name.text))).or_insert_with(new);
                         if std::mem::replace(&mut found.layer, layer) == layer {
-                            let problem =
-                                Problem::new("duplicate", format!("{} \"{}\" is written twice", part.word, name.text));
+                            let problem = Problem::new(
+                                Code::Duplicate,
+                                format!("{} \"{}\" is written twice", part.word, name.text),
+                            );
                             self.problems
                                 .push(problem.mark(name.span, "again here").mark(found.name.span, "first here"));
                         }
@@ -269,7 +273,7 @@ impl<'a> Compiler<'a> {
         }
         // A field that seems to be missing is most likely the one that was mistyped.
         let is_broken = layers.iter().any(|entries| entries.iter().any(|entry| matches!(entry, Entry::Broken)));
-        if !is_broken && !self.problems[problems..].iter().any(|problem| problem.code == "unknown_field") {
+        if !is_broken && !self.problems[problems..].iter().any(|problem| problem.code() == Code::UnknownField) {
             self.report_missing(id, &written);
         }
         self.fill_parts(id, parts.into_values(), context);
@@ -298,7 +302,7 @@ impl<'a> Compiler<'a> {
             let message = format!(
                 "{} has no {}",
                 sheet.name,
-                crate::diagnostic::series(missing.iter().map(|name| format!("`{name}`")), "or")
+                crate::base::diagnostic::series(missing.iter().map(|name| format!("`{name}`")), "or")
             );
             let or_ask = if self.program[sheet.kind].role == Role::Spell {
                 format!(", or `{first}: ask` to give it at each cast")
@@ -306,7 +310,7 @@ impl<'a> Compiler<'a> {
                 String::new()
             };
             self.problems.push(
-                Problem::new("missing_field", message).at(sheet.span).help(format!("add `{first}: ...`{or_ask}")),
+                Problem::new(Code::MissingField, message).at(sheet.span).help(format!("add `{first}: ...`{or_ask}")),
             );
         }
     }
@@ -320,7 +324,7 @@ impl<'a> Compiler<'a> {
         let found = parts.clone().find(|part| part.0 == name.word).map(|part| part.1);
         if found.is_none() {
             let problem =
-                Problem::new("unknown_field", format!("a {} has no part `{}`", program[holder].name, name.word))
+                Problem::new(Code::UnknownField, format!("a {} has no part `{}`", program[holder].name, name.word))
                     .at(name.span);
             self.problems.push(match program.field(holder, name.word) {
                 Some(_) => problem.help(format!("`{0}` is a field: write `{0}: ...`", name.word)),
@@ -377,13 +381,14 @@ impl<'a> Compiler<'a> {
                         rule.name.spoken(),
                         self.program[id].name
                     );
-                    return self.problems.push(Problem::new("out_of_range", message).at(value.span));
+                    return self.problems.push(Problem::new(Code::OutOfRange, message).at(value.span));
                 }
                 Written::Constant(constant)
             }
             _ if context.place == Place::Constant => {
                 return self.problems.push(
-                    Problem::new("not_constant", "a character's field is a plain value, not a formula").at(value.span),
+                    Problem::new(Code::NotConstant, "a character's field is a plain value, not a formula")
+                        .at(value.span),
                 );
             }
             _ => Written::Formula(self.formula(expr)),
@@ -399,10 +404,10 @@ impl<'a> Compiler<'a> {
 }
 
 fn repeated(name: Name, earlier: Span) -> Problem {
-    let problem = Problem::new("duplicate", format!("`{}` is written twice", name.word));
+    let problem = Problem::new(Code::Duplicate, format!("`{}` is written twice", name.word));
     problem.mark(name.span, "again here").mark(earlier, "first here").help("keep one of them")
 }
 
 fn only_in_spells(what: &str, span: Span) -> Problem {
-    Problem::new("misplaced", format!("{what} belongs in a spell")).at(span)
+    Problem::new(Code::Misplaced, format!("{what} belongs in a spell")).at(span)
 }

@@ -8,13 +8,14 @@ use super::checker::{Checker, Scratch, Typed};
 use super::context::{Context, Place};
 use super::gather::{Item, unknown};
 use super::places::{Target, assigning};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Value, Word};
 use crate::ir::{
     self, Builtin, ExprKind as Ir, Formula, Instruction, Local, Op, ReasonId, Role, Routine, RuleId, Shape, Sort, Type,
 };
-use crate::source::Span;
 use crate::syntax::ast::{self, MemberKind, Name, Statement, StatementKind};
-use crate::value::{Arithmetic, AssignMode, Value, Word};
 use making::misplaced;
 
 pub(super) struct Lowering<'c, 'a> {
@@ -119,7 +120,7 @@ impl<'a> Lowering<'_, 'a> {
     pub fn refuse(&mut self, span: Span, refusal: &ast::Refusal) {
         let message = self.lower(|checker| checker.template(&refusal.message));
         let help = refusal.help.as_ref().map(|help| self.lower(|checker| checker.template(help)));
-        self.emit(span, Op::Refuse { code: "refused", message, help });
+        self.emit(span, Op::Refuse { code: Code::Refused, message, help });
     }
 
     /// A step, whose values are `none` if it passes them by.
@@ -206,7 +207,8 @@ impl<'a> Lowering<'_, 'a> {
                 if !entry.ty.is_unknown()
                     && entry.ty.items().kind.is_none_or(|kind| checker.program[kind].role != Role::Entry)
                 {
-                    checker.report(span, Problem::new("wrong_type", "only a running spell or a record can be ended"));
+                    checker
+                        .report(span, Problem::new(Code::WrongType, "only a running spell or a record can be ended"));
                 }
                 entry.expr
             })),
@@ -216,15 +218,14 @@ impl<'a> Lowering<'_, 'a> {
                 return self
                     .compiler
                     .problems
-                    .push(Problem::new("misplaced", "this belongs in a step of an action").at(span));
+                    .push(Problem::new(Code::Misplaced, "this belongs in a step of an action").at(span));
             }
             StatementKind::Fire(event, on) => {
                 let events = &self.compiler.program[system].events;
                 if !events.contains(&event.word) {
-                    let mut problem = unknown("event", *event, events);
-                    problem.help =
-                        problem.help.map(|help| format!("{help} (a new one is declared with `events {}`)", event.word));
-                    self.compiler.problems.push(problem);
+                    let problem = unknown("event", *event, events);
+                    let postscript = format!("a new one is declared with `events {}`", event.word);
+                    self.compiler.problems.push(problem.postscript(postscript));
                 }
                 Op::Fire(event.word, on.as_ref().map(|on| self.lower(|checker| checker.expect(on, &people))))
             }
@@ -257,7 +258,7 @@ impl<'a> Lowering<'_, 'a> {
         let value = self.checking(|checker| checker.check(value, None));
         if names.len() > 1 && value.ty.item.is_none() && !value.ty.is_unknown() {
             self.compiler.problems.push(
-                Problem::new("wrong_type", "several names need a list, with one item for each").at(value.expr.span),
+                Problem::new(Code::WrongType, "several names need a list, with one item for each").at(value.expr.span),
             );
         }
         if let (true, Some(action)) = (self.names_values, self.context.action) {

@@ -1,11 +1,13 @@
 //! Cases, tables, ladders and sums.
 
 use super::checker::{Checker, Typed};
-use crate::diagnostic::{Problem, counted};
+use crate::base::code::Code;
+use crate::base::diagnostic::counted;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Value};
 use crate::ir::{self, ExprKind as Ir, Origin, Pattern, Shape, Type};
-use crate::source::Span;
 use crate::syntax::ast;
-use crate::value::{Arithmetic, Value};
 
 impl Checker<'_> {
     pub(super) fn guards(
@@ -40,7 +42,7 @@ impl Checker<'_> {
         let typed = self.check(written, Some(key));
         self.comparable(written.span, key, &typed.ty);
         if typed.expr.constant().is_none() && !typed.ty.is_unknown() {
-            let problem = Problem::new("not_constant", "a row starts with a plain value, not a formula");
+            let problem = Problem::new(Code::NotConstant, "a row starts with a plain value, not a formula");
             self.report(written.span, problem.help("for conditions, write `cases { condition: result }`"));
         }
         typed.expr.constant().cloned()
@@ -56,7 +58,10 @@ impl Checker<'_> {
                     && from > to
                 {
                     let help = format!("write `{}..{}`", self.sources.text(high.span), self.sources.text(low.span));
-                    self.report(low.span.to(high.span), Problem::new("table", "this range runs backwards").help(help));
+                    self.report(
+                        low.span.to(high.span),
+                        Problem::new(Code::Table, "this range runs backwards").help(help),
+                    );
                 }
                 Pattern::Range(ends.0, ends.1)
             }
@@ -66,7 +71,7 @@ impl Checker<'_> {
     fn has_cells(&mut self, row: &ast::Row, needed: usize) -> bool {
         if row.cells.len() != needed {
             let message = format!("this row has {}, and the table needs {needed}", counted(row.cells.len(), "cell"));
-            self.report(row.span, Problem::new("table", message));
+            self.report(row.span, Problem::new(Code::Table, message));
         }
         row.cells.len() == needed
     }
@@ -76,7 +81,7 @@ impl Checker<'_> {
         let mut key = self.check(&table.key, None);
         if key.ty.has(Shape::ANY_DICE) && !key.ty.has(Shape::AMOUNT) {
             let problem =
-                Problem::new("wrong_type", "a table is read by a number, and these dice have not been rolled");
+                Problem::new(Code::WrongType, "a table is read by a number, and these dice have not been rolled");
             key = self.report(
                 table.key.span,
                 problem.help("roll them in a step, as in `let mishap = rolled 1d6`, and write `by mishap`"),
@@ -121,7 +126,7 @@ impl Checker<'_> {
             let (([ast::Pattern::Is(written)], _) | ([ast::Pattern::Range(Some(written), None)], true), None) =
                 ((&row.patterns[..], index + 1 == ladder.rows.len()), &ladder.columns)
             else {
-                let problem = Problem::new("table", "each rung of a ladder is one value and its price");
+                let problem = Problem::new(Code::Table, "each rung of a ladder is one value and its price");
                 self.report(row.span, problem.help("write `30 yd: +1`; the last rung may be `1 mile or more: +4`"));
                 continue;
             };
@@ -129,7 +134,7 @@ impl Checker<'_> {
             let (Some(rung), Some(price)) = (self.key_value(written, &key.ty), price) else { continue };
             let below = rungs.iter().rev().find_map(|rung| rung.key.amount());
             if below.zip(rung.amount()).is_some_and(|(below, rung)| rung <= below) {
-                self.report(written.span, Problem::new("table", "the rungs of a ladder go from small to large"));
+                self.report(written.span, Problem::new(Code::Table, "the rungs of a ladder go from small to large"));
             }
             shape |= Shape::of(&price);
             rungs.extend(price.amount().map(|price| ir::Rung { key: rung, price }));
@@ -174,5 +179,5 @@ impl Checker<'_> {
 }
 
 fn after_else() -> Problem {
-    Problem::new("table", "nothing after `else` can ever be reached").help("put `else` last")
+    Problem::new(Code::Table, "nothing after `else` can ever be reached").help("put `else` last")
 }

@@ -1,9 +1,10 @@
 //! An action from start to finish: its options, its checks, its steps.
 
 use super::{Fault, FaultKind, Outcome, Run};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, SheetId, Value, Word};
 use crate::ir::{ActionId, Domain, Op, Program, RuleId, Sort, Subject, slot};
-use crate::value::{RecordId, SheetId, Value, Word};
 
 /// An action with everything that was typed for it, resolved.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,7 +91,7 @@ impl Run<'_> {
         self.open(call);
         if action.has_one_target() && call.targets.items().len() != 1 {
             return Err(Fault::refused(
-                Problem::new("one_target", format!("`{}` needs one target", action.name))
+                Problem::new(Code::OneTarget, format!("`{}` needs one target", action.name))
                     .help("name them with `on NAME`"),
             ));
         }
@@ -207,17 +208,17 @@ impl Run<'_> {
             None => Ok(()),
             Some(allowed) => {
                 let problem =
-                    Problem::new("out_of_range", format!("{name} is {}, and must be {allowed}", self.written(value)));
-                Err(Fault::refused(Problem { help: self.example(name, domain, value.amount()), ..problem }))
+                    Problem::new(Code::OutOfRange, format!("{name} is {}, and must be {allowed}", self.written(value)));
+                Err(Fault::refused(problem.maybe_help(self.example(name, domain, value.amount()))))
             }
         }
     }
 
     /// Something allowed to type instead, as near as may be to `wanted`.
     #[cold]
-    fn example(&mut self, name: Word, domain: &Domain, wanted: Option<crate::value::Number>) -> Option<String> {
+    fn example(&mut self, name: Word, domain: &Domain, wanted: Option<crate::base::value::Number>) -> Option<String> {
         let [low, high] = self.limits(domain).ok()?;
-        let measure = domain.ty.shape.measure().unwrap_or(crate::value::Measure::Plain);
+        let measure = domain.ty.shape.measure().unwrap_or(crate::base::value::Measure::Plain);
         let nearest = high.filter(|&high| wanted.is_some_and(|wanted| wanted > high)).or(low).or(high);
         let listed = domain.only.first().cloned().or(domain.ty.words.first().copied().map(Value::Word));
         let example = nearest
@@ -232,10 +233,10 @@ impl Run<'_> {
         let [low, high] = self.limits(domain).unwrap_or_default();
         let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
         let problem = Problem::new(
-            "missing_option",
+            Code::MissingOption,
             format!("{asker} needs `{name}`: {}{hint}", domain.allowed(low, high, self.program())),
         );
-        Fault::new(FaultKind::Missing(name), Problem { help: self.example(name, domain, None), ..problem })
+        Fault::new(FaultKind::Missing(name), problem.maybe_help(self.example(name, domain, None)))
     }
 
     /// An option that was not typed: what the spell or entry has for it, or else its default.

@@ -1,10 +1,10 @@
 //! The built-in functions.
 
 use super::{Fault, Outcome, Run};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Measure, Number, Operation, RecordId, Trouble, Value, Word};
 use crate::ir::{Builtin, slot};
-use crate::limits;
-use crate::source::Span;
-use crate::value::{Arithmetic, Measure, Number, Operation, RecordId, Trouble, Value, Word};
 
 impl Run<'_> {
     pub fn builtin(&mut self, builtin: Builtin, first: &Value, second: &Value, span: Span) -> Outcome<Value> {
@@ -39,7 +39,7 @@ impl Run<'_> {
                 let mut seen = rustc_hash::FxHashSet::default();
                 let key = |item: &Value| {
                     if let Value::Text(text) = item {
-                        Value::Text(crate::value::fold(text).into())
+                        Value::Text(crate::base::value::fold(text).into())
                     } else {
                         item.clone()
                     }

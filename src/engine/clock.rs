@@ -4,10 +4,11 @@
 //! A due entry is renewed or ends only when the clock passes its moment.
 
 use super::{Call, Fault, Frame, Note, Outcome, Run, WORLD, Write, world};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, Value};
 use crate::ir::{Formula, Handler, Periodic, Regain, Role, RuleId, Sort, Trigger, slot};
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, Number, RecordId, Value};
 use rustc_hash::FxHashMap;
 
 enum Event<'a> {
@@ -54,7 +55,7 @@ impl<'a> Run<'a> {
             Some(next) => self.pass(fits(next.minus(now))?, resting),
             None if was_due => self.pass(Number::ONE, resting),
             None => Err(Fault::refused(
-                Problem::new("nothing_due", "nothing is due").help("say how long, as in `wait 10 min`"),
+                Problem::new(Code::NothingDue, "nothing is due").help("say how long, as in `wait 10 min`"),
             )),
         }
     }
@@ -138,7 +139,7 @@ impl<'a> Run<'a> {
 
     fn interval(&mut self, every: &Formula) -> Outcome<Number> {
         let interval = self.amount(every)?;
-        let too_short = || Problem::new("out_of_range", "this interval must be longer than 0 s").at(every.expr.span);
+        let too_short = || Problem::new(Code::OutOfRange, "this interval must be longer than 0 s").at(every.expr.span);
         if interval > Number::ZERO { Ok(interval) } else { Err(Fault::refused(too_short())) }
     }
 
@@ -298,10 +299,10 @@ impl<'a> Run<'a> {
         let renewed = self.transaction(|run| {
             run.nested(Frame::default(), |run| run.perform(&call))?;
             let is_stuck = run.state().is_present(entry) && run.due(entry).is_some_and(|later| later <= due);
-            if is_stuck { Err(Fault::refused(Problem::new("refused", "renewing it adds no time"))) } else { Ok(()) }
+            if is_stuck { Err(Fault::refused(Problem::new(Code::Refused, "renewing it adds no time"))) } else { Ok(()) }
         });
         match renewed {
-            Err(fault) if fault.is_refusal() => Ok(Err(Some(fault.problem.message))),
+            Err(fault) if fault.is_refusal() => Ok(Err(Some(fault.problem.words().message))),
             other => other.map(Ok),
         }
     }

@@ -1,10 +1,11 @@
 //! Running spells and other entries: starting them, firing their events, and ending them.
 
 use super::{Fault, FaultKind, Frame, Note, Outcome, Run, WORLD, world};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Number, RecordId, Value, Word};
 use crate::ir::{Contextual, Handler, HandlerBody, KindId, RuleId, Trigger, slot};
-use crate::source::Span;
-use crate::value::{Number, RecordId, Value, Word};
 
 impl<'a> Run<'a> {
     /// Every running or remembered permanent spell at the table.
@@ -42,7 +43,7 @@ impl<'a> Run<'a> {
     ) -> Outcome<()> {
         let (program, now, spell) = (self.program(), self.state().clock(), self.machine.frame.spell);
         if length.amount().is_some_and(|length| length < Number::ZERO) {
-            return Err(Fault::refused(Problem::new("out_of_range", format!("nothing can last {length}")).at(span)));
+            return Err(Fault::refused(Problem::new(Code::OutOfRange, format!("nothing can last {length}")).at(span)));
         }
         let due = length.amount().map(|length| now.plus(length).ok_or_else(|| Fault::overflow(span))).transpose()?;
         let (memory, is_spell) = (self.memory()?, program[program[kind].system].running == kind);
@@ -181,7 +182,7 @@ impl<'a> Run<'a> {
         let (name, number) = (&state[entry].name, state.value(entry, slot::NUMBER));
         let message = format!("#{number} {name} is running, and the library no longer has its effects");
         let help = format!("put \"{name}\" back and `reload`, or end it without them: `end {number} hooks=no`");
-        Err(Fault::refused(Problem::new("stalled", message).help(help)))
+        Err(Fault::refused(Problem::new(Code::Stalled, message).help(help)))
     }
 
     /// Runs the spell's handlers for `event`, then the action's.
@@ -227,7 +228,9 @@ impl<'a> Run<'a> {
 
     #[cold]
     pub(super) fn blame(&self, mut fault: Box<Fault>, handler: &Handler) -> Box<Fault> {
-        if fault.kind == FaultKind::Halted && fault.problem.code != "limit" || fault.problem.code == "hook_failed" {
+        if fault.kind == FaultKind::Halted && fault.problem.code() != Code::Limit
+            || fault.problem.code() == Code::HookFailed
+        {
             return fault;
         }
         let (program, frame) = (self.program(), &self.machine.frame);
@@ -236,20 +239,23 @@ impl<'a> Run<'a> {
         let mut lead =
             format!("`{}`{} failed", reason.label, owner.map(|owner| format!(" of {owner}")).unwrap_or_default());
         if let (None, Some(entry)) = (frame.action, frame.running) {
-            lead += &format!(" at {}", crate::value::unit::moment(self.state().clock()));
+            lead += &format!(" at {}", crate::base::value::unit::moment(self.state().clock()));
             let number = self.state().value(entry, slot::NUMBER);
-            fault.problem.help =
-                Some(format!("mend the file, or end the spell without its hooks: `end {number} hooks=no`"));
+            fault
+                .problem
+                .set_help(format!("mend the file, or end the spell without its hooks: `end {number} hooks=no`"));
         }
         if fault.problem.marks.is_empty() {
-            fault.problem.marks.push((handler.span, String::new()));
+            fault.problem.lead_with(handler.span, None);
         }
-        fault.problem.message = format!("{lead}: {}", fault.problem.message);
+        let message = format!("{lead}: {}", fault.problem.words().message);
+        let mut code = fault.problem.code();
         if fault.kind != FaultKind::Halted {
-            let was_meant = fault.kind == FaultKind::Refused && fault.problem.code == "refused";
+            let was_meant = fault.kind == FaultKind::Refused && fault.problem.code() == Code::Refused;
             fault.kind = if was_meant { FaultKind::Refused } else { FaultKind::Failed };
-            fault.problem.code = "hook_failed";
+            code = Code::HookFailed;
         }
+        fault.problem.reword(code, message);
         fault
     }
 

@@ -2,9 +2,9 @@
 //! Both only choose what to look at; the evaluator gives every figure.
 
 use super::{Outcome, Run, Stored, unless_unknown};
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Number, Value};
 use crate::ir::{Expr, ExprKind, Ladder, Origin, RuleId, Sort, Term};
-use crate::source::Span;
-use crate::value::{Arithmetic, Number, Value};
 
 /// One part of a figure: "-1 range (1 yd)".
 pub(crate) struct Share {
@@ -60,7 +60,7 @@ impl Run<'_> {
         }
     }
 
-    fn stored_at(&self, record: crate::value::RecordId, slot: usize) -> &Stored {
+    fn stored_at(&self, record: crate::base::value::RecordId, slot: usize) -> &Stored {
         self.state().stored_as_of(record, slot, self.machine.as_of)
     }
 

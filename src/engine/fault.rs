@@ -1,8 +1,9 @@
 //! Why a run stopped.
 
-use crate::diagnostic::Problem;
-use crate::source::Span;
-use crate::value::{Trouble, Value, Word};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Trouble, Value, Word};
 
 /// Boxed, so that a result that holds a number travels in registers.
 pub(crate) type Outcome<T> = Result<T, Box<Fault>>;
@@ -49,21 +50,21 @@ impl Fault {
     #[cold]
     pub fn unfit(span: Span, found: &Value, message: impl Into<String>) -> Box<Self> {
         let kind = if *found == Value::None { FaultKind::MetNone } else { FaultKind::Broken };
-        Self::new(kind, Problem::new("rule_failed", message).at(span))
+        Self::new(kind, Problem::new(Code::RuleFailed, message).at(span))
     }
 
     #[cold]
     pub fn broken(span: Span, message: impl Into<String>) -> Box<Self> {
-        Self::new(FaultKind::Broken, Problem::new("rule_failed", message).at(span))
+        Self::new(FaultKind::Broken, Problem::new(Code::RuleFailed, message).at(span))
     }
 
     #[cold]
     pub fn trouble(span: Span, trouble: Trouble) -> Box<Self> {
         match trouble {
             Trouble::Overflow | Trouble::LongList | Trouble::LongDice => {
-                Self::failed(Problem::new("limit", trouble.to_string()).at(span))
+                Self::failed(Problem::new(Code::Limit, trouble.to_string()).at(span))
             }
-            Trouble::Dice(fault) => Self::failed(Problem::new("impossible_dice", fault).at(span)),
+            Trouble::Dice(fault) => Self::failed(Problem::new(Code::ImpossibleDice, fault).at(span)),
             Trouble::NotANumber(ref found) | Trouble::NotWhole(ref found) => {
                 Self::unfit(span, found, trouble.to_string())
             }
@@ -72,7 +73,7 @@ impl Fault {
     }
 
     pub fn interrupted() -> Box<Self> {
-        Self::new(FaultKind::Halted, Problem::new("interrupted", "stopped; nothing was changed"))
+        Self::new(FaultKind::Halted, Problem::new(Code::Interrupted, "stopped; nothing was changed"))
     }
 
     pub fn overflow(span: Span) -> Box<Self> {

@@ -2,10 +2,11 @@
 
 use super::rolling::{Dice, Rolled};
 use super::{Engine, Fault, FaultKind, Outcome, State};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::value::{Number, RecordId, SheetId, Value, Word};
 use crate::ir::{ActionId, Program, ReasonId, RuleId};
-use crate::limits;
-use crate::value::{Number, RecordId, SheetId, Value, Word};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -136,7 +137,7 @@ impl<'a> Run<'a> {
     #[cold]
     fn look_up(&mut self) -> Outcome<()> {
         let problem = if self.machine.work > limits::WORK {
-            Problem::new("limit", format!("this command is over the limit of {} steps of work", limits::WORK))
+            Problem::new(Code::Limit, format!("this command is over the limit of {} steps of work", limits::WORK))
                 .help("do it in smaller pieces")
         } else if self.machine.interrupt.load(Ordering::Relaxed) {
             return Err(Fault::interrupted());
@@ -178,7 +179,7 @@ impl<'a> Run<'a> {
     pub(super) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         if self.machine.depth >= limits::CHAIN {
             return Err(Fault::failed(Problem::new(
-                "limit",
+                Code::Limit,
                 format!("one thing sets off another past the limit of {}", limits::CHAIN),
             )));
         }

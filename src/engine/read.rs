@@ -2,10 +2,11 @@
 
 use super::link::Linked;
 use super::{Fault, FaultKind, Outcome, Run, Stored, WORLD, temporary, world};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Number, RecordId, SheetId, Value, Word};
 use crate::ir::{Contextual, Expr, Formula, Ladder, RuleId, Setting, Sort, Written, slot};
-use crate::source::Span;
-use crate::value::{Arithmetic, Number, RecordId, SheetId, Value, Word};
 
 impl Run<'_> {
     #[inline]
@@ -30,7 +31,7 @@ impl Run<'_> {
     #[inline]
     pub(super) fn amount(&mut self, formula: &Formula) -> Outcome<Number> {
         let value = self.value(formula)?;
-        value.amount().ok_or_else(|| Fault::trouble(formula.expr.span, crate::value::Trouble::NotANumber(value)))
+        value.amount().ok_or_else(|| Fault::trouble(formula.expr.span, crate::base::value::Trouble::NotANumber(value)))
     }
 
     /// For an expression that is run once, such as a command's.
@@ -104,7 +105,7 @@ impl Run<'_> {
                 program[field].name.spoken(),
                 program[spell].name
             );
-            return Err(Fault::new(FaultKind::Unknown, Problem::new("rule_failed", message).at(span)));
+            return Err(Fault::new(FaultKind::Unknown, Problem::new(Code::RuleFailed, message).at(span)));
         }
         let value = self.deeper(|run| run.value(formula))?;
         match self.with_this(Value::Sheet(sheet), |run| run.objection(&program[field].domain, &value))? {
@@ -115,7 +116,7 @@ impl Run<'_> {
                     program[field].name.spoken(),
                     program[spell].name
                 );
-                Err(Fault::refused(Problem::new("out_of_range", message).at(span)))
+                Err(Fault::refused(Problem::new(Code::OutOfRange, message).at(span)))
             }
         }
     }
@@ -142,7 +143,7 @@ impl Run<'_> {
             (Sort::Option(inherited), _) => self.as_opened(|run| run.default_of(id, *inherited))?,
             _ => {
                 let problem =
-                    Problem::new("not_rolled", format!("`{}` is not known until its step has run", rule.name));
+                    Problem::new(Code::NotRolled, format!("`{}` is not known until its step has run", rule.name));
                 return Err(Fault::new(FaultKind::Unknown, problem.at(rule.span)));
             }
         };
@@ -181,7 +182,7 @@ impl Run<'_> {
             (None, Some(entry)) => Ok(self.remembered(entry, &Value::Word(name)).unwrap_or_default()),
             (None, None) => Err(Fault::new(
                 FaultKind::Unknown,
-                Problem::new("rule_failed", format!("`{name}` is known only while the spell is being cast")),
+                Problem::new(Code::RuleFailed, format!("`{name}` is known only while the spell is being cast")),
             )),
         }
     }
@@ -232,8 +233,10 @@ impl Run<'_> {
     pub(super) fn off_the_ladder(&self, ladder: &Ladder, key: &Value) -> Box<Fault> {
         let name = ladder.key.rule().map_or("this".into(), |rule| self.program()[rule].name.to_string());
         let last = ladder.rungs.last().map(|rung| &rung.key).unwrap_or(&Value::None);
-        let problem =
-            Problem::new("out_of_range", format!("{name} is {key}, which is off its ladder: the last rung is {last}"));
+        let problem = Problem::new(
+            Code::OutOfRange,
+            format!("{name} is {key}, which is off its ladder: the last rung is {last}"),
+        );
         Fault::refused(problem.help(format!("write `{name}={last}` or less")))
     }
 }

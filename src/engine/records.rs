@@ -1,11 +1,12 @@
 //! Making and removing characters and their parts.
 
 use super::{Fault, Note, Outcome, Record, Run, Stored, WORLD, world};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{RecordId, SheetId, Value, Word};
 use crate::ir::{KindId, Role, RuleId, Sort, Written, slot};
-use crate::limits;
-use crate::source::Span;
-use crate::value::{RecordId, SheetId, Value, Word};
 use std::sync::Arc;
 
 impl Run<'_> {
@@ -98,13 +99,12 @@ impl Run<'_> {
                     .map_or(Span::NOWHERE, |sheet| sheet.setting(rule.slot).map_or(sheet.span, |setting| setting.span));
                 let message =
                     format!("{} is {}, and must be {allowed}", self.place_name(record, field), self.written(&value));
-                let problem = Problem::new("out_of_range", message).at(span);
+                let problem = Problem::new(Code::OutOfRange, message).at(span);
                 let limit =
                     rule.domain.high.as_ref().and_then(|high| high.expr.rule()).map(|limit| program[limit].name);
-                return Err(Fault::refused(Problem {
-                    help: limit.map(|limit| format!("its upper limit is `{limit}`")),
-                    ..problem
-                }));
+                return Err(Fault::refused(
+                    problem.maybe_help(limit.map(|limit| format!("its upper limit is `{limit}`"))),
+                ));
             }
         }
         Ok(())
@@ -131,7 +131,7 @@ impl Run<'_> {
             > limits::CREATURES
         {
             return Err(Fault::failed(Problem::new(
-                "limit",
+                Code::Limit,
                 format!("play may add at most {} creatures to the table", limits::CREATURES),
             )));
         }
@@ -226,7 +226,7 @@ impl Run<'_> {
     ) -> Outcome<RecordId> {
         let program = self.program();
         let (declared, shown) = (&program[kind], self.name_of(name));
-        let refuse = |message: String| Err(Fault::refused(Problem::new("new_part", message)));
+        let refuse = |message: String| Err(Fault::refused(Problem::new(Code::NewPart, message)));
         let list = declared.holder.map_or(0, |(_, field)| program[field].slot);
         self.spend_on_adding(owner, list)?;
         let spell = self.key_of(name).and_then(|key| program[declared.system].spells.get(&key));

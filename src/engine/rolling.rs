@@ -1,11 +1,12 @@
 //! Where totals come from: what the user typed, then the generator; or every path, for exact odds.
 
 use super::{Fault, FaultKind, Note, Outcome, Run};
-use crate::diagnostic::Problem;
-use crate::dice::{self, Generator, Keep, Paths, Reading, Shown, Term, typed};
+use crate::base::code::Code;
+use crate::base::dice::{self, Generator, Keep, Paths, Reading, Shown, Term, typed};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Addend, DiceSum, Measure, Number, Operation, Pending, Trouble, Value};
 use crate::ir::{ReasonId, RuleId};
-use crate::source::Span;
-use crate::value::{Addend, DiceSum, Measure, Number, Operation, Pending, Trouble, Value};
 
 /// One term's roll, for a receipt.
 #[derive(Clone, Debug)]
@@ -56,7 +57,7 @@ impl Dice {
             return Ok(());
         };
         let problem =
-            Problem::new("ambiguous_roll", format!("these could be the faces of {term}, or {} totals", faces.len()));
+            Problem::new(Code::AmbiguousRoll, format!("these could be the faces of {term}, or {} totals", faces.len()));
         Err(Fault::refused(problem.help(format!("write `{faces:?}` for faces, or only `{}` for the total", faces[0]))))
     }
 
@@ -98,11 +99,11 @@ impl Dice {
 
 fn impossible(fault: String) -> Box<Fault> {
     let help = "give the total that the dice showed, before any addition, or each face, as in `rolled [3, 4, 2]`; a comma separates two rolls";
-    Fault::refused(Problem::new("impossible_roll", fault).help(help))
+    Fault::refused(Problem::new(Code::ImpossibleRoll, fault).help(help))
 }
 
 fn too_many_paths(term: &Term) -> Box<Fault> {
-    Fault::new(FaultKind::Halted, Problem::new("too_many_paths", format!("{term} has too many totals to list")))
+    Fault::new(FaultKind::Halted, Problem::new(Code::TooManyPaths, format!("{term} has too many totals to list")))
 }
 
 impl Run<'_> {

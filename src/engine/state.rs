@@ -1,8 +1,8 @@
 //! Everything that play can change, and the journal that can take any change back.
 
 use super::Stored;
+use crate::base::value::{Number, RecordId, SheetId, Value, Word};
 use crate::ir::{KindId, ReasonId, slot};
-use crate::value::{Number, RecordId, SheetId, Value, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,9 +1,9 @@
 //! Runs instructions: the only code that rolls and writes.
 
 use super::{Fault, Linked, Note, Outcome, Run, Write};
-use crate::diagnostic::Problem;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, Value};
 use crate::ir::{Contextual, ExprKind, Formula, Instruction, Op, Routine, RuleId};
-use crate::value::{RecordId, Value};
 
 /// Where to go after an instruction.
 #[derive(Clone, Copy)]
@@ -130,11 +130,9 @@ impl Run<'_> {
             Op::Refuse { code, message, help } => {
                 let check = &self.program()[reason];
                 let of = self.program().house_rule(check.origin).map(|name| format!(" of {name}")).unwrap_or_default();
-                let problem = Problem::new(code, self.text(message)?).mark(span, format!("rule `{}`{of}", check.label));
-                return Err(Fault::refused(Problem {
-                    help: help.as_ref().map(|help| self.text(help)).transpose()?,
-                    ..problem
-                }));
+                let problem =
+                    Problem::new(*code, self.text(message)?).mark(span, format!("rule `{}`{of}", check.label));
+                return Err(Fault::refused(problem.maybe_help(help.as_ref().map(|help| self.text(help)).transpose()?)));
             }
             Op::Offer { action, goal } => self.note(|| Note::Offered(*action, *goal)),
             Op::Stop => return Ok(Next::To(usize::MAX)),

@@ -6,7 +6,7 @@
 //! A lasting write moves the own value, and always shows in full. Where a limit stops the own value, or has hidden
 //! part of a change, the changes give way: with 10 of 10 hits and +3 in force, 2 of harm leaves 8 and +0.
 
-use crate::value::{Arithmetic, Number, RecordId, Trouble, Value};
+use crate::base::value::{Arithmetic, Number, RecordId, Trouble, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,10 +3,11 @@
 use super::stored::{Changes, Stored, Temporary, applied};
 use super::write::{Limits, Write, clamped};
 use super::{Fault, Outcome, Run};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, RecordId, Trouble, Value};
 use crate::ir::{Role, RuleId, Shape, slot};
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, RecordId, Trouble, Value};
 
 fn own_value(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
     stored.own().cloned().map_or_else(|| run.default_value(record, field), Ok)
@@ -44,13 +45,13 @@ pub(super) fn for_now(run: &mut Run, write: &Write, checked: &Checked) -> Outcom
     let Write { record, field, span, .. } = *write;
     let Some(spell) = run.machine.frame.running.filter(|&entry| run.state().is_present(entry)) else {
         let problem =
-            Problem::new("not_running", "this change lasts until the spell ends, but the spell is not running");
+            Problem::new(Code::NotRunning, "this change lasts until the spell ends, but the spell is not running");
         let help = "the spell needs a `duration`, and its action must `start caster.running` before it fires `success`";
         return Err(Fault::refused(problem.at(span).help(help)));
     };
     let slot = run.program()[field].slot;
     if slot == slot::DUE && run.program()[run.state()[record].kind].role == Role::Entry {
-        return Err(Fault::refused(Problem::new("not_writable", "`due` can be changed only for good").at(span)));
+        return Err(Fault::refused(Problem::new(Code::NotWritable, "`due` can be changed only for good").at(span)));
     }
     let stored = run.state().stored(record, slot).clone();
     let own = own_value(run, record, field, &stored)?;

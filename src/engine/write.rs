@@ -2,10 +2,11 @@
 
 use super::temporary::{self, Checked};
 use super::{Fault, Outcome, Run, Stored};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Measure, Number, RecordId, Value};
 use crate::ir::{Domain, Role, RuleId, Sort};
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, Measure, Number, RecordId, Value};
 
 /// The low and the high limit of a field, as they stand.
 pub(crate) type Limits = [Option<Number>; 2];
@@ -128,7 +129,7 @@ impl Run<'_> {
             let help = operator
                 .filter(|_| span != Span::NOWHERE)
                 .map(|_| "to stop at the limit, write `raise ... by` or `lower ... by`".into());
-            return Err(Fault::refused(Problem { help, ..Problem::new("out_of_range", message).at(span) }));
+            return Err(Fault::refused(Problem::new(Code::OutOfRange, message).at(span).maybe_help(help)));
         }
         let checked = Checked { before, wanted, after, limits };
         let stored = match self.state().stored(record, rule.slot) {

@@ -6,10 +6,10 @@ mod names;
 pub(crate) use blocks::blocks;
 pub(crate) use names::{Meaning, Offer};
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Source;
 use crate::ir::Program;
 use crate::library::{Library, Rulebook, ScriptReader};
-use crate::source::Source;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
@@ -75,7 +75,7 @@ pub(crate) fn check_spell(
         let place = error.locations.first_mut().filter(|place| place.file == edited.name())?;
         let start = place.bytes.start.checked_sub(moved_to).filter(|&start| start < spell.len())? + spell.start;
         (place.bytes, place.source) = (start..start + place.bytes.len(), edited.clone());
-        let is_about_a_sheet = error.code.contains("unknown_") && edited.text().get(start..)?.starts_with('"');
+        let is_about_a_sheet = error.kind.is_unknown_name() && edited.text().get(start..)?.starts_with('"');
         (!is_about_a_sheet).then_some(error)
     };
     let errors = Library::draft(thinned, read_script).1.into_iter().filter_map(put_back).collect();

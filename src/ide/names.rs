@@ -2,12 +2,12 @@
 
 use super::Analysis;
 use super::blocks::{blocks, token_at, words};
+use crate::base::source::{Source, Span};
+use crate::base::value::Word;
 use crate::ir::{Kind, Program, Role, Rule, Scope, Sort, System};
 use crate::library::shipped;
 use crate::render::{self, Look};
-use crate::source::{Source, Span};
 use crate::tabletop::Table;
-use crate::value::Word;
 use std::ops::Range;
 
 const DECLARATIONS: &str = "use rules include script system variant group spell character creature amend test";

@@ -2,9 +2,9 @@
 
 use super::draft::{Draft, tidy};
 use super::{Imported, Summary};
-use crate::source::{Source, SourceId, Span};
+use crate::base::source::{Source, SourceId, Span};
+use crate::base::value::fold;
 use crate::syntax::ast::{Declaration, SheetKind};
-use crate::value::fold;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,9 +1,9 @@
 //! Reads a cell as a value of a field's type, in any system.
 
 use super::draft::{Draft, tidy};
+use crate::base::value::{Measure, Number, Value, Word, unit};
 use crate::ir::{Program, Rule, Shape};
 use crate::library::{Library, Rulebook};
-use crate::value::{Measure, Number, Value, Word, unit};
 use indexmap::IndexMap;
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! One spell or character on its way out. Text from a source file gets in only through `literal`.
 
-use crate::value::quoted;
+use crate::base::value::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Draft {

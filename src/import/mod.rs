@@ -21,9 +21,11 @@ mod summary;
 
 pub use summary::Summary;
 
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::code::Code;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, Sources};
 use crate::library::Library;
-use crate::source::{Source, Sources};
 use serde_json::Value as Json;
 
 /// What a file does not say of itself.
@@ -52,7 +54,7 @@ pub struct Imported {
 pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagnostic>> {
     let text = source.text().trim_start_matches('\u{FEFF}');
     let fail = |mut problem: Problem| {
-        problem.message = format!("cannot import {}: {}", source.name(), problem.message);
+        problem.reword(problem.code(), format!("cannot import {}: {}", source.name(), problem.words().message));
         vec![problem.locate(Sources { files: &[], command: None })]
     };
     let load = |text: &str| {
@@ -103,7 +105,7 @@ fn defines_rules(file: &Source) -> bool {
 }
 
 fn refusal(why: impl Into<String>) -> Problem {
-    Problem::new("import", why)
+    Problem::new(Code::Import, why)
 }
 
 /// A JSON text or number as text; anything else is empty.

@@ -4,7 +4,7 @@ use super::book::Book;
 use super::cells::{Cells, Fields};
 use super::draft::Draft;
 use super::{items_of, refusal, slots, text_of};
-use crate::diagnostic::Problem;
+use crate::base::problem::Problem;
 use serde_json::Value as Json;
 
 pub(super) const SYSTEM: &str = "spell_slots";

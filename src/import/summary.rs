@@ -1,6 +1,6 @@
 //! The count that ends every import.
 
-use crate::diagnostic::counted;
+use crate::base::diagnostic::counted;
 use indexmap::IndexMap;
 use std::fmt;
 

@@ -1,8 +1,8 @@
 //! Steps as flat instructions, so that a run can stop at any of them and go on later.
 
 use super::{ActionId, Formula, HookId, KindId, Local, Origin, ReasonId, RuleId, SystemId};
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, Word};
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Word};
 use std::ops::Range;
 
 #[derive(Debug, Default)]
@@ -67,7 +67,7 @@ pub(crate) enum Op {
     Fire(Word, Option<Formula>),
     Say(Formula),
     Refuse {
-        code: &'static str,
+        code: crate::base::code::Code,
         message: Formula,
         help: Option<Formula>,
     },

@@ -1,8 +1,8 @@
 //! Expressions with every name resolved.
 
 use super::{KindId, Origin, RuleId, Shape};
-use crate::source::Span;
-use crate::value::{Arithmetic, Builtin, Comparison, Number, Operation, Quantifier, Value, Word};
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Builtin, Comparison, Number, Operation, Quantifier, Value, Word};
 
 /// An expression that stands alone. The engine links each one once, under its number.
 #[derive(Debug)]

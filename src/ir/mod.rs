@@ -5,14 +5,14 @@ mod expr;
 mod need;
 mod types;
 
-pub(crate) use crate::value::Builtin;
+pub(crate) use crate::base::value::Builtin;
 pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
 pub(crate) use expr::{Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term};
 pub(crate) use need::Need;
 pub(crate) use types::{Domain, Shape, Type};
 
-use crate::source::Span;
-use crate::value::{RecordId, SheetId, Value, Word};
+use crate::base::source::Span;
+use crate::base::value::{RecordId, SheetId, Value, Word};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;

@@ -1,8 +1,8 @@
 //! What a spell requires of whoever learns it.
 
 use super::{Formula, KindId, Program, Role, RuleId, Sort, SystemId};
-use crate::source::Span;
-use crate::value::SheetId;
+use crate::base::source::Span;
+use crate::base::value::SheetId;
 
 #[derive(Debug)]
 pub(crate) enum Need {

@@ -1,8 +1,8 @@
 //! Types. A type is a set: of shapes, of words, and perhaps of records and lists.
 
 use super::{Formula, KindId, Program};
-use crate::diagnostic::series;
-use crate::value::{Measure, Number, Value, Word};
+use crate::base::diagnostic::series;
+use crate::base::value::{Measure, Number, Value, Word};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

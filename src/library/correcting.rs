@@ -1,7 +1,7 @@
 //! A correction is offered only after it has been tried.
 
-use crate::diagnostic::{Correction, Diagnostic};
-use crate::source::Source;
+use crate::base::diagnostic::{Correction, Diagnostic};
+use crate::base::source::Source;
 use std::ops::Range;
 
 /// Makes every correction at once, has `check` read the result, and withdraws those that are still faulted.

@@ -1,9 +1,10 @@
 //! Parses the given sources, then whatever shipped files and scripts they ask for.
 
 use super::{ScriptReader, shipped};
-use crate::diagnostic::Problem;
-use crate::limits;
-use crate::source::{Source, SourceId, Span};
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, SourceId, Span};
 use crate::syntax::ast::Declaration;
 use crate::syntax::parse_file;
 use rustc_hash::FxHashSet;
@@ -39,17 +40,19 @@ pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
                 Declaration::Include(name) => match shipped::book(&name.text) {
                     Some(book) => wanted.push(book),
                     None => {
-                        let problem =
-                            Problem::new("unknown_book", format!("no spellbook called \"{}\" is shipped", name.text))
-                                .at(name.span);
+                        let problem = Problem::new(
+                            Code::UnknownBook,
+                            format!("no spellbook called \"{}\" is shipped", name.text),
+                        )
+                        .at(name.span);
                         loaded.problems.push(problem.suggest(&name.text, shipped::book_names()));
                     }
                 },
                 Declaration::Script(name) => match read_script(&loaded.sources[file], &name.text) {
                     Ok(script) => scripts.push(script),
-                    Err(why) => loaded
-                        .problems
-                        .push(Problem::new("script", format!("\"{}\" cannot be used: {why}", name.text)).at(name.span)),
+                    Err(why) => loaded.problems.push(
+                        Problem::new(Code::Script, format!("\"{}\" cannot be used: {why}", name.text)).at(name.span),
+                    ),
                 },
                 _ => {}
             }
@@ -82,7 +85,7 @@ impl Loaded {
         let (id, length) = (SourceId(self.sources.len() as u32), source.text().len());
         if length > limits::SOURCE_BYTES {
             self.problems.push(Problem::new(
-                "limit",
+                Code::Limit,
                 format!("{} is over the limit of {} MB for one file", source.name(), limits::SOURCE_BYTES >> 20),
             ));
             self.files.push(Vec::new());

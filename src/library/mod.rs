@@ -1,20 +1,23 @@
 //! Sources in; a checked program and diagnostics out.
 
 mod correcting;
+pub(crate) mod lints;
 mod load;
 pub(crate) mod shipped;
 mod sort;
 
 pub(crate) use shipped::demo_source;
 
+use crate::base::code::Code;
+use crate::base::diagnostic::{Diagnostic, counted, series};
+use crate::base::problem::Problem;
+use crate::base::source::{Source, SourceId, Sources, Span};
+use crate::base::value::Word;
 use crate::compile::{self, Input, SystemInput};
-use crate::diagnostic::{Diagnostic, Problem, counted, series};
 use crate::engine::{Engine, Machine, Run, State};
 use crate::ir::SystemId;
 use crate::script::Hooks;
-use crate::source::{Source, SourceId, Sources, Span};
 use crate::syntax::ast::{Declaration, Test};
-use crate::value::Word;
 use indexmap::IndexMap;
 use sort::Sorted;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -90,9 +93,9 @@ impl Library {
         for (rules, asked_at) in library.0.sorted.to_check() {
             let found = library.compile(&rules, problems.is_empty(), true).err().unwrap_or_default();
             problems.extend(found.into_iter().map(|mut problem| {
-                problem
-                    .marks
-                    .splice(0..0, asked_at.filter(|_| problem.code == "clash").map(|span| (span, String::new())));
+                if let Some(span) = asked_at.filter(|_| problem.code() == Code::Clash) {
+                    problem.lead_with(span, None);
+                }
                 problem
             }));
         }
@@ -106,7 +109,7 @@ impl Library {
     }
 
     fn is_about_a_sheet(&self, problem: &Problem) -> bool {
-        let Some(&(place, _)) = problem.marks.first() else { return false };
+        let Some(place) = problem.place() else { return false };
         let holds_place = |declaration: &Declaration| {
             let Declaration::Sheet(sheet) = declaration else { return false };
             let whole = sheet.name.span.to(*sheet.written.last().unwrap_or(&sheet.name.span));
@@ -160,13 +163,13 @@ impl Library {
                     .filter(|(index, line)| *index == 0 || line.contains("let "))
                     .map(|(_, line)| line)
             })
-            .map(crate::value::fold)
+            .map(crate::base::value::fold)
             .collect::<Vec<_>>();
         let is_echo = |problem: &Problem| {
             let name = problem
                 .marks
                 .first()
-                .map(|mark| crate::value::fold(sources.text(mark.0).trim_matches('"')))
+                .map(|mark| crate::base::value::fold(sources.text(mark.span).trim_matches('"')))
                 .unwrap_or_default();
             let stands_in = |head: &String| {
                 head.match_indices(&name).any(|(at, _)| {
@@ -174,16 +177,14 @@ impl Library {
                         && !head[at + name.len()..].starts_with(char::is_alphanumeric)
                 })
             };
-            problem.code.starts_with("unknown_")
-                && problem.code != "unknown_unit"
-                && heads.iter().take(200).any(stands_in)
+            problem.code().is_unknown_name() && heads.iter().take(200).any(stands_in)
         };
         // One is always kept, or a library with errors would pass.
         if !problems.iter().all(is_echo) {
             problems.retain(|problem| !is_echo(problem));
         }
-        problems.sort_by_key(|problem| problem.marks.first().map(|mark| mark.0));
-        problems.dedup_by(|a, b| a.code == b.code && a.marks.first() == b.marks.first() && !a.marks.is_empty());
+        problems.sort_by_key(|problem| problem.place());
+        problems.dedup_by(|a, b| a.place().is_some() && a.place() == b.place() && a.code() == b.code());
         problems.into_iter().map(|problem| problem.locate(sources)).collect()
     }
 

@@ -1,6 +1,6 @@
 //! The files under `spells/`, built into the binary.
 
-use crate::source::Source;
+use crate::base::source::Source;
 use include_dir::{Dir, File, include_dir};
 
 static SPELLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/spells");

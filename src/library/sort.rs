@@ -1,11 +1,13 @@
 //! Sorts declarations by system, and works out which house rules start out on.
 
 use super::{Rules, shipped};
-use crate::diagnostic::{Problem, series};
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, SourceId, Span};
+use crate::base::value::Word;
 use crate::ir::{Names, SystemId};
-use crate::source::{Source, SourceId, Span};
 use crate::syntax::ast::{Declaration, Name, RuleSet};
-use crate::value::Word;
 
 /// A file, and a declaration in it.
 pub(super) type Place = (usize, usize);
@@ -75,7 +77,7 @@ pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, p
     // A user's own system, house rule or group takes the place of a shipped one of the same name.
     let mut is_new = |place: Place, name: Name, earlier: Option<Name>| {
         if let Some(earlier) = earlier.filter(|_| place.0 < own) {
-            let problem = Problem::new("duplicate", format!("`{}` is defined twice", name.word));
+            let problem = Problem::new(Code::Duplicate, format!("`{}` is defined twice", name.word));
             problems.push(problem.mark(name.span, "again here").mark(earlier.span, "first here"));
         }
         earlier.is_none()
@@ -139,12 +141,10 @@ impl Sorted {
         let Some(index) = self.systems.iter().position(|system| system.name.word == name.word) else {
             let known = self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
             let problem =
-                Problem::new("unknown_system", format!("there is no system called `{}`", name.word)).at(name.span);
-            let mut problem = problem.suggest(name.word.as_str(), known);
-            problem.help = problem.help.map(|help| {
-                format!("{help} (for a system of your own, give its file too, or the folder that holds both)")
-            });
-            problems.push(problem);
+                Problem::new(Code::UnknownSystem, format!("there is no system called `{}`", name.word)).at(name.span);
+            let problem = problem.suggest(name.word.as_str(), known);
+            problems
+                .push(problem.postscript("for a system of your own, give its file too, or the folder that holds both"));
             return None;
         };
         let known = || self.systems[index].variants.iter().map(|variant| variant.name.word);
@@ -152,7 +152,7 @@ impl Sorted {
             rules.variants.iter().partition(|variant| known().any(|known| known == variant.word));
         problems.extend(unknown.into_iter().map(|variant| {
             let problem =
-                Problem::new("unknown_name", format!("{} has no house rule called `{}`", name.word, variant.word));
+                Problem::new(Code::UnknownName, format!("{} has no house rule called `{}`", name.word, variant.word));
             problem.at(variant.span).suggest(variant.word.as_str(), known())
         }));
         Some((index, found.into_iter().map(|variant| variant.word).collect()))
@@ -196,7 +196,7 @@ impl Sorted {
                         self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
                     let lines: indexmap::IndexSet<_> = known.map(|name| format!("`use {name}`")).collect();
                     let problem = Problem::new(
-                        "no_system",
+                        Code::NoSystem,
                         format!("this file does not say which system \"{}\" belongs to", sheet.name.text),
                     );
                     problems
@@ -223,7 +223,7 @@ impl Sorted {
             if let Some((first, other)) = rival {
                 let [a, b] = [first, other].map(|choice| sources[choice.file].name());
                 let problem = Problem::new(
-                    "rules_disagree",
+                    Code::RulesDisagree,
                     format!("{a} and {b} choose different house rules, so a new table starts with neither"),
                 );
                 self.warnings.push(

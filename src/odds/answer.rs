@@ -1,7 +1,7 @@
 //! What a question comes to. Each thing is tallied apart, since together they can end in far more ways than fit in memory.
 
+use crate::base::value::{RecordId, Value};
 use crate::engine::Fault;
-use crate::value::{RecordId, Value};
 use dashu_int::UBig;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;

@@ -1,7 +1,7 @@
 //! A state, told as its net difference from an earlier one. Equal differences are the same state.
 
+use crate::base::value::RecordId;
 use crate::engine::{Mark, Record, State, Stored};
-use crate::value::RecordId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Difference {

@@ -4,11 +4,11 @@
 use super::explore::{Merged, merge};
 use super::weight::{Shares, Weight};
 use super::{check_interrupt, over_budget};
-use crate::dice::Paths;
+use crate::base::dice::Paths;
+use crate::base::source::Span;
+use crate::base::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
 use crate::engine::{Engine, Fault, Machine, Outcome, Run};
 use crate::ir::Expr;
-use crate::source::Span;
-use crate::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
 use dashu_int::UBig;
 
 /// What the budget is charged for one way in which an operation's operands can fall.

@@ -4,11 +4,11 @@ use super::change::Difference;
 use super::plan::Plan;
 use super::weight::{Shares, Weight};
 use super::{Ending, KEEPING, Play, Question, check_interrupt, dice, outcome_locals, over_budget};
-use crate::dice::Paths;
+use crate::base::dice::Paths;
+use crate::base::source::Span;
+use crate::base::value::{RecordId, Value};
 use crate::engine::{Call, Engine, Fault, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
 use crate::ir::{Expr, RuleId, Sort, Subject, slot};
-use crate::source::Span;
-use crate::value::{RecordId, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::collections::BTreeMap;
@@ -45,12 +45,10 @@ impl Probe {
     /// `damage > 5` is `none` where there is no damage, and so is a figure that a receipt would leave out. But a rule
     /// that is asked for by name, and cannot be worked out, is an error.
     fn excuses(&self, fault: &Fault) -> bool {
-        let is_own = |(place, _): &(Span, String)| {
-            place.source == self.span.source && self.span.range().contains(&place.range().start)
-        };
+        let is_own = |place: Span| place.source == self.span.source && self.span.range().contains(&place.range().start);
         match fault.kind {
             FaultKind::Unknown => true,
-            FaultKind::MetNone => self.span == Span::NOWHERE || fault.problem.marks.first().is_some_and(is_own),
+            FaultKind::MetNone => self.span == Span::NOWHERE || fault.problem.place().is_some_and(is_own),
             _ => false,
         }
     }

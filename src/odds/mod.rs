@@ -13,10 +13,11 @@ pub(crate) use answer::{Answer, Tally};
 pub(crate) use explore::{Explorer, without_records};
 pub(crate) use sample::Progress;
 
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::Number;
 use crate::engine::{Call, Fault, FaultKind, Machine, Outcome};
 use crate::ir::{Expr, ExprKind, Local, Program};
-use crate::value::Number;
 use answer::Ending;
 
 /// What the budget is charged for keeping one value. At this price, one answer holds about 300 MB at most.
@@ -95,12 +96,12 @@ pub(crate) fn reads_action(expr: &Expr) -> bool {
 }
 
 fn over_budget() -> Box<Fault> {
-    Fault::new(FaultKind::Halted, Problem::new("too_many_paths", "there are too many ways for this to go"))
+    Fault::new(FaultKind::Halted, Problem::new(Code::TooManyPaths, "there are too many ways for this to go"))
 }
 
 /// Whether exact odds gave up, so that sampling should take over.
 pub(crate) fn is_over_budget<T>(outcome: &Outcome<T>) -> bool {
-    outcome.as_ref().is_err_and(|fault| fault.problem.code == "too_many_paths")
+    outcome.as_ref().is_err_and(|fault| fault.problem.code() == Code::TooManyPaths)
 }
 
 fn check_interrupt(machine: &Machine) -> Outcome<()> {

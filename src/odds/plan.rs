@@ -1,8 +1,8 @@
 //! What an action still needs at each point of its steps. Paths that agree on that much can be merged there.
 
+use crate::base::value::{Value, Word};
 use crate::engine::Call;
 use crate::ir::{Action, ActionId, Expr, ExprKind, Handler, Local, Op, Owner, Program, RuleId, Sort, Trigger, Written};
-use crate::value::{Value, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) struct Plan<'a> {
@@ -28,7 +28,7 @@ pub(super) struct Needs {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program, call: &Call, spell: Option<crate::value::SheetId>, probes: &[Expr]) -> Self {
+    pub fn new(program: &'a Program, call: &Call, spell: Option<crate::base::value::SheetId>, probes: &[Expr]) -> Self {
         let (action, sheet) = (&program[call.action], spell.map(|spell| &program[spell]));
         let handlers = || sheet.iter().flat_map(|sheet| &sheet.handlers).chain(&action.handlers);
         let handles = |event: &Word| {

@@ -2,8 +2,8 @@
 
 use super::markdown::escaped;
 use super::odds::figure;
+use crate::base::value::fold;
 use crate::tabletop::{Book, Card, Prospect};
-use crate::value::fold;
 use askama::Template;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const DEEPEST: usize = 12;
 
 #[derive(Template)]
-#[template(path = "spellbook.html")]
+#[template(path = "spellbook.html", config = "src/render/askama.toml")]
 struct Page<'a> {
     title: &'a str,
     book: &'a Book,

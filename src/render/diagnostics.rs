@@ -1,8 +1,8 @@
 //! Errors through miette. It sees only clipped, cleaned lines: it would pass escape codes on, and panic on a very long line.
 
 use super::{BAD, DIM, Look, clean, hang};
-use crate::diagnostic::{Diagnostic, Location, counted};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Location, counted};
+use crate::base::limits;
 use crate::tabletop::Error;
 use anstyle::Style;
 use miette::{
@@ -166,7 +166,7 @@ pub fn error(error: &Error, look: Look) -> String {
     let diagnostic = &error.diagnostic;
     if error.kind == crate::ErrorKind::Interrupted {
         return "Stopped; nothing was changed.\n".into();
-    } else if !error.kind.is_refusal() || diagnostic.code == "spell::hook_failed" {
+    } else if !error.kind.is_refusal() || diagnostic.kind == crate::base::code::Code::HookFailed {
         return one(diagnostic, "error", look);
     }
     let mut out = String::new();

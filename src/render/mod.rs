@@ -2,6 +2,7 @@
 
 mod book;
 mod diagnostics;
+mod errors;
 mod markdown;
 mod notices;
 mod odds;

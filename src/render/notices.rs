@@ -1,6 +1,6 @@
 //! What an edit has done to a saved game, in sentences.
 
-use crate::diagnostic::series;
+use crate::base::diagnostic::series;
 use crate::tabletop::Notice;
 use indexmap::IndexMap;
 

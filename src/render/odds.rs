@@ -86,8 +86,10 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
         *out += "The dice decide no field. Ask for something else with `for`.\n";
     }
     if odds.more_fields > 0 {
-        *out +=
-            &format!("and {}: ask for one with `for`\n", crate::diagnostic::counted(odds.more_fields, "more field"));
+        *out += &format!(
+            "and {}: ask for one with `for`\n",
+            crate::base::diagnostic::counted(odds.more_fields, "more field")
+        );
     }
 }
 
@@ -279,7 +281,7 @@ pub(super) fn write_advice(out: &mut String, advice: &Advice, look: Look) {
         &format!(
             "For {}. Of {} that the rules allow, {found}.",
             advice.goals.join(", "),
-            crate::diagnostic::counted(advice.tried, "choice")
+            crate::base::diagnostic::counted(advice.tried, "choice")
         ),
         look,
         Style::new(),

@@ -12,7 +12,7 @@ const TOP: f64 = 15.0;
 const BOTTOM: f64 = 265.0;
 
 #[derive(Template)]
-#[template(path = "comparison.html")]
+#[template(path = "comparison.html", config = "src/render/askama.toml")]
 struct Sheet<'a> {
     comparison: &'a Comparison,
     swept: String,

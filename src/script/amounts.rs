@@ -2,10 +2,10 @@
 
 use super::convert::{Amount, from_rhai, to_rhai};
 use super::host::{Reply, with_host};
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Comparison, Value, unit};
 use crate::engine::Fault;
 use crate::ir::{Builtin, Type};
-use crate::source::Span;
-use crate::value::{Arithmetic, Comparison, Value, unit};
 use rhai::{Dynamic, Engine, INT};
 
 pub(super) const FUNCTIONS: [&str; 14] = [

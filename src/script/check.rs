@@ -1,10 +1,11 @@
 //! Finds a hook's mistakes without running it.
 
 use super::{Hooks, amounts, collections, fields, game, sandbox};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Word;
 use crate::ir::{HookId, KindId, Program, RuleId, Shape, SystemId, Type};
-use crate::source::Span;
-use crate::value::Word;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, LexError, ParseErrorType, Position, Stmt};
 
 fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
@@ -29,32 +30,33 @@ pub(super) fn syntax_error(error: &ParseErrorType, span: Span, found: &str, vari
     let barred = |word: &str| sandbox::DISABLED.contains(&word) || ["import", "export", "catch"].contains(&word);
     let problem = match error {
         ParseErrorType::VariableUndefined(name) if variables.is_empty() => {
-            Problem::new("unknown_name", format!("nothing here is called `{name}`"))
+            Problem::new(Code::UnknownName, format!("nothing here is called `{name}`"))
                 .help("a shared function sees only what is passed to it")
         }
         ParseErrorType::VariableUndefined(name) => {
-            Problem::new("unknown_name", format!("nothing in this hook is called `{name}`")).suggest(name, variables)
+            Problem::new(Code::UnknownName, format!("nothing in this hook is called `{name}`")).suggest(name, variables)
         }
         ParseErrorType::Reserved(word)
         | ParseErrorType::BadInput(LexError::ImproperSymbol(word, _) | LexError::UnexpectedInput(word))
             if barred(word) =>
         {
-            let problem = Problem::new("not_allowed", format!("`{word}` cannot be used in a hook"));
+            let problem = Problem::new(Code::NotAllowed, format!("`{word}` cannot be used in a hook"));
             if matches!(word.as_str(), "print" | "debug") { problem.help("write `say(...)`") } else { problem }
         }
         ParseErrorType::BadInput(LexError::UnexpectedInput(bar)) if bar.starts_with('|') => {
-            Problem::new("not_allowed", "a hook cannot have closures").help("write a `for` loop, or a named `fn`")
+            Problem::new(Code::NotAllowed, "a hook cannot have closures").help("write a `for` loop, or a named `fn`")
         }
         ParseErrorType::BadInput(LexError::StringTooLong(most)) => {
-            Problem::new("limit", format!("this is over the limit of {most} bytes for a text written in a hook"))
+            Problem::new(Code::Limit, format!("this is over the limit of {most} bytes for a text written in a hook"))
         }
-        ParseErrorType::ExprTooDeep => {
-            Problem::new("limit", format!("this hook is nested past the limit of {} levels", crate::limits::NESTING))
-        }
+        ParseErrorType::ExprTooDeep => Problem::new(
+            Code::Limit,
+            format!("this hook is nested past the limit of {} levels", crate::base::limits::NESTING),
+        ),
         ParseErrorType::AssignmentToInvalidLHS(_) => {
-            Problem::new("hook_syntax", "this cannot be assigned to").help("give it a name with `let` first")
+            Problem::new(Code::HookSyntax, "this cannot be assigned to").help("give it a name with `let` first")
         }
-        other => Problem::new("hook_syntax", format!("this hook cannot be read: {other}")),
+        other => Problem::new(Code::HookSyntax, format!("this hook cannot be read: {other}")),
     };
     advice(found).into_iter().fold(problem.at(span), Problem::help)
 }
@@ -69,13 +71,13 @@ impl Hooks {
             let Ok(ast) = ast.as_ref().map_err(|problem| problems.push(problem.clone())) else { continue };
             if let Some(statement) = ast.statements().first() {
                 problems.push(
-                    Problem::new("misplaced", "a shared script holds only functions")
+                    Problem::new(Code::Misplaced, "a shared script holds only functions")
                         .at(self.span(*span, statement.position())),
                 );
             }
             for function in ast.iter_functions() {
                 if let Some(earlier) = functions.insert((function.name, function.params.len()), *span) {
-                    let problem = Problem::new("duplicate", format!("two scripts define `{}`", function.name));
+                    let problem = Problem::new(Code::Duplicate, format!("two scripts define `{}`", function.name));
                     problems.push(problem.at(span.part(0, 0)).at(earlier.part(0, 0)));
                 }
             }
@@ -98,7 +100,7 @@ impl Hooks {
                 Err(problem) => problems.push(problem),
             }
         }
-        problems.dedup();
+        problems.dedup_by(|a, b| a.place() == b.place() && a.code() == b.code());
         problems
     }
 
@@ -120,13 +122,13 @@ impl Hooks {
                 game::FUNCTIONS.iter().find(|function| function.0 == name && !is_own).map(|function| function.1);
             if let Some(takes) = takes.filter(|&takes| takes != call.args.len() + usize::from(is_method)) {
                 return Err(Problem::new(
-                    "wrong_count",
-                    format!("`{name}` takes {}", crate::diagnostic::counted(takes, "value")),
+                    Code::WrongCount,
+                    format!("`{name}` takes {}", crate::base::diagnostic::counted(takes, "value")),
                 ));
             }
             match (name, call.args.first(), game) {
                 _ if shared.is_some() && call.op_token.is_none() && !known().any(|known| known == name) => {
-                    Err(Problem::new("unknown_name", format!("a hook has no function called `{name}`"))
+                    Err(Problem::new(Code::UnknownName, format!("a hook has no function called `{name}`"))
                         .suggest(name, known()))
                 }
                 ("roll", Some(Expr::StringConstant(text, _)), Some((program, system))) => {
@@ -181,7 +183,7 @@ fn kind_of(base: &Expr, program: &Program, system: SystemId) -> Option<KindId> {
 /// Rhai's `switch` matches no case for a thing at the table, and says nothing.
 fn switched(subject: &Expr, program: &Program, system: SystemId) -> Result<(), Problem> {
     match given_variable(subject).filter(|_| kind_of(subject, program, system).is_some()) {
-        Some(name) => Err(Problem::new("wrong_type", format!("`switch` cannot tell one `{name}` from another"))
+        Some(name) => Err(Problem::new(Code::WrongType, format!("`switch` cannot tell one `{name}` from another"))
             .help(format!("write `switch {name}.name`"))),
         None => Ok(()),
     }
@@ -223,6 +225,6 @@ fn could_be(value: &Expr, text: &str, program: &Program, system: SystemId) -> Re
     if !is_only_words || ty.words.iter().any(|word| *word == text) {
         return Ok(());
     }
-    let problem = Problem::new("wrong_type", format!("`{}` is never \"{text}\"", program[rules[0]].name));
+    let problem = Problem::new(Code::WrongType, format!("`{}` is never \"{text}\"", program[rules[0]].name));
     Err(problem.suggest(text, ty.words))
 }

@@ -2,9 +2,9 @@
 
 use super::convert::{from_rhai, is_same};
 use super::host::{Reply, refusal, with_host};
+use crate::base::limits;
+use crate::base::value::Value;
 use crate::ir::Type;
-use crate::limits;
-use crate::value::Value;
 use rhai::{Array, Dynamic, Engine, INT, ImmutableString, Map};
 
 pub(super) const FUNCTIONS: [&str; 24] = [

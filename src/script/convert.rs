@@ -1,9 +1,9 @@
 //! Values as Rhai sees them, and back.
 
 use super::host::refusal;
+use crate::base::value::{Measure, Value, Word, fold};
 use crate::engine::{Outcome, Run};
 use crate::ir::{Role, Type};
-use crate::value::{Measure, Value, Word, fold};
 use rhai::Dynamic;
 
 /// A character, part, scene, spell or running spell.

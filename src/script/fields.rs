@@ -2,11 +2,12 @@
 
 use super::convert::{Parts, Thing, from_rhai, to_rhai};
 use super::host::{Reply, refusal, with_host};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 use crate::engine::{Fault, Outcome, Run, WORLD, Write};
 use crate::ir::{self, Builtin, KindId, Program, Role, RuleId, Sort, Type};
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 use rhai::Dynamic;
 
 /// The properties that the engine works out, beside a kind's own fields.
@@ -30,7 +31,7 @@ fn field_named(program: &Program, kind: KindId, name: &str) -> Option<RuleId> {
 pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<RuleId, Problem> {
     field_named(program, kind, name).ok_or_else(|| {
         let known = program.visible(&program[kind].scope).map(|field| program[field].name);
-        Problem::new("unknown_field", format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
+        Problem::new(Code::UnknownField, format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
     })
 }
 

@@ -4,14 +4,15 @@ use super::convert::{Amount, Cast, Parts, Thing, from_rhai, is_same};
 use super::fields::{get, part_kind, read, write};
 use super::host::{Host, Reply, give, refusal, system, with_host};
 use super::variables::cast_value;
+use crate::base::code::Code;
+use crate::base::dice::{Die, Term};
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, SourceId, Sources, Span};
+use crate::base::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
-use crate::diagnostic::Problem;
-use crate::dice::{Die, Term};
 use crate::engine::{Fault, Note, Outcome, Run};
 use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
-use crate::limits;
-use crate::source::{Source, SourceId, Sources, Span};
-use crate::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
 use rhai::{Array, Dynamic, Engine, INT, ImmutableString};
 
 /// Each function, and how many values it takes.
@@ -54,8 +55,9 @@ pub(super) fn dice(program: &Program, system: SystemId, text: &str) -> Result<(i
     let checker = CommandChecker { program, sources, context: Context::new(system, Place::Command), people: &Nobody };
     let checked = crate::syntax::parse_roll(text, Span::new(SourceId::COMMAND, 0, text.len()))
         .and_then(|expr| checker.roll(&expr));
-    let in_words =
-        |problem: Problem| Problem::new("impossible_dice", format!("\"{text}\" cannot be rolled: {}", problem.message));
+    let in_words = |problem: Problem| {
+        Problem::new(Code::ImpossibleDice, format!("\"{text}\" cannot be rolled: {}", problem.words().message))
+    };
     checked.map(|checked| (checked.value.expr, checked.locals)).map_err(in_words)
 }
 
@@ -105,10 +107,10 @@ fn weighted(rows: Array) -> Reply<Dynamic> {
 pub(super) fn creature(program: &Program, system: SystemId, name: &str) -> Result<SheetId, Problem> {
     let creatures = program.people.values().copied().filter(|&sheet| program[sheet].kind == program[system].character);
     creatures.clone().find(|&sheet| program[sheet].key == Word::new(name)).ok_or_else(|| {
-        let problem = Problem::new("unknown_character", format!("there is no creature called \"{name}\""));
+        let problem = Problem::new(Code::UnknownCharacter, format!("there is no creature called \"{name}\""));
         let declare = problem.clone().help(format!("declare it: `creature \"{name}\" {{ ... }}`"));
         Some(problem.suggest(name, creatures.map(|sheet| &program[sheet].name)))
-            .filter(|problem| problem.help.is_some())
+            .filter(|problem| problem.has_help())
             .unwrap_or(declare)
     })
 }

@@ -1,11 +1,12 @@
 //! The table as a running hook reaches it. Rhai's functions must own what they touch, so the machine is lent to the thread.
 
 use super::convert::to_rhai;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, Value};
 use crate::engine::{Engine, Fault, Machine, Outcome, Run};
 use crate::ir::{HookId, RuleId, SystemId};
-use crate::limits;
-use crate::value::{RecordId, Value};
 use rhai::{Dynamic, EvalAltResult, Position};
 use rustc_hash::FxHashSet;
 use std::cell::Cell;
@@ -118,7 +119,7 @@ pub(super) fn may_go_on(operations: usize) -> bool {
 }
 
 pub(super) fn refusal(message: impl Into<String>) -> Box<Fault> {
-    Fault::failed(Problem::new("refused", message))
+    Fault::failed(Problem::new(Code::Refused, message))
 }
 
 /// Bytes in a value, map keys included, which Rhai's own limits leave out. `None` if it is nested too deeply.

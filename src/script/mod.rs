@@ -10,10 +10,10 @@ mod host;
 mod sandbox;
 mod variables;
 
-use crate::diagnostic::Problem;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, SourceId, Sources, Span};
 use crate::engine::{Engine, Fault, FaultKind, Machine, Outcome, Scripts};
 use crate::ir::{HookId, Program};
-use crate::source::{Source, SourceId, Sources, Span};
 use host::Host;
 use rhai::{AST, EvalAltResult, Position};
 use std::sync::{Arc, OnceLock};
@@ -131,8 +131,10 @@ impl Scripts for Hooks {
             }
             (None, Ok(())) => return Ok(()),
         };
-        fault.problem.marks.retain(|(span, _)| self.sources.get(span.source.0 as usize).is_some());
-        fault.problem.marks.splice(0..0, place.map(|place| (place, String::new())));
+        fault.problem.marks.retain(|mark| self.sources.get(mark.span.source.0 as usize).is_some());
+        if let Some(place) = place {
+            fault.problem.lead_with(place, None);
+        }
         Err(fault)
     }
 }

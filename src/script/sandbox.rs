@@ -2,8 +2,9 @@
 
 use super::host::{may_go_on, with_host};
 use super::{amounts, collections, game};
-use crate::diagnostic::Problem;
-use crate::limits;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
 use rhai::packages::{ArithmeticPackage, BasicIteratorPackage, BasicStringPackage, LogicPackage, Package};
 use rhai::{Dynamic, Engine, EvalAltResult, LexError, Token};
 use std::sync::LazyLock;
@@ -88,13 +89,13 @@ pub(super) fn explain(error: &EvalAltResult, has_target: bool) -> Problem {
                 .replace(", ())", ", nothing)")
         ),
         ErrorDotExpr(..) | ErrorIndexingType(..) if text.contains("()") => {
-            let problem = Problem::new("refused", "this reads or writes a field of nothing");
+            let problem = Problem::new(Code::Refused, "this reads or writes a field of nothing");
             let help = if has_target { "" } else { "`target` is nothing if none was named with `on`, and " };
             return problem.help(format!("{help}a part that a character lacks is nothing; test it with `!= ()`"));
         }
         _ => text.replace("i64", "number"),
     };
-    Problem::new("refused", message)
+    Problem::new(Code::Refused, message)
 }
 
 /// A map that is written out is the one thing that Rhai builds, keys and all, where no callback sees it.

@@ -2,9 +2,9 @@
 
 use super::convert::{Cast, Thing, from_rhai, to_rhai};
 use super::host::{Reply, give, system, with_host};
+use crate::base::value::Value;
 use crate::engine::Outcome;
 use crate::ir::{Contextual, Type, slot};
-use crate::value::Value;
 use rhai::{Dynamic, Map, Scope};
 
 /// The hook's variables, and its memory as it stood.

@@ -1,8 +1,8 @@
 //! The tree of a file as written: no name is resolved and no type known.
 
-use crate::dice;
-use crate::source::Span;
-use crate::value::{Arithmetic, AssignMode, Comparison, Quantifier, Value, Word};
+use crate::base::dice;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Comparison, Quantifier, Value, Word};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug)]

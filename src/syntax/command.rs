@@ -1,10 +1,10 @@
 //! Commands as raw words. Names need no quotes, so only the library can say where one ends.
 
 use super::{Builder, Grammar, Node, Rule, statements};
-use crate::diagnostic::Problem;
-use crate::dice::Shown;
-use crate::source::Span;
-use crate::value::Arithmetic;
+use crate::base::dice::Shown;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Arithmetic;
 use pest::Parser;
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use super::ast::*;
 use super::{Builder, Node, Rule};
-use crate::source::Span;
-use crate::value::Word;
+use crate::base::source::Span;
+use crate::base::value::Word;
 
 pub(super) fn rule_set(node: &Node) -> RuleSet {
     RuleSet { system: node.name(), variants: node.names().split_off(1) }

@@ -4,10 +4,11 @@ use super::ast::{self, Expr, ExprKind};
 use super::readings::{self, Offers, Reading};
 use super::remarks::Remark;
 use super::{Builder, Node, Rule};
-use crate::diagnostic::Problem;
-use crate::dice::{Chain, Die, End, FaceUse, Keep, Parameter, Sorting, Term, USUAL_EXPLOSIONS, words};
-use crate::source::Span;
-use crate::value::unit;
+use crate::base::code::Code;
+use crate::base::dice::{Chain, Die, End, FaceUse, Keep, Parameter, Sorting, Term, USUAL_EXPLOSIONS, words};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::unit;
 
 type Read<T = ()> = Result<T, Problem>;
 
@@ -34,7 +35,7 @@ fn keep_named(name: &str, number: i64) -> Option<Keep> {
 pub(super) fn group_keep(node: &Node) -> Read<Keep> {
     let number = node.find(Rule::digits).map_or(1, |digits| figure(digits.text()));
     let keep = keep_named(node.inner().text(), number).filter(|_| !node.has(Rule::formula));
-    let problem = Problem::new("syntax", "totals are kept or dropped by a plain number").at(node.span());
+    let problem = Problem::new(Code::Syntax, "totals are kept or dropped by a plain number").at(node.span());
     keep.ok_or_else(|| problem.help("write `kh1`, `kl1`, `dh1` or `dl1`"))
 }
 
@@ -97,7 +98,7 @@ impl Reader<'_, '_> {
         }
         // The compiler checks every other term, once it knows its formulas.
         if self.offers.mode.is_trial && self.dice.formulas.is_empty() {
-            term.check_as_written().map_err(|fault| Problem::new("impossible_dice", fault))?;
+            term.check_as_written().map_err(|fault| Problem::new(Code::ImpossibleDice, fault))?;
         }
         Ok(())
     }
@@ -115,7 +116,7 @@ impl Reader<'_, '_> {
     }
 
     fn misplaced(&self, part: &Node, message: &str) -> Problem {
-        Problem::new("dice", message).at(part.span()).help("`help dice` has the notation")
+        Problem::new(Code::Dice, message).at(part.span()).help("`help dice` has the notation")
     }
 
     fn stray_letters(&self) -> Problem {
@@ -180,7 +181,7 @@ impl Reader<'_, '_> {
     /// `2d(n + 2)` gives the sides, and `6d(2)` an armour divisor.
     fn bracket_after_d(&mut self, formula: &Node, die: &Node) -> Read {
         let inside = formula.text()[1..formula.text().len() - 1].trim();
-        let is_lone_number = crate::value::Number::parse(inside).is_some() && !inside.starts_with(['+', '-']);
+        let is_lone_number = crate::base::value::Number::parse(inside).is_some() && !inside.starts_with(['+', '-']);
         if !is_lone_number || die.rule() == Rule::lone_die {
             return self.set(Parameter::Sides, formula);
         }

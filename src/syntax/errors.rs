@@ -2,20 +2,22 @@
 
 use super::lexer::{Kind, lexemes};
 use super::{Node, Rule};
-use crate::diagnostic::{Problem, series};
-use crate::limits;
-use crate::source::Span;
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 pub(super) fn too_deep(span: Span) -> Problem {
-    Problem::new("limit", format!("this is nested past the limit of {} levels", limits::NESTING)).at(span)
+    Problem::new(Code::Limit, format!("this is nested past the limit of {} levels", limits::NESTING)).at(span)
 }
 
 pub(super) fn unknown_unit(word: &str, span: Span) -> Problem {
-    Problem::new("unknown_unit", format!("`{word}` is not a unit"))
+    Problem::new(Code::UnknownUnit, format!("`{word}` is not a unit"))
         .at(span)
         .help("the units are s, min, hour, day, week, month and year; ft, yd, m, km and mile")
-        .suggest(word, crate::value::unit::spellings())
+        .suggest(word, crate::base::value::unit::spellings())
 }
 
 /// `1,500` and `0,5` could each be one number or a list of two.
@@ -28,7 +30,7 @@ pub(super) fn comma_in_number(text: &str, span: Span) -> Option<Problem> {
         1.. if rest[digits..].trim_start().starts_with(char::is_alphabetic) => text.replacen(',', ".", 1),
         _ => return None,
     };
-    let problem = Problem::new("ambiguous_number", format!("`{text}` could be one number or a list")).at(span);
+    let problem = Problem::new(Code::AmbiguousNumber, format!("`{text}` could be one number or a list")).at(span);
     is_number
         .then(|| problem.help(format!("write `{joined}` for one number, or `{}` for a list", text.replace(',', ", "))))
 }
@@ -47,7 +49,8 @@ pub(super) fn sum_after_otherwise(expression: &Node) -> Option<Problem> {
         is_fallback && matches!(child.rule(), Rule::plus | Rule::minus | Rule::times)
     })?;
     let sign = operator.text();
-    let problem = Problem::new("ambiguous", format!("this `{sign}` could belong to the `otherwise`, or come after it"));
+    let problem =
+        Problem::new(Code::Ambiguous, format!("this `{sign}` could belong to the `otherwise`, or come after it"));
     Some(problem.at(operator.span()).help(format!("write `(a otherwise b) {sign} c`, or `a otherwise (b {sign} c)`")))
 }
 
@@ -60,7 +63,7 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
     let span = whole.part(at, at + found.len());
     if found.is_empty() && positives.contains(&Rule::close) || unclosed_brace(text).is_some() && found.is_empty() {
         let open = unclosed_brace(text).unwrap_or(0);
-        return Problem::new("syntax", "this `{` is never closed")
+        return Problem::new(Code::Syntax, "this `{` is never closed")
             .at(whole.part(open, open + 1))
             .help("add the missing `}`");
     }
@@ -73,7 +76,7 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
     let message = match found {
         "" | "\n" | "\r" => "this line stops too soon".into(),
         "\"" | "“" if rest.lines().next().is_some_and(|line| line.matches(['"', '“', '”']).count() == 1) => {
-            return Problem::new("syntax", "this text is never closed")
+            return Problem::new(Code::Syntax, "this text is never closed")
                 .at(span)
                 .help("end it with `\"` on the same line");
         }
@@ -83,12 +86,12 @@ pub(super) fn explain(error: &Error<Rule>, text: &str, whole: Span) -> Problem {
         1..=5 => format!("expected {}", series(expected, "or")),
         _ => String::new(),
     };
-    let problem = Problem::new("syntax", message).mark(span, label);
+    let problem = Problem::new(Code::Syntax, message).mark(span, label);
     match (advice(found, text, at, positives), two_words(text, at, found)) {
         (Some(advice), _) => problem.help(advice),
         (None, Some(typed)) => {
             let joined = typed.split_whitespace().collect::<Vec<_>>().join("_");
-            problem.correct(typed, &joined, format!("a name has no spaces: did you mean `{joined}`?"))
+            problem.correct(crate::base::problem::Fix { typed: typed.into(), meant: joined, is_spaced_name: true })
         }
         (None, None) => problem,
     }

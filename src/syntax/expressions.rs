@@ -3,10 +3,11 @@
 use super::ast::*;
 use super::remarks::{self, Remark};
 use super::{Builder, Node, Rule, dice, errors, readings};
-use crate::diagnostic::Problem;
-use crate::limits;
-use crate::source::Span;
-use crate::value::{Arithmetic, Comparison, Number, Quantifier, Trouble, Value, unit};
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Comparison, Number, Quantifier, Trouble, Value, unit};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -63,7 +64,7 @@ fn operator(node: &Node) -> Operator {
 }
 
 fn number(node: &Node) -> Result<Number, Problem> {
-    let trouble = |trouble: Trouble| Problem::new("arithmetic", trouble.to_string()).at(node.span());
+    let trouble = |trouble: Trouble| Problem::new(Code::Arithmetic, trouble.to_string()).at(node.span());
     let mut parts = (node.rule() == Rule::fraction).then(|| node.children()).into_iter().flatten();
     match (parts.next(), parts.next()) {
         (Some(top), Some(bottom)) => {
@@ -80,7 +81,7 @@ fn one_unit(node: &Node) -> Result<Value, Problem> {
 
 /// `3 s`, `1/2 mile`, `1 hour 30 min`.
 fn quantity(node: &Node) -> Result<Value, Problem> {
-    let trouble = |trouble: Trouble| Problem::new("wrong_unit", trouble.to_string()).at(node.span());
+    let trouble = |trouble: Trouble| Problem::new(Code::WrongUnit, trouble.to_string()).at(node.span());
     let amount = |amount: Node| {
         Arithmetic::Multiply
             .apply(&Value::number(number(&amount.inner())?), &one_unit(&amount.child(Rule::unit))?)
@@ -141,7 +142,7 @@ impl Builder<'_> {
             self.operand(node.inner())
         } else if self.terms >= limits::TERMS || node.children().filter(is_prefix).count() > limits::TERMS {
             let problem =
-                Problem::new("limit", format!("this expression is over the limit of {} terms", limits::TERMS));
+                Problem::new(Code::Limit, format!("this expression is over the limit of {} terms", limits::TERMS));
             self.broken(node.span(), problem.at(node.span()).help("split it into several rules"))
         } else {
             stacker::maybe_grow(pieces * 4096 + (64 << 10), 32 << 20, || self.by_precedence(&node))
@@ -281,7 +282,7 @@ impl Builder<'_> {
             (Some(inside), false) => Ok(inside.kind),
             (None, false) => Ok(ExprKind::List(items)),
             (None, true) => {
-                let problem = Problem::new("syntax", "a list cannot count dice").at(node.span());
+                let problem = Problem::new(Code::Syntax, "a list cannot count dice").at(node.span());
                 Err(problem.help("a formula for the count goes in round brackets, as in `(n)d6`"))
             }
         }
@@ -313,7 +314,7 @@ impl Builder<'_> {
             (2, Some(heading)) => Some((keys.remove(1), heading)),
             _ => {
                 let problem = Problem::new(
-                    "table",
+                    Code::Table,
                     "a table with two keys starts with a line of column headings, and no other does",
                 );
                 return self.broken(span, problem.at(span).help("every other row is written `key: value`"));

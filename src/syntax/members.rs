@@ -2,7 +2,7 @@
 
 use super::ast::{self, *};
 use super::{Builder, Node, Rule};
-use crate::value::{Arithmetic, Value};
+use crate::base::value::{Arithmetic, Value};
 
 impl Builder<'_> {
     /// The members in the braces of `parent`, if it has any.

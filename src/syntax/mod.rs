@@ -6,6 +6,7 @@ mod declarations;
 mod dice;
 mod errors;
 mod expressions;
+pub(crate) mod format;
 pub(crate) mod lexer;
 mod members;
 mod node;
@@ -14,9 +15,10 @@ mod readings;
 mod remarks;
 mod statements;
 
-use crate::diagnostic::Problem;
-use crate::limits;
-use crate::source::Span;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 use node::Node;
 use pest::Parser;
 
@@ -80,7 +82,7 @@ impl<'a> Builder<'a> {
     fn parse_from(&self, at: usize, rule: Rule) -> Result<Node<'a>, Problem> {
         let (text, span) = (&self.text[at..], self.whole.part(at, self.text.len()));
         let mut pairs = Grammar::parse(rule, text).map_err(|error| errors::explain(&error, text, span))?;
-        let root = pairs.next().ok_or_else(|| Problem::new("syntax", "there is nothing to read here").at(span))?;
+        let root = pairs.next().ok_or_else(|| Problem::new(Code::Syntax, "there is nothing to read here").at(span))?;
         Ok(Node::new(root, span))
     }
 
@@ -107,7 +109,7 @@ impl<'a> Builder<'a> {
     /// Reports a piece that the grammar skipped, by parsing it alone.
     fn report_broken(&mut self, piece: &Node, alone: Rule) {
         self.skipped.push(piece.span());
-        let unreadable = Problem::new("syntax", "this cannot be read").at(piece.span());
+        let unreadable = Problem::new(Code::Syntax, "this cannot be read").at(piece.span());
         self.problems.push(Builder::new(piece.text(), piece.span()).parse(alone).err().unwrap_or(unreadable));
     }
 

@@ -2,8 +2,8 @@
 
 use super::Rule;
 use super::ast::{Name, Text};
-use crate::source::Span;
-use crate::value::Word;
+use crate::base::source::Span;
+use crate::base::value::Word;
 use pest::iterators::Pair;
 
 #[derive(Clone)]

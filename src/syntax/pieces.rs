@@ -1,8 +1,8 @@
 //! A file as a flat run of its tokens, comments and line breaks, with what a formatter must know of each.
 
 use super::{Builder, Node, Rule};
-use crate::diagnostic::Problem;
-use crate::source::{SourceId, Span};
+use crate::base::problem::Problem;
+use crate::base::source::{SourceId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Piece<'a> {

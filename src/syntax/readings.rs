@@ -3,9 +3,10 @@
 
 use super::ast::Expr;
 use super::{Mode, Node, Rule, lexer};
-use crate::diagnostic::Problem;
-use crate::dice::{Keep, Term, words};
-use crate::source::Span;
+use crate::base::code::Code;
+use crate::base::dice::{Keep, Term, words};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 
 /// The text being parsed, for rewriting it.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ impl<'a> Offers<'a> {
 
     /// The refusal of the text at `span`, with those of `readings` that would be accepted in its place.
     pub fn refusal(self, span: Span, why: &str, readings: &[Reading]) -> Problem {
-        let problem = Problem::new("ambiguous_dice", format!("`{}` {why}", self.written(span))).at(span);
+        let problem = Problem::new(Code::AmbiguousDice, format!("`{}` {why}", self.written(span))).at(span);
         if self.mode.is_trial {
             return problem;
         }

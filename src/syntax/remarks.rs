@@ -4,10 +4,11 @@
 use super::ast::{Dice, Expr, ExprKind};
 use super::readings::Offers;
 use super::{Node, Rule, errors};
-use crate::diagnostic::Problem;
-use crate::dice::{Die, Keep};
-use crate::source::Span;
-use crate::value::unit;
+use crate::base::code::Code;
+use crate::base::dice::{Die, Keep};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::unit;
 
 /// A shorter word is too often one slip from a unit by chance.
 const SHORTEST_SLIP: usize = 5;
@@ -81,10 +82,10 @@ pub(super) fn apply(offers: Offers, expr: &mut Expr, remarks: &[Remark]) -> Resu
 fn without_dice(kind: Kind, text: &str, span: Span) -> Problem {
     match kind {
         Kind::Word => errors::unknown_unit(text, span),
-        Kind::Divisor => {
-            Problem::new("syntax", "an operator is missing before this bracket").at(span).help("to multiply, write `*`")
-        }
-        _ => Problem::new("syntax", format!("`{text}` can follow only dice")).at(span),
+        Kind::Divisor => Problem::new(Code::Syntax, "an operator is missing before this bracket")
+            .at(span)
+            .help("to multiply, write `*`"),
+        _ => Problem::new(Code::Syntax, format!("`{text}` can follow only dice")).at(span),
     }
 }
 
@@ -135,7 +136,7 @@ fn give_advantage(offers: Offers, dice: &mut [&mut Dice], whole: Span, span: Spa
         && only.term.count == 1
         && only.term.keep == Keep::All
         && only.term.counting.is_empty()
-        && only.formulas.iter().all(|(parameter, _)| *parameter != crate::dice::Parameter::Count)
+        && only.formulas.iter().all(|(parameter, _)| *parameter != crate::base::dice::Parameter::Count)
     {
         only.term.count = 2;
         only.term.keep = keep;

@@ -3,8 +3,8 @@
 use super::ast::{Statement, StatementKind};
 use super::members::refusal;
 use super::{Builder, Node, Rule, errors};
-use crate::limits;
-use crate::value::{Arithmetic, AssignMode};
+use crate::base::limits;
+use crate::base::value::{Arithmetic, AssignMode};
 
 /// The arithmetic that `+=` or `-=` stands for.
 pub(super) fn operator(assigner: &str) -> Option<Arithmetic> {

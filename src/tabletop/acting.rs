@@ -4,11 +4,12 @@ use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::running::Wanted;
 use super::{Last, Receipt, ReceiptLine, Report, Table, receipt};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{Number, Value, Word, unit};
 use crate::compile::command::{Context, Place};
-use crate::diagnostic::Problem;
 use crate::engine::{Call, Note, Outcome, Run};
 use crate::ir::Shape;
-use crate::value::{Number, Value, Word, unit};
 use std::sync::Arc;
 
 impl Table {
@@ -31,7 +32,7 @@ impl Table {
                 run.perform(&call).map_err(|mut fault| {
                     let lacks_target = run.program()[call.action].targets.is_some() && call.targets.items().is_empty();
                     if lacks_target && fault.kind == crate::engine::FaultKind::MetNone {
-                        fault.problem.help = Some("no target was named; add `on NAME`".into());
+                        fault.problem.set_help("no target was named; add `on NAME`");
                     }
                     fault
                 })?;
@@ -101,7 +102,7 @@ impl Table {
             self.checker(context).constant(&self.expression(line, "a length of time")?, &Shape::DURATION.into())?;
         time.amount().filter(|&time| time >= Number::ZERO).ok_or_else(|| {
             Trouble::refused(
-                Problem::new("out_of_range", format!("the clock cannot go back, and this is {time}"))
+                Problem::new(Code::OutOfRange, format!("the clock cannot go back, and this is {time}"))
                     .help("`undo` takes back a wait"),
             )
         })
@@ -131,7 +132,7 @@ impl Table {
                 Ok((line, self.name_in(only.value) == "yes"))
             }
             [first, ..] => {
-                Err(Problem::new("unknown_option", "the only option here is `hooks=no`").at(first.name.span).into())
+                Err(Problem::new(Code::UnknownOption, "the only option here is `hooks=no`").at(first.name.span).into())
             }
         }
     }

@@ -7,14 +7,15 @@ use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::parse_action::spell_out;
 use super::{Report, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::value::{Value, Word};
 use crate::engine::if_known;
 use crate::engine::{Call, Machine, Outcome, Run};
 use crate::ir::RuleId;
-use crate::limits;
 use crate::odds::{Explorer, Progress, Question};
 use crate::syntax::command::TokenKind;
-use crate::value::{Value, Word};
 use rustc_hash::FxHashSet;
 
 const SHOWN: usize = 8;
@@ -44,7 +45,7 @@ impl Table {
         let clauses = Clauses::new(Line::new(&tokens, line.whole), &["for", "if", "over"]);
         let (mut question, _) = self.plays(clauses.head)?;
         let Some(call) = question.last_call().filter(|_| question.steps() == 1).cloned() else {
-            return Err(Problem::new("syntax", "`advise` is about one action").at(clauses.head.span()).into());
+            return Err(Problem::new(Code::Syntax, "`advise` is about one action").at(clauses.head.span()).into());
         };
         let goals = self.goals(&mut question, &call, clauses.one("for")?)?;
         for condition in clauses.all("if") {
@@ -87,14 +88,14 @@ impl Table {
             question.probes = goals.iter().map(|goal| cell(program, goal.0)).collect();
             let named = goals.iter().map(|goal| (program[goal.0].name.spoken(), goal.1));
             return if goals.is_empty() {
-                Err(Problem::new("syntax", "this needs a goal").help(help).into())
+                Err(Problem::new(Code::Syntax, "this needs a goal").help(help).into())
             } else {
                 Ok(named.collect())
             };
         };
         let clauses = Clauses::new(wanted, &["highest", "lowest"]);
         if !clauses.head.is_empty() || wanted.is_empty() {
-            return Err(Problem::new("syntax", "a goal starts with `highest` or `lowest`")
+            return Err(Problem::new(Code::Syntax, "a goal starts with `highest` or `lowest`")
                 .at(wanted.span())
                 .help(help)
                 .into());
@@ -117,7 +118,7 @@ impl Table {
             Some(named) => {
                 let name = |token: &crate::syntax::command::Token| {
                     let problem =
-                        Problem::new("unknown_option", format!("`{}` has no option `{}`", action.name, token.text))
+                        Problem::new(Code::UnknownOption, format!("`{}` has no option `{}`", action.name, token.text))
                             .at(token.span);
                     let problem =
                         || problem.suggest(&token.text, action.options.iter().map(|&option| program[option].name));
@@ -174,14 +175,15 @@ impl Search<'_, '_> {
                     varied.choose(choosable, value);
                     // An option that is refused alone is not built on. That keeps the search to what can be cast.
                     match run.begin(&varied) {
-                        Err(fault) if fault.problem.code == "out_of_range" || fault.problem.code == "barred" => {}
+                        Err(fault)
+                            if fault.problem.code() == Code::OutOfRange || fault.problem.code() == Code::Barred => {}
                         _ => next.push(varied),
                     }
                 }
                 run.spend(2048)?;
                 if next.len() > limits::ADVICE {
                     let problem = Problem::new(
-                        "limit",
+                        Code::Limit,
                         format!("there are over {} ways to choose these options", limits::ADVICE),
                     );
                     return Err(crate::engine::Fault::refused(

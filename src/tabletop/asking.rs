@@ -5,15 +5,16 @@ use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Datum, Table};
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Word;
 use crate::compile::command::{Context, Typed, unrolled};
-use crate::diagnostic::Problem;
 use crate::engine::{Engine, FaultKind, Machine, Outcome, Run};
 use crate::ir::{self, Expr, ExprKind, RuleId, Shape, Type};
-use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Progress, Question};
-use crate::source::Span;
 use crate::syntax::ast;
-use crate::value::Word;
 
 const SHORT_FRACTION: usize = 15;
 
@@ -50,7 +51,8 @@ pub(super) fn answer(
     };
     let percent = 100.0 * chance.value();
     let percent = if percent < 0.05 { format!("{percent:.1e}") } else { format!("{percent:.1}") };
-    fault.problem.message += &format!("; the chance of an error is {percent}% ({how_often})");
+    let words = fault.problem.words();
+    fault.problem.reword(words.code, format!("{}; the chance of an error is {percent}% ({how_often})", words.message));
     fault.kind = FaultKind::Broken;
     Err(fault)
 }
@@ -91,7 +93,7 @@ impl Table {
             let (times, line) =
                 line.count().and_then(|(times, rest)| Some((times, rest.after("times")?))).unwrap_or((1, line));
             if line.tokens.iter().any(|token| token.is("rolled")) && !self.rolled(line)?.1.is_empty() {
-                return Err(Problem::new("syntax", "odds take every roll into account")
+                return Err(Problem::new(Code::Syntax, "odds take every roll into account")
                     .at(line.span())
                     .help("leave out `rolled`")
                     .into());
@@ -111,7 +113,7 @@ impl Table {
         }
         if question.plays.iter().any(|play| play.1 == 0) || !(1..=limits::PLAYS).contains(&question.steps()) {
             return Err(Trouble::refused(Problem::new(
-                "limit",
+                Code::Limit,
                 format!("a question is about 1 to {} actions in a row", limits::PLAYS),
             )));
         }
@@ -124,7 +126,7 @@ impl Table {
         let Some(wanted) = wanted else { return Ok(call) };
         let name = Word::new(self.name_in(wanted.line.cut("on").0));
         match self.find_entry(wanted) {
-            Err(trouble) if trouble.problem.code == "not_running" && !is_first => {
+            Err(trouble) if trouble.problem.code() == Code::NotRunning && !is_first => {
                 call.spell = self.program()[self.program()[call.action].system].spells.get(&name).copied();
             }
             found => call.subject = Some(found?),
@@ -149,7 +151,7 @@ impl Table {
     pub(super) fn probe(&self, question: &mut Question, total: Option<&Type>, written: &ast::Expr) -> Attempt<Type> {
         let checked = self.checker(self.context_after(question)?).value(written, &Self::outcome_names(total)).map_err(
             |problem| match question.last_call() {
-                None if problem.help.is_none() => {
+                None if !problem.has_help() => {
                     problem.help("an action's own values can be asked for only if it comes last")
                 }
                 _ => problem,
@@ -160,7 +162,8 @@ impl Table {
             (ty, expr) = (inner.shape.into(), *inner);
         }
         if let Some(span) = total_of_one_value(&expr).filter(|_| question.steps() > 1) {
-            let problem = Problem::new("wrong_type", "this would see only the last action, and not the whole sequence");
+            let problem =
+                Problem::new(Code::WrongType, "this would see only the last action, and not the whole sequence");
             return Err(problem.at(span).help("ask for a field that the actions change, or for `completed`").into());
         }
         question.locals = question.locals.max(checked.locals);
@@ -201,7 +204,7 @@ impl Table {
         written: &crate::syntax::ast::Expr,
     ) -> Attempt<String> {
         if !self.probe(question, total, written)?.has(Shape::AMOUNT | Shape::YES_NO) {
-            let problem = Problem::new("wrong_type", "a measure is a number or a condition").at(written.span);
+            let problem = Problem::new(Code::WrongType, "a measure is a number or a condition").at(written.span);
             return Err(problem
                 .help(format!("compare it with something: `{} == ...`", self.text(written.span)))
                 .into());

@@ -3,10 +3,10 @@
 use super::error::Attempt;
 use super::spell_list::smallest_call;
 use super::{Datum, Error, Figure, Table, asking};
+use crate::base::value::{SheetId, Value, fold};
 use crate::engine::Run;
 use crate::ir::{Need, Shape, Sort};
 use crate::odds::{Explorer, Play, Question};
-use crate::value::{SheetId, Value, fold};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ pub struct Prospect {
 impl Table {
     /// Every spell; or with `character`, those of their system, with their costs and odds as the table stands.
     pub fn book(&mut self, character: Option<&str>) -> Result<Book, Error> {
-        let name = character.map(crate::value::quoted).unwrap_or_default();
+        let name = character.map(crate::base::value::quoted).unwrap_or_default();
         self.typing(&name, |table, span| {
             let tokens = table.tokens(span)?;
             let character = character.map(|_| table.person(super::line::Line::new(&tokens, span))).transpose()?;
@@ -162,12 +162,12 @@ impl Table {
             {
                 let name = spell.map_or(self.text(span).trim_matches('"'), |spell| &program[spell].name);
                 card.requires.extend([
-                    (self.text(crate::source::Span { start: done, end: span.start, ..span }).into(), None),
+                    (self.text(crate::base::source::Span { start: done, end: span.start, ..span }).into(), None),
                     (name.into(), spell.and_then(|spell| book.get_index_of(&spell))),
                 ]);
                 done = span.end;
             }
-            card.requires.push((self.text(crate::source::Span { start: done, ..*whole }).into(), None));
+            card.requires.push((self.text(crate::base::source::Span { start: done, ..*whole }).into(), None));
             card.requires.retain(|piece| !piece.0.is_empty());
             card.builds_on = need.spells().filter_map(|spell| book.get_index_of(&spell)).collect();
         }
@@ -175,7 +175,7 @@ impl Table {
         card
     }
 
-    fn prospect_of(&mut self, caster: crate::value::RecordId, spell: SheetId, is_own: bool) -> Attempt<Prospect> {
+    fn prospect_of(&mut self, caster: crate::base::value::RecordId, spell: SheetId, is_own: bool) -> Attempt<Prospect> {
         let quote = self.aside(|run| super::spell_list::prospect(run, caster, spell))?;
         let odds = self.asking(|engine, machine, progress| {
             let call = smallest_call(&mut Run::new(engine, machine), caster, spell)?;

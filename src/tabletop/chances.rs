@@ -1,8 +1,8 @@
 //! The reports of `odds`, `simulate`, `compare` and `advise`.
 
 use super::Datum;
+use crate::base::value::{Measure, Number, Value};
 use crate::odds::{Answer, Tally};
-use crate::value::{Measure, Number, Value};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
 use serde::Serialize;
@@ -141,7 +141,7 @@ impl Distribution {
         name: String,
         answer: &Answer,
         tally: &Tally,
-        order: &[crate::value::Word],
+        order: &[crate::base::value::Word],
         datum: impl Fn(&Value) -> Datum,
     ) -> Self {
         // A refused action costs nothing, and must not make the rule look cheap.
@@ -168,7 +168,7 @@ impl Distribution {
 }
 
 /// Numbers rise, words come as their type lists them, and `none` comes last.
-fn compare(a: &Value, b: &Value, order: &[crate::value::Word]) -> std::cmp::Ordering {
+fn compare(a: &Value, b: &Value, order: &[crate::base::value::Word]) -> std::cmp::Ordering {
     let rank = |value: &Value| match value {
         Value::Amount(..) | Value::List(_) => 0,
         Value::Word(word) => 1 + order.iter().position(|known| known == word).unwrap_or(order.len()),

@@ -3,7 +3,8 @@
 use super::Table;
 use super::error::Attempt;
 use super::line::Line;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
 use crate::syntax::command::{Token, TokenKind};
 
 /// Words that start a clause of these commands.
@@ -57,7 +58,7 @@ impl<'t> Clauses<'t> {
     pub fn one(&self, keyword: &'static str) -> Attempt<Option<Line<'t>>> {
         match self.all(keyword).nth(1) {
             Some(second) => {
-                Err(Problem::new("duplicate", format!("`{keyword}` is given twice")).at(second.span()).into())
+                Err(Problem::new(Code::Duplicate, format!("`{keyword}` is given twice")).at(second.span()).into())
             }
             None => Ok(self.all(keyword).next()),
         }

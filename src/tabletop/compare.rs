@@ -8,13 +8,14 @@ use super::line::{Line, Setting};
 use super::setting::Field;
 use super::supposing::{self, Played};
 use super::{Datum, Report, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::value::{Value, Word};
 use crate::engine::Run;
 use crate::ir::{Shape, Type};
-use crate::limits;
 use crate::odds::{Explorer, Question};
 use crate::syntax::command::TokenKind;
-use crate::value::{Value, Word};
 
 /// Something that is swept, and its values.
 struct Axis {
@@ -43,7 +44,7 @@ impl Table {
         let alternatives: Vec<Option<Line>> =
             std::iter::once(clauses.one("under")?).chain(clauses.all("vs").map(Some)).collect();
         if matches!(alternatives[..], [None]) && clauses.all("over").next().is_none() {
-            let problem = Problem::new("syntax", "`compare` needs something to compare").at(line.whole);
+            let problem = Problem::new(Code::Syntax, "`compare` needs something to compare").at(line.whole);
             return Err(problem
                 .help("add `under RULES vs RULES`, `under option=1 vs option=2`, or `over FIELD=1..5`")
                 .into());
@@ -64,7 +65,7 @@ impl Table {
         }
         let (swept, measures) = (columns[0].swept.clone(), columns[0].measures.clone());
         if columns.iter().any(|column| column.measures != measures || column.points.len() != columns[0].points.len()) {
-            return Err(Problem::new("syntax", "these rules measure or allow different things")
+            return Err(Problem::new(Code::Syntax, "these rules measure or allow different things")
                 .help("say what to measure with `for`, and list the values after `over`")
                 .into());
         }
@@ -100,7 +101,7 @@ impl Table {
             .try_fold(1_usize, |count, axis| count.checked_mul(axis.values.len()))
             .filter(|&count| count <= limits::SWEEP);
         let count = count.ok_or_else(|| {
-            Trouble::refused(Problem::new("limit", format!("a sweep has at most {} points", limits::SWEEP)))
+            Trouble::refused(Problem::new(Code::Limit, format!("a sweep has at most {} points", limits::SWEEP)))
         })?;
         let points = self.asking(|engine, machine, progress| {
             let (mut explorer, mark) = (Explorer::new(engine, machine, question), machine.state.mark());
@@ -128,7 +129,8 @@ impl Table {
                     let place: Vec<_> =
                         axes.iter().zip(&at).map(|(axis, value)| format!("{}={value}", axis.name)).collect();
                     if !place.is_empty() && fault.kind != crate::engine::FaultKind::Halted {
-                        fault.problem.message += &format!(", at {}", place.join(" "));
+                        let words = fault.problem.words();
+                        fault.problem.reword(words.code, format!("{}, at {}", words.message, place.join(" ")));
                     }
                     fault
                 })?;
@@ -175,7 +177,7 @@ impl Table {
         let goals = question.last_call().map_or(&[][..], |call| &program[call.action].goals);
         question.probes = goals.iter().map(|goal| cell(program, goal.0)).collect();
         if goals.is_empty() {
-            return Err(Problem::new("syntax", "this needs something to measure")
+            return Err(Problem::new(Code::Syntax, "this needs something to measure")
                 .help("add `for` and a value or condition, or give the action a line such as `prefer lowest cost`")
                 .into());
         }
@@ -205,7 +207,7 @@ impl Table {
         if let Some((low, high)) =
             self.text(span).split_once(['-', '–']).filter(|ends| is_figure(ends.0) && is_figure(ends.1))
         {
-            let problem = Problem::new("syntax", "a range is written with two dots").at(span);
+            let problem = Problem::new(Code::Syntax, "a range is written with two dots").at(span);
             return Err(problem.help(format!("write `{}..{}`", low.trim(), high.trim())).into());
         }
         let limits = [&domain.low, &domain.high].map(|limit| limit.as_ref()?.expr.constant().cloned());
@@ -231,7 +233,7 @@ impl Table {
             _ => self.listed(values, "values")?.iter().map(|value| constant(value.span)).collect::<Attempt<_>>()?,
         };
         if values.is_empty() {
-            return Err(Problem::new("syntax", "this needs its values")
+            return Err(Problem::new(Code::Syntax, "this needs its values")
                 .at(line.span())
                 .help(format!("write `{}=1..5`, or list them", self.text(name.span())))
                 .into());

@@ -2,11 +2,11 @@
 
 use super::Table;
 use super::line::Line;
+use crate::base::source::{SourceId, Span};
+use crate::base::value::{SheetId, Word, fold};
 use crate::compile::command::People;
 use crate::ir::{ActionId, KindId, Shape, Sort, Subject, Type, slot};
-use crate::source::{SourceId, Span};
 use crate::syntax::command::{TokenKind, tokens};
-use crate::value::{SheetId, Word, fold};
 
 /// The most candidates that are worth listing.
 const MOST: usize = 100;

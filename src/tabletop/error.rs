@@ -1,8 +1,10 @@
 //! Why a command did not happen.
 
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::code::Code;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::problem::Problem;
+use crate::base::source::Sources;
 use crate::engine::{Fault, FaultKind};
-use crate::source::Sources;
 use serde::Serialize;
 
 /// A command that changed nothing.
@@ -59,7 +61,7 @@ impl Trouble {
     }
 
     pub fn helping(mut self, help: String) -> Self {
-        self.problem.help = Some(help);
+        self.problem.set_help(help);
         self
     }
 
@@ -71,7 +73,7 @@ impl Trouble {
 impl From<Problem> for Trouble {
     fn from(problem: Problem) -> Self {
         // Dice that cannot exist and figures past a limit are understood, even where the compiler is the one to find them.
-        let is_refusal = matches!(problem.code, "impossible_dice" | "limit");
+        let is_refusal = matches!(problem.code(), Code::ImpossibleDice | Code::Limit);
         Self { kind: if is_refusal { ErrorKind::Refused } else { ErrorKind::Mistake }, problem: Box::new(problem) }
     }
 }
@@ -79,7 +81,7 @@ impl From<Problem> for Trouble {
 impl From<Box<Fault>> for Trouble {
     fn from(fault: Box<Fault>) -> Self {
         let kind = match fault.kind {
-            FaultKind::Halted if fault.problem.code == "interrupted" => ErrorKind::Interrupted,
+            FaultKind::Halted if fault.problem.code() == Code::Interrupted => ErrorKind::Interrupted,
             FaultKind::Refused | FaultKind::Failed | FaultKind::Halted => ErrorKind::Refused,
             FaultKind::Missing(option) => ErrorKind::Missing(option.to_string()),
             FaultKind::Unknown | FaultKind::Broken | FaultKind::MetNone => ErrorKind::Mistake,

@@ -4,13 +4,14 @@ use super::asking::{answer, distribution};
 use super::error::{Attempt, ErrorKind, Trouble};
 use super::line::Line;
 use super::{Cause, Datum, Last, Report, Table};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Sources;
+use crate::base::value::Value;
 use crate::compile::command::{Checked, Typed};
-use crate::diagnostic::Problem;
 use crate::engine::{Derivation, Fault, FaultKind, Run};
 use crate::ir::{self, Expr, ExprKind, Type};
 use crate::odds::{self, Explorer, Question};
-use crate::source::Sources;
-use crate::value::Value;
 
 impl Table {
     fn last_names(&self) -> Vec<(&'static str, Type)> {
@@ -26,8 +27,8 @@ impl Table {
         let context = self.last_context()?;
         let has_action = context.action.is_some();
         let checked = self.checker(context).value(&self.expression(line, wanted)?, &self.last_names());
-        checked.map_err(|problem| match problem.code {
-            "unknown_name" if !has_action && problem.help.is_none() => {
+        checked.map_err(|problem| match problem.code() {
+            Code::UnknownName if !has_action && !problem.has_help() => {
                 problem.help("an action's values can be read only just after it, or after its `quote`").into()
             }
             _ => problem.into(),
@@ -49,8 +50,8 @@ impl Table {
         self.settle_questions(expr, locals)?;
         self.run_for(locals).evaluate(expr).map_err(|fault| {
             let mut trouble = Trouble { kind: ErrorKind::Mistake, ..fault.into() };
-            trouble.problem.marks.insert(0, (expr.span, String::new()));
-            trouble.problem.marks.dedup_by_key(|mark| mark.0);
+            trouble.problem.lead_with(expr.span, None);
+            trouble.problem.marks.dedup_by_key(|mark| mark.span);
             trouble
         })
     }
@@ -58,7 +59,7 @@ impl Table {
     pub(super) fn expect(&mut self, line: Line) -> Attempt<Report> {
         let unmet = |problem: Problem| Trouble { kind: ErrorKind::Unmet, problem: Box::new(problem) };
         if line.after("refused").is_some_and(Line::is_empty) {
-            let went_ahead = Problem::new("expect", "the command before was not refused").at(line.span());
+            let went_ahead = Problem::new(Code::Expect, "the command before was not refused").at(line.span());
             return if self.was_refused { Ok(Report::Nothing) } else { Err(unmet(went_ahead)) };
         }
         let written = self.expression(line, "a condition, as in `expect energy == 3`")?;
@@ -67,7 +68,7 @@ impl Table {
         if self.answer(&condition, locals)?.is_yes() {
             return Ok(Report::Nothing);
         }
-        let mut problem = Problem::new("expect", format!("expected {}", self.text(line.span())));
+        let mut problem = Problem::new(Code::Expect, format!("expected {}", self.text(line.span())));
         for side in sides(&condition) {
             if let Ok(value) = self.answer(side, locals) {
                 problem = problem
@@ -100,7 +101,7 @@ impl Table {
             ExprKind::Cell(rule) => (None, *rule),
             ExprKind::Get(base, rule) => (Some(self.answer(base, locals)?), *rule),
             _ => {
-                return Err(Problem::new("syntax", "`why` explains one value of the last action, or one field")
+                return Err(Problem::new(Code::Syntax, "`why` explains one value of the last action, or one field")
                     .at(line.span())
                     .into());
             }
@@ -126,7 +127,7 @@ impl Table {
             })
             .collect();
         let Last::Odds(last) = self.last.clone() else {
-            let none = Problem::new("no_odds", "`chance` and `mean` read the `odds` or `simulate` just before them")
+            let none = Problem::new(Code::NoOdds, "`chance` and `mean` read the `odds` or `simulate` just before them")
                 .at(expr.span);
             return if asked.is_empty() { Ok(()) } else { Err(none.into()) };
         };
@@ -136,7 +137,7 @@ impl Table {
         if reads(expr) > asked.iter().map(|asked| reads(asked.1)).sum()
             || expr.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Call(None, ..))) && asked.is_empty()
         {
-            return Err(Problem::new("no_odds", "after `odds`, the action's values are not single figures")
+            return Err(Problem::new(Code::NoOdds, "after `odds`, the action's values are not single figures")
                 .at(expr.span)
                 .help("ask for `chance(...)` or `mean(...)`")
                 .into());
@@ -154,7 +155,7 @@ impl Table {
             let found = answer(&mut Explorer::new(engine, machine, question), machine, last.trials, progress)?;
             if found.is_sampled && last.trials.is_none() {
                 let problem =
-                    Problem::new("not_exact", "this has too many ways to go for an exact figure").at(expr.span);
+                    Problem::new(Code::NotExact, "this has too many ways to go for an exact figure").at(expr.span);
                 return Err(Fault::new(FaultKind::Broken, problem.help("ask it after `simulate`")));
             }
             for (index, (kind, inner, local)) in asked.into_iter().enumerate() {

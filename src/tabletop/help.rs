@@ -3,9 +3,10 @@
 use super::error::Attempt;
 use super::line::Line;
 use super::{Report, Section, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::Word;
 use crate::ir::{ActionId, Formula, KindId, Origin, Role, RuleId, Sort, Subject, SystemId};
-use crate::value::Word;
 
 /// A longer default or limit is left to its doc line.
 const SHORT_FORMULA: usize = 24;
@@ -180,7 +181,7 @@ impl Table {
             sections.push(dice_section());
         }
         if sections.is_empty() {
-            let problem = Problem::new("unknown_name", format!("there is no help on `{topic}`")).at(line.span());
+            let problem = Problem::new(Code::UnknownName, format!("there is no help on `{topic}`")).at(line.span());
             return Err(problem.help("`help` lists the commands").suggest(topic.as_str(), self.help_topics()).into());
         }
         Ok(sections.into())

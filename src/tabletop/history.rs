@@ -3,12 +3,13 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Last, Receipt, Report, Request, Section, Table, prepared, receipt, saved};
-use crate::diagnostic::Problem;
-use crate::dice::Shown;
+use crate::base::code::Code;
+use crate::base::dice::Shown;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Value, Word};
 use crate::engine::{Frame, Mark, Outcome, Run, Undone, WORLD, world};
 use crate::library::Rules;
-use crate::source::Span;
-use crate::value::{Value, Word};
 use std::sync::Arc;
 
 /// How many turns a bare `log` shows.
@@ -144,7 +145,7 @@ impl Table {
         if rules != self.rules {
             let first = |problems: Vec<Problem>| {
                 Trouble::refused(
-                    problems.into_iter().next().unwrap_or(Problem::new("clash", "these rules cannot be used")),
+                    problems.into_iter().next().unwrap_or(Problem::new(Code::Clash, "these rules cannot be used")),
                 )
             };
             (self.rulebook, self.rules) = (self.library.rulebook(&rules).map_err(first)?, rules);
@@ -173,7 +174,7 @@ impl Table {
             Some(Some((number, rest))) => rest.nothing().map(|()| number)?,
             _ if line.is_empty() => played.saturating_sub(1),
             _ => {
-                return Err(Problem::new("syntax", "write `undo`, or `undo to N` with a number from `log`")
+                return Err(Problem::new(Code::Syntax, "write `undo`, or `undo to N` with a number from `log`")
                     .at(line.span())
                     .into());
             }
@@ -184,7 +185,7 @@ impl Table {
             } else {
                 format!("the log ends at {played}, so there is nothing after {keep} to undo")
             };
-            return Err(Trouble::refused(Problem::new("nothing_to_undo", message)));
+            return Err(Trouble::refused(Problem::new(Code::NothingToUndo, message)));
         }
         let headline = match played - keep {
             1 => format!("Undid {played}: {}", self.history.turns[keep].summary()),
@@ -198,7 +199,7 @@ impl Table {
             .history
             .undone
             .last()
-            .ok_or_else(|| Trouble::refused(Problem::new("nothing_to_redo", "there is nothing to redo")))?;
+            .ok_or_else(|| Trouble::refused(Problem::new(Code::NothingToRedo, "there is nothing to redo")))?;
         let headline = format!("Redid {}: {}", self.history.turns.len() + 1, turn.summary());
         self.travel(1, false).map(|()| Report::saying(headline))
     }
@@ -207,7 +208,7 @@ impl Table {
     pub(super) fn again(&mut self, line: Line) -> Attempt<Report> {
         let no_action = || {
             Trouble::refused(
-                Problem::new("nothing_to_redo", "the last thing in the log is not an action")
+                Problem::new(Code::NothingToRedo, "the last thing in the log is not an action")
                     .help("`undo` back to the one that you mean"),
             )
         };
@@ -271,8 +272,8 @@ impl Table {
 
     /// Makes `text` the command being run.
     pub(super) fn retype(&mut self, text: &str) -> Span {
-        self.typed = crate::source::Source::new("command", text.trim());
-        Span::new(crate::source::SourceId::COMMAND, 0, self.typed.text().len())
+        self.typed = crate::base::source::Source::new("command", text.trim());
+        Span::new(crate::base::source::SourceId::COMMAND, 0, self.typed.text().len())
     }
 
     pub(super) fn log(&mut self, line: Line) -> Attempt<Report> {

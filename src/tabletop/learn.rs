@@ -3,8 +3,10 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Report, Section, Table};
-use crate::diagnostic::{Problem, series};
-use crate::proofread::Student;
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::library::lints::Student;
 
 impl Table {
     pub(super) fn learn(&self, line: Line) -> Attempt<Report> {
@@ -12,7 +14,7 @@ impl Table {
         let (system, name) = (self.system_of(character), &self.machine.state[character].name);
         let (goal, rest) = self.spell_in(line, system)?;
         rest.nothing()?;
-        let refuse = |message: String| Trouble::refused(Problem::new("unlearnable", message));
+        let refuse = |message: String| Trouble::refused(Problem::new(Code::Unlearnable, message));
         let mut student =
             Student::new(&self.rulebook.engine, self.library.sources(), &self.machine.state, system, Some(character))
                 .ok_or_else(|| refuse(format!("nobody needs to learn spells in {}", program[system].name)))?;

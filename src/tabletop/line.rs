@@ -2,11 +2,12 @@
 
 use super::Table;
 use super::error::Attempt;
-use crate::diagnostic::Problem;
-use crate::dice::Shown;
-use crate::source::Span;
+use crate::base::code::Code;
+use crate::base::dice::Shown;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Word;
 use crate::syntax::command::{Token, TokenKind, rolls};
-use crate::value::Word;
 
 #[derive(Clone, Copy)]
 pub(super) struct Line<'t> {
@@ -77,12 +78,16 @@ impl<'t> Line<'t> {
     }
 
     pub fn nothing(self) -> Attempt<()> {
-        if self.is_empty() { Ok(()) } else { Err(Problem::new("syntax", "this is left over").at(self.span()).into()) }
+        if self.is_empty() {
+            Ok(())
+        } else {
+            Err(Problem::new(Code::Syntax, "this is left over").at(self.span()).into())
+        }
     }
 
     pub fn something(self, wanted: &str) -> Attempt<Span> {
         if self.is_empty() {
-            Err(Problem::new("syntax", format!("this needs {wanted}")).at(self.whole).into())
+            Err(Problem::new(Code::Syntax, format!("this needs {wanted}")).at(self.whole).into())
         } else {
             Ok(self.span())
         }
@@ -115,12 +120,12 @@ impl<'t> Line<'t> {
                 value.tokens = before;
             }
             let (Some(name), TokenKind::Assign(None), false) = (name, &self.tokens[at].kind, value.is_empty()) else {
-                return Err(Problem::new("syntax", "an option is written `name=value`")
+                return Err(Problem::new(Code::Syntax, "an option is written `name=value`")
                     .at(self.tokens[at].span)
                     .into());
             };
             if let Some(earlier) = settings.iter().find(|earlier| earlier.name.is(&name.text)) {
-                let problem = Problem::new("duplicate", format!("`{}` is given twice", name.text));
+                let problem = Problem::new(Code::Duplicate, format!("`{}` is given twice", name.text));
                 return Err(problem.mark(name.span, "again here").mark(earlier.name.span, "first here").into());
             }
             settings.push(Setting { name, value });

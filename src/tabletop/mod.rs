@@ -45,15 +45,16 @@ pub(crate) use saved::{Facts, PARTY};
 pub use saved::{Notice, OpenError, Recap};
 pub use testing::{TestOutcome, run_tests};
 
+use crate::base::code::Code;
+use crate::base::dice::Generator;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, Sources, Span};
+use crate::base::value::{RecordId, Value};
 use crate::compile::command::{COMMANDS, CommandChecker, Context, Place};
-use crate::diagnostic::Problem;
-use crate::dice::Generator;
 use crate::engine::{Machine, Run, State, WORLD, world};
 use crate::ir::{Program, SystemId, Type};
 use crate::library::{Library, Rulebook, Rules};
-use crate::source::{Source, Sources, Span};
 use crate::syntax::command::tokens;
-use crate::value::{RecordId, Value};
 use error::{Attempt, Trouble};
 use line::Line;
 use std::sync::Arc;
@@ -195,7 +196,7 @@ impl Table {
             "quit" | "exit" => rest.nothing().map(|()| Report::Request(Request::Quit)),
             _ if !self.is_action(first) && first.starts_with_dice() => self.roll(Line::new(&tokens, span)),
             _ => self.act(Line::new(&tokens, span)).inspect_err(|trouble| {
-                if trouble.problem.code != "unknown_command" {
+                if trouble.problem.code() != Code::UnknownCommand {
                     self.history.failed = Some(self.text(span).into());
                 }
             }),
@@ -244,7 +245,7 @@ impl Table {
     /// The actor's system, or else the first.
     fn system(&self) -> Attempt<SystemId> {
         let none = || {
-            Problem::new("no_system", "no magic system is loaded")
+            Problem::new(Code::NoSystem, "no magic system is loaded")
                 .help("start a file with `use` and the name of a system")
         };
         Ok(self.actor().map(|actor| self.system_of(actor)).or(self.program().system_ids().next()).ok_or_else(none)?)
@@ -259,7 +260,7 @@ impl Table {
     }
 
     /// For expressions that may read an action's values.
-    fn context_of(&self, action: crate::ir::ActionId, spell: Option<crate::value::SheetId>) -> Context {
+    fn context_of(&self, action: crate::ir::ActionId, spell: Option<crate::base::value::SheetId>) -> Context {
         let program = self.program();
         let choices = spell
             .iter()

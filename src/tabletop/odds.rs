@@ -7,13 +7,14 @@ use super::clauses::Clauses;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Last, Report, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{DiceSum, RecordId, Value, Word};
 use crate::engine::{Outcome, Run};
 use crate::ir::{Action, Expr, ExprKind, Formula, Program, RuleId, Shape, Sort};
-use crate::limits;
 use crate::odds::{self, Answer, Explorer, Play, Question};
-use crate::source::Span;
-use crate::value::{DiceSum, RecordId, Value, Word};
 use dashu_int::UBig;
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ impl Table {
             .count()
             .and_then(|(trials, rest)| Some((trials, rest.after("trials")?.after("of")?)))
             .ok_or_else(|| {
-                Problem::new("syntax", "`simulate` needs a number of trials")
+                Problem::new(Code::Syntax, "`simulate` needs a number of trials")
                     .at(line.whole)
                     .help("write `simulate 10000 trials of cast ...`")
             })?;
@@ -41,7 +42,7 @@ impl Table {
         if trials.is_some_and(|trials| trials == 0 || trials.saturating_mul(question.steps()) > limits::SIMULATED_PLAYS)
         {
             return Err(Trouble::refused(Problem::new(
-                "limit",
+                Code::Limit,
                 format!("a simulation is of 1 to {} actions in all", limits::SIMULATED_PLAYS),
             )));
         }
@@ -182,7 +183,7 @@ fn dice_in_words(question: &Question) -> Vec<String> {
         _ => None,
     });
     let dice = rolls.flat_map(Expr::walk).filter_map(|(expr, _)| expr.constant()?.dice());
-    dice.flat_map(DiceSum::terms).filter_map(crate::dice::words::in_words).collect()
+    dice.flat_map(DiceSum::terms).filter_map(crate::base::dice::words::in_words).collect()
 }
 
 /// Whether the dice have a say in it, beyond whether its action is refused.

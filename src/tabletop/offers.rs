@@ -1,10 +1,10 @@
 //! The nearest fits for an action that comes next, found by trying the rungs of its own ladders against its own checks.
 
 use super::parse_action::spell_out;
+use crate::base::value::{Number, RecordId, Value};
 use crate::engine::if_known;
 use crate::engine::{Call, Outcome, Run};
 use crate::ir::{ActionId, Domain, ExprKind, Pattern, RuleId, Shape, Subject};
-use crate::value::{Number, RecordId, Value};
 
 const OFFERS: usize = 4;
 /// Enough for every way to change three of six dimensions, and still instant.
@@ -31,7 +31,7 @@ pub(super) fn candidates(
                 values.extend(ladder.rungs.iter().map(|rung| rung.key.clone()))
             }
             ExprKind::Table(table) if table.key.rule() == option => {
-                let measure = domain.ty.shape.measure().unwrap_or(crate::value::Measure::Plain);
+                let measure = domain.ty.shape.measure().unwrap_or(crate::base::value::Measure::Plain);
                 values.extend(table.rows.iter().flat_map(|row| &row.0).filter_map(|pattern| match pattern {
                     Pattern::Is(value) => Some(value.clone()),
                     Pattern::Range(low, high) => high.or(*low).map(|end| Value::Amount(end, measure)),

@@ -3,12 +3,13 @@
 use super::Table;
 use super::error::{Attempt, Trouble};
 use super::line::{Line, Setting};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, Value, Word};
 use crate::compile::command::{Context, Place};
-use crate::diagnostic::Problem;
 use crate::engine::Call;
 use crate::ir::{KindId, Role, Shape, Type};
 use crate::syntax::command::TokenKind;
-use crate::value::{RecordId, Value, Word};
 
 impl Table {
     pub(super) fn apply_setting(&self, call: &mut Call, setting: Setting) -> Attempt<()> {
@@ -21,13 +22,13 @@ impl Table {
             let choices = call.spell.iter().flat_map(|&spell| &program[spell].choices);
             let known =
                 choices.map(|choice| choice.name).chain(action.options.iter().map(|&option| program[option].name));
-            let problem = Problem::new("unknown_option", format!("`{}` has no option `{name}`", action.name))
+            let problem = Problem::new(Code::UnknownOption, format!("`{}` has no option `{name}`", action.name))
                 .at(setting.name.span);
             let siblings =
                 program[action.system].actions[&action.name].iter().flat_map(|&sibling| &program[sibling].options);
             return Err(match siblings.into_iter().any(|&option| program[option].name == name) {
                 true => Trouble::refused(
-                    Problem::new("refused", format!("`{name}` does not apply to this sort of spell"))
+                    Problem::new(Code::Refused, format!("`{name}` does not apply to this sort of spell"))
                         .help(format!("leave out `{name}`")),
                 ),
                 false => problem
@@ -62,7 +63,7 @@ impl Table {
         };
         let expr = self.expression(value, "a value").map_err(|mut trouble| {
             if value.tokens.iter().any(|token| token.is("on")) {
-                trouble.problem.help = Some("targets come before the options".into());
+                trouble.problem.set_help("targets come before the options");
             }
             trouble
         })?;
@@ -81,7 +82,7 @@ impl Table {
             let value = self.named_value(name, kind, caster)?;
             if values.contains(&value) {
                 let message = format!("{} is named twice", self.name_in(name));
-                return Err(Problem::new("duplicate", message).at(name.span()).into());
+                return Err(Problem::new(Code::Duplicate, message).at(name.span()).into());
             }
             values.push(value);
         }
@@ -103,7 +104,7 @@ impl Table {
             return Ok(Value::Record(part));
         }
         let problem =
-            Problem::new("unknown_part", format!("{} has no `{}` called {name}", state[caster].name, declared.name));
+            Problem::new(Code::UnknownPart, format!("{} has no `{}` called {name}", state[caster].name, declared.name));
         let problem = problem.suggest(name, parts.records().map(|part| &state[part].name));
         // A name that the library has somewhere was understood; any other is a slip.
         let is_known = program.sheets.iter().any(|sheet| sheet.key == key && sheet.owner.is_some());
@@ -113,7 +114,7 @@ impl Table {
     fn targets_of_kind(&self, line: Line, kind: KindId) -> Attempt<Value> {
         let person = self.person(line)?;
         let wrong =
-            Problem::new("wrong_type", format!("a {} is needed here", self.program()[kind].name)).at(line.span());
+            Problem::new(Code::WrongType, format!("a {} is needed here", self.program()[kind].name)).at(line.span());
         if self.machine.state[person].kind == kind { Ok(Value::Record(person)) } else { Err(wrong.into()) }
     }
 }

@@ -4,11 +4,12 @@ use super::Table;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::running::Wanted;
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{SheetId, Value, Word};
 use crate::engine::{Call, Run};
 use crate::ir::{ActionId, Subject, SystemId, VariantId, slot};
 use crate::syntax::command::Token;
-use crate::value::{SheetId, Value, Word};
 
 impl Table {
     pub(super) fn parse_call(&self, line: Line) -> Attempt<Call> {
@@ -79,7 +80,7 @@ impl Table {
             return Some(self.dormant(word, system, variant));
         }
         let problem =
-            Problem::new("unknown_command", format!("there is no command called `{}`", verb.text)).at(verb.span);
+            Problem::new(Code::UnknownCommand, format!("there is no command called `{}`", verb.text)).at(verb.span);
         let other = program.systems.iter().find(|system| system.actions.contains_key(&word));
         Some(
             match other.zip(self.actor_name()) {
@@ -108,7 +109,7 @@ impl Table {
         let on =
             self.rules[system.0 as usize].iter().chain([&variant]).map(Word::to_string).collect::<Vec<_>>().join(", ");
         let problem =
-            Problem::new("house_rule_off", format!("`{name}` belongs to the house rule {variant}, which is off"));
+            Problem::new(Code::HouseRuleOff, format!("`{name}` belongs to the house rule {variant}, which is off"));
         Trouble::refused(problem.help(format!("switch it on: `rules {system_name} with {on}`")))
     }
 
@@ -119,7 +120,8 @@ impl Table {
         self.longest(line, find, |next| next.is("on")).ok_or_else(|| {
             let written = line.slice(..line.cut("on").0.tokens.len().max(1));
             let name = self.name_in(written);
-            let problem = Problem::new("unknown_spell", format!("there is no spell called {name}")).at(written.span());
+            let problem =
+                Problem::new(Code::UnknownSpell, format!("there is no spell called {name}")).at(written.span());
             let suggested = problem
                 .clone()
                 .help("`spells all` lists them")
@@ -131,8 +133,8 @@ impl Table {
                 (_, Some(other)) => problem
                     .help(format!("{name} belongs to {}, and this character to {}", other.name, program[system].name)),
                 (Some((spell, rest)), _) if suggested.fix.is_none() => {
-                    let problem =
-                        Problem::new("syntax", format!("this cannot follow {}", program[spell].name)).at(rest.span());
+                    let problem = Problem::new(Code::Syntax, format!("this cannot follow {}", program[spell].name))
+                        .at(rest.span());
                     problem.help("targets come after `on`, and an option is written `name=value`")
                 }
                 _ => suggested,
@@ -144,7 +146,7 @@ impl Table {
     fn targets(&self, line: Line, action: ActionId) -> Attempt<Value> {
         let action = &self.program()[action];
         let Some(names) = line.after("on").filter(|_| action.targets.is_some()) else {
-            let problem = Problem::new("syntax", format!("`{}` does not take this", action.name)).at(line.span());
+            let problem = Problem::new(Code::Syntax, format!("`{}` does not take this", action.name)).at(line.span());
             return Err(problem.help(format!("`help {}` shows what it takes", action.name)).into());
         };
         let people = self.people(names)?;
@@ -155,7 +157,7 @@ impl Table {
                 self.machine.state[stranger].name
             );
             return Err(Trouble::refused(
-                Problem::new("other_system", message).help("leave out the target, and apply the effect with `set`"),
+                Problem::new(Code::OtherSystem, message).help("leave out the target, and apply the effect with `set`"),
             ));
         }
         Ok(Value::list(people.into_iter().map(Value::Record)))

@@ -3,12 +3,13 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Report, Table};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, Value, Word};
 use crate::compile::command::People;
-use crate::diagnostic::Problem;
 use crate::engine::world;
 use crate::ir::KindId;
 use crate::syntax::command::TokenKind;
-use crate::value::{RecordId, Value, Word};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -39,7 +40,7 @@ impl Table {
     fn nobody(&self, line: Line) -> Trouble {
         let name = self.name_in(line);
         let problem =
-            Problem::new("unknown_character", format!("nobody at the table is called {name}")).at(line.span());
+            Problem::new(Code::UnknownCharacter, format!("nobody at the table is called {name}")).at(line.span());
         let is_creature = self.program().people.contains_key(&Word::new(name));
         let is_here = self.named(Word::new(&format!("{name} 1"))).is_some();
         if is_creature && !is_here {
@@ -66,7 +67,7 @@ impl Table {
             let ((person, _), rest) = self.longest(line, find, parts).ok_or_else(|| self.nobody(first))?;
             if !people.insert(person) {
                 return Err(Trouble::refused(Problem::new(
-                    "duplicate",
+                    Code::Duplicate,
                     format!("{} is named twice", self.machine.state[person].name),
                 )));
             }
@@ -81,7 +82,7 @@ impl Table {
                 Some(first) => format!("choose with `as NAME`, such as `as {}`", self.machine.state[first].name),
                 None => "write a `character \"Name\" { ... }` in one of your files".into(),
             };
-            Problem::new("no_actor", "nobody is acting").help(help).into()
+            Problem::new(Code::NoActor, "nobody is acting").help(help).into()
         })
     }
 
@@ -101,7 +102,7 @@ impl Table {
         let singular = || people.get(&Word::new(self.name_in(name).strip_suffix('s')?)).copied();
         let Some(sheet) = find(name).or_else(singular) else {
             let problem =
-                Problem::new("unknown_character", format!("there is no creature called {}", self.name_in(name)))
+                Problem::new(Code::UnknownCharacter, format!("there is no creature called {}", self.name_in(name)))
                     .at(name.span());
             let known = people
                 .values()
@@ -121,7 +122,7 @@ impl Table {
                 Ok(format!("{} is back at the table", run.state()[person].name))
             });
         } else if count == 0 {
-            return Err(Trouble::refused(Problem::new("out_of_range", "at least 1 must be added")));
+            return Err(Trouble::refused(Problem::new(Code::OutOfRange, "at least 1 must be added")));
         }
         self.turn(line.whole, Vec::new(), |run| run.add_creatures(sheet, count).map(|_| String::new()))
     }

@@ -1,10 +1,10 @@
 //! Wording that receipts and `show` share.
 
-use crate::diagnostic::series;
+use crate::base::diagnostic::series;
+use crate::base::value::{RecordId, Value};
 use crate::engine::if_known;
 use crate::engine::{Outcome, Run, State};
 use crate::ir::slot;
-use crate::value::{RecordId, Value};
 
 /// Past this many, rolls and events of one sort are counted and not listed.
 pub(super) const LISTED: usize = 12;

@@ -1,7 +1,7 @@
 //! Values as JSON that names what it refers to, so that they outlive any edit of the library.
 
-use crate::dice::Term;
-use crate::value::{Addend, DiceSum, Measure, Number, Operation, RecordId, SheetId, Value, Word};
+use crate::base::dice::Term;
+use crate::base::value::{Addend, DiceSum, Measure, Number, Operation, RecordId, SheetId, Value, Word};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 

@@ -2,9 +2,9 @@
 
 use super::line::Line;
 use super::{Datum, Error, Last, Report, Table};
+use crate::base::value::Value;
 use crate::engine::{Call, Linked};
 use crate::ir::ActionId;
-use crate::value::Value;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -21,7 +21,7 @@ pub struct Action {
     spell: Option<String>,
     targets: Vec<String>,
     options: Vec<(String, Datum)>,
-    rolls: Vec<crate::dice::Shown>,
+    rolls: Vec<crate::base::dice::Shown>,
 }
 
 impl Action {
@@ -48,7 +48,7 @@ impl Action {
     }
 
     /// Adds what real dice showed.
-    pub fn rolled(mut self, shown: crate::dice::Shown) -> Self {
+    pub fn rolled(mut self, shown: crate::base::dice::Shown) -> Self {
         self.rolls.push(shown);
         self
     }

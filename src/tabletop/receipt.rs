@@ -5,10 +5,10 @@ mod events;
 
 use super::phrases::LISTED;
 use super::{Datum, Part, Receipt, ReceiptLine, Roll};
-use crate::dice::{Die, Sorting, Term, words};
+use crate::base::dice::{Die, Sorting, Term, words};
+use crate::base::value::{Arithmetic, Number, Value};
 use crate::engine::{FaultKind, Mark, Note, Outcome, Rolled, Run, if_known};
 use crate::ir::{RuleId, Shown};
-use crate::value::{Arithmetic, Number, Value};
 use changes::changes;
 use events::events;
 
@@ -22,7 +22,7 @@ pub(super) fn lines(run: &mut Run, this: Option<&Value>, shown: &[Shown], is_quo
             Err(fault) if is_quote && fault.is_refusal() => return Err(fault),
             Err(fault) if matches!(fault.kind, FaultKind::Broken | FaultKind::Failed) => lines.push(ReceiptLine {
                 name: run.program()[shown.rule].name.to_string(),
-                note: format!("cannot be worked out: {}", fault.problem.message),
+                note: format!("cannot be worked out: {}", fault.problem.words().message),
                 ..ReceiptLine::default()
             }),
             line => lines.extend(if_known(line)?.flatten()),

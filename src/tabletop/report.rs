@@ -1,7 +1,7 @@
 //! What commands answer with, as plain data. `render` turns it into text; serde turns it into JSON.
 
+use crate::base::value::{Measure, Value};
 use crate::engine::Run;
-use crate::value::{Measure, Value};
 use serde::Serialize;
 use std::fmt;
 

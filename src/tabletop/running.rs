@@ -3,9 +3,11 @@
 use super::Table;
 use super::error::{Attempt, Trouble};
 use super::line::Line;
-use crate::diagnostic::{Problem, series};
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::base::value::RecordId;
 use crate::ir::{KindId, slot};
-use crate::value::RecordId;
 
 /// Which running spell or other entry a command means.
 pub(super) struct Wanted<'t> {
@@ -62,7 +64,7 @@ impl Table {
             });
             what += &format!(" on {}", self.text(names.span()));
         } else if !rest.is_empty() {
-            let problem = Problem::new("unknown_spell", format!("there is no spell called {}", self.name_in(rest)))
+            let problem = Problem::new(Code::UnknownSpell, format!("there is no spell called {}", self.name_in(rest)))
                 .at(rest.span());
             return Err(problem.suggest(self.name_in(rest), entries.iter().map(|&entry| &state[entry].name)).into());
         }
@@ -72,12 +74,12 @@ impl Table {
         match entries[..] {
             [only] => Ok(only),
             [] => Err(Trouble::refused(
-                Problem::new("not_running", format!("{whose} no {what}")).help("`show` lists what is running"),
+                Problem::new(Code::NotRunning, format!("{whose} no {what}")).help("`show` lists what is running"),
             )),
             _ => {
                 let choices =
                     entries.iter().take(super::phrases::LISTED).map(|&entry| super::phrases::entry_title(state, entry));
-                let problem = Problem::new("ambiguous", format!("this could be {}", series(choices, "or")));
+                let problem = Problem::new(Code::Ambiguous, format!("this could be {}", series(choices, "or")));
                 Err(Trouble::refused(problem.help("give its number, or add `on NAME`")))
             }
         }

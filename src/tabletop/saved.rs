@@ -15,9 +15,9 @@ pub use open::{OpenError, Recap};
 
 use super::Table;
 use super::portable::{Address, Naming, Portable};
+use crate::base::value::{Arithmetic, RecordId, SheetId, Value};
 use crate::engine::{self, Run, State, Stored, WORLD};
 use crate::ir::{Program, Role, Sort, Written, slot};
-use crate::value::{Arithmetic, RecordId, SheetId, Value};
 use format::{Change, FORMAT, Fact, Header, InForce, MAGIC, Made, SavedTurn, Set, TABLE_FIELDS};
 use rustc_hash::FxHashMap;
 use serde::Serialize;

@@ -3,14 +3,16 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Report, Section, Table};
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 use crate::compile::command::{Checked, Context, assigning};
-use crate::diagnostic::{Problem, series};
 use crate::engine::{Fault, Outcome, Run, WORLD, Write, world};
 use crate::ir::{Builtin, Expr, ExprKind, Owner, RuleId, Sort, SystemId};
 use crate::library::Rules;
-use crate::source::Span;
 use crate::syntax::command::{TokenKind, place};
-use crate::value::{Arithmetic, AssignMode, RecordId, Value, Word};
 
 /// A field of something at the table.
 pub(super) struct Field {
@@ -31,7 +33,7 @@ impl Field {
             return run.assign(Write { record, field: self.rule, operator, value, mode, span: Span::NOWHERE });
         }
         let program = run.program();
-        let problem = Problem::new("unknown_part", "there is no such thing to change").at(self.span);
+        let problem = Problem::new(Code::UnknownPart, "there is no such thing to change").at(self.span);
         if let ExprKind::Builtin(Builtin::Part, arguments) = &self.record.value.kind
             && let [parts @ Expr { kind: ExprKind::Get(owner, list), .. }, name] = &arguments[..]
             && let (Sort::Holds(kind), Some(owner)) = (&program[*list].sort, run.evaluate(owner)?.record())
@@ -44,8 +46,9 @@ impl Field {
             }
             let (name, known) = (run.spoken(&name), run.evaluate(parts)?);
             let message = format!("{} has no {} called {name}", run.state()[owner].name, program[*kind].name);
-            let problem =
-                Problem { message, ..problem }.suggest(&name, known.items().iter().map(|part| run.name_of(part)));
+            let mut problem = problem;
+            problem.reword(problem.code(), message);
+            let problem = problem.suggest(&name, known.items().iter().map(|part| run.name_of(part)));
             return Err(Fault::new(crate::engine::FaultKind::Broken, problem));
         }
         Err(Fault::new(crate::engine::FaultKind::Broken, problem))
@@ -72,7 +75,7 @@ impl Table {
             if let TokenKind::Assign(operator) = token.kind { Some((at, operator)) } else { None }
         });
         let Some((at, operator)) = sign else {
-            return Err(Problem::new("syntax", "`set` needs a `=`")
+            return Err(Problem::new(Code::Syntax, "`set` needs a `=`")
                 .at(line.whole)
                 .help("write `set NAME.field = 5`, or use `+=` or `-=`")
                 .into());
@@ -103,7 +106,7 @@ impl Table {
         let name = written.system;
         let Some(system) = program.system_named(name.word) else {
             let problem =
-                Problem::new("unknown_system", format!("no system called `{}` is loaded", name.word)).at(name.span);
+                Problem::new(Code::UnknownSystem, format!("no system called `{}` is loaded", name.word)).at(name.span);
             return Err(match program.systems.iter().find(|system| system.variants.contains_key(&name.word)) {
                 Some(owner) => problem.help(format!("it is a house rule: write `{} with {}`", owner.name, name.word)),
                 None => problem.suggest(name.word.as_str(), program.systems.iter().map(|system| system.name)),
@@ -114,7 +117,7 @@ impl Table {
             written.variants.iter().find(|variant| !program[system].variants.contains_key(&variant.word))
         {
             let problem =
-                Problem::new("unknown_name", format!("{} has no house rule called `{}`", name.word, unknown.word))
+                Problem::new(Code::UnknownName, format!("{} has no house rule called `{}`", name.word, unknown.word))
                     .at(unknown.span);
             return Err(problem.suggest(unknown.word.as_str(), program[system].variants.keys()).into());
         }

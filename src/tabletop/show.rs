@@ -5,12 +5,13 @@ use super::line::Line;
 use super::phrases::{entry_title, some_of, statuses};
 use super::receipt;
 use super::{Cell, Datum, Page, Receipt, Report, Section, Table};
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, SheetId, Value, Word, unit};
 use crate::compile::command::People;
-use crate::diagnostic::Problem;
 use crate::engine::if_known;
 use crate::engine::{Outcome, Run, Stored};
 use crate::ir::{Role, RuleId, Sort, SystemId, slot};
-use crate::value::{RecordId, SheetId, Value, Word, unit};
 
 /// A bare `show` keeps to about one screen.
 const CHARACTERS_SHOWN: usize = 24;
@@ -67,7 +68,7 @@ impl Table {
             .iter()
             .flat_map(|system| system.spells.values())
             .map(|&spell| program[spell].name.to_string());
-        let problem = Problem::new("unknown_name", format!("nothing here is called {name}")).at(line.span());
+        let problem = Problem::new(Code::UnknownName, format!("nothing here is called {name}")).at(line.span());
         let is_name = name.chars().all(|letter| letter.is_alphanumeric() || " '’".contains(letter));
         is_name.then(|| problem.suggest(name, self.names().into_iter().chain(spells)).into())
     }
@@ -190,8 +191,8 @@ impl Table {
                 let (program, field) = (self.program(), Word::new(&setting.name.text));
                 let writable = || program.visible(&program[kind].scope).filter(|&field| program[field].is_writable());
                 let Some(rule) = writable().find(|&rule| program[rule].name == field) else {
-                    let problem =
-                        Problem::new("unknown_field", format!("a {name} has no field `{field}`")).at(setting.name.span);
+                    let problem = Problem::new(Code::UnknownField, format!("a {name} has no field `{field}`"))
+                        .at(setting.name.span);
                     return Err(problem.suggest(field.as_str(), writable().map(|rule| program[rule].name)).into());
                 };
                 fields.push((rule, self.option_value(setting, &program[rule].domain.ty, owner)?));
@@ -311,7 +312,7 @@ fn character_rows(
 fn entry_state(run: &mut Run, entry: RecordId) -> Outcome<String> {
     let state = run.state();
     let left = match state.value(entry, slot::DUE).amount().and_then(|due| due.minus(state.clock())) {
-        Some(left) if left <= crate::value::Number::ZERO => "due now".into(),
+        Some(left) if left <= crate::base::value::Number::ZERO => "due now".into(),
         Some(left) => format!("{} left", Value::seconds(left)),
         None => run.spoken(state.value(entry, slot::LENGTH)),
     };

@@ -3,11 +3,12 @@
 use super::error::Attempt;
 use super::line::Line;
 use super::{Report, Section, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{RecordId, SheetId, Value, Word, fold};
 use crate::engine::if_known;
 use crate::engine::{Call, FaultKind, Outcome, Run};
 use crate::ir::{Role, Written};
-use crate::value::{RecordId, SheetId, Value, Word, fold};
 
 const LISTED: usize = 50;
 
@@ -51,7 +52,7 @@ impl Table {
                     .map(|field| program[field].name)
             };
             if !fields().any(|field| field == Word::new(&filter.name.text)) {
-                let problem = Problem::new("unknown_field", format!("a spell has no field `{}`", filter.name.text))
+                let problem = Problem::new(Code::UnknownField, format!("a spell has no field `{}`", filter.name.text))
                     .at(filter.name.span);
                 return Err(problem.suggest(&filter.name.text, fields()).into());
             }
@@ -142,8 +143,8 @@ pub(super) fn prospect(run: &mut Run, caster: RecordId, spell: SheetId) -> Outco
     let (program, action) = (run.program(), call.action);
     match run.begin(&call) {
         Err(fault) if fault.kind == FaultKind::Halted => return Err(fault),
-        Err(fault) if matches!(fault.kind, FaultKind::Missing(_)) => return Ok(Ok(fault.problem.message)),
-        Err(fault) => return Ok(Err(fault.problem.message)),
+        Err(fault) if matches!(fault.kind, FaultKind::Missing(_)) => return Ok(Ok(fault.problem.words().message)),
+        Err(fault) => return Ok(Err(fault.problem.words().message)),
         Ok(()) => {}
     }
     let mut figures: Vec<String> =

@@ -1,10 +1,10 @@
 //! The table as it would be if its sheets had other values.
 
 use super::setting::Field;
+use crate::base::source::Span;
+use crate::base::value::{AssignMode, RecordId, Value};
 use crate::engine::{Outcome, Run, State, Stored, Write};
 use crate::ir::{Role, Sort};
-use crate::source::Span;
-use crate::value::{AssignMode, RecordId, Value};
 use rustc_hash::FxHashSet;
 
 /// The fields whose own values play has changed. An edit of a sheet leaves them as they are.

@@ -2,9 +2,11 @@
 
 use super::error::{Attempt, Trouble};
 use super::{Report, Table};
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::code::Code;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 use crate::library::{FileTest, Library};
-use crate::source::Span;
 
 /// How one test went.
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ impl Table {
             let is_expected = commands.get(index + 1).is_some_and(|&next| words(self, next) == ["expect", "refused"]);
             match self.dispatch(command) {
                 Ok(Report::Request(_)) => {
-                    return Err(Problem::new("misplaced", "this works only at the prompt and in `run`")
+                    return Err(Problem::new(Code::Misplaced, "this works only at the prompt and in `run`")
                         .at(command)
                         .into());
                 }
@@ -65,7 +67,7 @@ impl Table {
             }
         }
         if !commands.iter().any(|&command| words(self, command).first().is_some_and(|verb| verb == "expect")) {
-            return Err(Problem::new("no_expect", "this test expects nothing")
+            return Err(Problem::new(Code::NoExpect, "this test expects nothing")
                 .at(name)
                 .help("add a line such as `expect energy == 3`")
                 .into());
@@ -77,9 +79,9 @@ impl Table {
 fn at_the_command(mut trouble: Trouble, command: Span) -> Trouble {
     let is_inside =
         |span: Span| span.source == command.source && span.start >= command.start && span.end <= command.end;
-    if !trouble.problem.marks.first().is_some_and(|mark| is_inside(mark.0)) {
+    if !trouble.problem.marks.first().is_some_and(|mark| is_inside(mark.span)) {
         let label = if trouble.is_refusal() { "refused, and no `expect refused` follows" } else { "" };
-        trouble.problem.marks.insert(0, (command, label.into()));
+        trouble.problem.lead_with(command, Some(std::sync::Arc::new(label)));
     }
     trouble
 }

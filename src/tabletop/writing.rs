@@ -3,10 +3,11 @@
 use super::error::{Attempt, Trouble};
 use super::line::Line;
 use super::{Last, Report, Request, Table};
-use crate::diagnostic::Problem;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::value::{Value, Word};
 use crate::engine::if_known;
 use crate::ir::Sort;
-use crate::value::{Value, Word};
 
 impl Table {
     pub(super) fn write_spell(&mut self, line: Line) -> Attempt<Report> {
@@ -20,7 +21,7 @@ impl Table {
         let (name, frame) = (self.name_in(name).to_owned(), self.machine.frame.clone());
         let nothing = || {
             Trouble::refused(
-                Problem::new("nothing_to_write", "the last action was no improvisation")
+                Problem::new(Code::NothingToWrite, "the last action was no improvisation")
                     .help("improvise, or `quote` an improvisation, first"),
             )
         };
@@ -29,7 +30,7 @@ impl Table {
         let (program, system) = (run.program(), &run.program()[run.program()[action].system]);
         if system.spells.contains_key(&Word::new(&name)) || name.trim().is_empty() {
             return Err(Trouble::refused(
-                Problem::new("duplicate", format!("there is already a spell called \"{name}\""))
+                Problem::new(Code::Duplicate, format!("there is already a spell called \"{name}\""))
                     .help("choose another name"),
             ));
         }

@@ -4,10 +4,10 @@ use crate::support::{entries, root};
 use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may import those before it, unless `APART` says otherwise.
-const ORDER: &str = "limits source diagnostic dice value ir syntax format compile engine script odds library import proofread tabletop render ide files party campaign session repl lsp cli";
+const ORDER: &str = "base ir syntax compile engine script odds library import tabletop render ide app";
 const APART: [(&str, &str); 5] =
     [("syntax", "ir"), ("engine", "syntax"), ("engine", "compile"), ("odds", "syntax"), ("odds", "script")];
-const FIRST_TO_TOUCH_THE_WORLD: &str = "files";
+const FIRST_TO_TOUCH_THE_WORLD: &str = "app";
 
 fn files(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() { entries(path).iter().flat_map(|entry| files(entry)).collect() } else { vec![path.into()] }
@@ -40,7 +40,10 @@ fn imports_point_down() {
             .filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next())
         {
             // What the crate's root exports comes from `tabletop` at the highest.
-            let import = if import.is_empty() || import.starts_with(char::is_uppercase) || import == "run_tests" {
+            let import = if import.is_empty()
+                || import.starts_with(char::is_uppercase)
+                || ["run_tests", "format"].contains(&import)
+            {
                 "tabletop"
             } else {
                 import

@@ -88,7 +88,7 @@ fn a_mistake_far_along_one_line_is_shown_clipped() {
 #[test]
 fn the_manual_lists_every_limit() {
     let [source, manual] =
-        ["src/limits.rs", "docs/limits.md"].map(|path| std::fs::read_to_string(root().join(path)).unwrap());
+        ["src/base/limits.rs", "docs/limits.md"].map(|path| std::fs::read_to_string(root().join(path)).unwrap());
     for (name, value) in source.lines().filter_map(|line| {
         Some((line.strip_prefix("pub const ")?.split_once(':')?.0, line.split_once("= ")?.1.trim_end_matches(';')))
     }) {

@@ -1,14 +1,16 @@
 //! Loops, and procedures, which are written out wherever they are used.
 
 use super::Lowering;
+use crate::base::code::Code;
+use crate::base::diagnostic::counted;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Comparison, Value};
 use crate::compile::checker::Typed;
 use crate::compile::gather::unknown;
-use crate::diagnostic::{Problem, counted};
 use crate::ir::{ExprKind as Ir, Op, Shape};
-use crate::limits;
-use crate::source::Span;
 use crate::syntax::ast::{self, MemberKind, Name, Statement};
-use crate::value::{Arithmetic, Comparison, Value};
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn for_each(
@@ -64,11 +66,11 @@ impl<'a> Lowering<'_, 'a> {
         let problem = match named.min_by_key(|procedure| procedure.1 != self.context.origin) {
             None => unknown("procedure", name, procedures.map(|procedure| procedure.0)),
             Some(_) if self.calls.contains(&name.word) => {
-                Problem::new("cycle", format!("`{}` uses itself", name.word)).help("use `repeat` or `for`")
+                Problem::new(Code::Cycle, format!("`{}` uses itself", name.word)).help("use `repeat` or `for`")
             }
             Some(_) if self.compiler.statements > limits::STATEMENTS || self.calls.len() > limits::NESTING => {
                 Problem::new(
-                    "limit",
+                    Code::Limit,
                     format!(
                         "procedures come to more than the limit of {} statements, or are nested too deeply",
                         limits::STATEMENTS
@@ -76,7 +78,7 @@ impl<'a> Lowering<'_, 'a> {
                 )
             }
             Some((_, _, parameters, _)) if parameters.len() != arguments.len() => {
-                Problem::new("wrong_count", format!("`{}` needs {}", name.word, counted(parameters.len(), "value")))
+                Problem::new(Code::WrongCount, format!("`{}` needs {}", name.word, counted(parameters.len(), "value")))
             }
             Some((_, origin, parameters, body)) => {
                 let values: Vec<Typed> =

@@ -1,10 +1,11 @@
 //! What `start` and `add` share: where the new record goes, and its fields.
 
 use super::Lowering;
+use crate::base::code::Code;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 use crate::compile::context::Place;
-use crate::diagnostic::Problem;
 use crate::ir::{ExprKind as Ir, Formula, KindId, Owner, Role, RuleId, Sort};
-use crate::source::Span;
 use crate::syntax::ast::{self, Entry};
 
 impl Lowering<'_, '_> {
@@ -35,7 +36,7 @@ impl Lowering<'_, '_> {
             let Entry::Setting(name, value) = entry else {
                 self.compiler
                     .problems
-                    .push(Problem::new("misplaced", "only `field: value` can stand in these braces").at(span));
+                    .push(Problem::new(Code::Misplaced, "only `field: value` can stand in these braces").at(span));
                 continue;
             };
             if let Some(field) = self.compiler.settable(kind, *name) {
@@ -62,9 +63,11 @@ impl Lowering<'_, '_> {
                 });
                 fields.push((field, copy));
             } else if rule.body.is_none() && program.is_on(rule.definer) {
-                let problem =
-                    Problem::new("missing_field", format!("the new {} needs its `{}`", program[kind].name, rule.name))
-                        .at(span);
+                let problem = Problem::new(
+                    Code::MissingField,
+                    format!("the new {} needs its `{}`", program[kind].name, rule.name),
+                )
+                .at(span);
                 self.compiler
                     .problems
                     .push(problem.help(format!("add `{{ {}: ... }}`, or give the field a default", rule.name)));
@@ -75,5 +78,5 @@ impl Lowering<'_, '_> {
 }
 
 pub(super) fn misplaced(span: Span, example: &str) -> Problem {
-    Problem::new("wrong_type", "nothing can be made here").at(span).help(format!("write it like {example}"))
+    Problem::new(Code::WrongType, "nothing can be made here").at(span).help(format!("write it like {example}"))
 }

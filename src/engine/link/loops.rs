@@ -1,11 +1,11 @@
 //! The closures that go through lists: `each` and its like, and sums.
 
 use super::{Code, Operand, Output, code, link};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, Quantifier, Trouble, Value};
 use crate::engine::{Engine, Fault, Outcome, Run};
 use crate::ir::{self};
-use crate::limits;
-use crate::source::Span;
-use crate::value::{Arithmetic, Quantifier, Trouble, Value};
 use std::ops::ControlFlow;
 
 /// Lists inside lists count too, or a few rules could double one without end.

@@ -5,9 +5,9 @@ mod typed;
 mod values;
 
 use super::{Engine, Fault, Outcome, Run};
+use crate::base::source::Span;
+use crate::base::value::Value;
 use crate::ir::{self, Expr, ExprKind, Pattern, RuleId, Shape};
-use crate::source::Span;
-use crate::value::Value;
 use std::sync::Arc;
 use values::any;
 

@@ -1,11 +1,11 @@
 //! The closures that give whole numbers and conditions directly.
 
 use super::{Code, Operand, Output, code, link, unexpected};
-use crate::dice::Term;
+use crate::base::dice::Term;
+use crate::base::source::Span;
+use crate::base::value::{Addend, Arithmetic, Comparison, Value};
 use crate::engine::{Engine, Fault, Outcome};
 use crate::ir::{Builtin, Expr, ExprKind, Shape};
-use crate::source::Span;
-use crate::value::{Addend, Arithmetic, Comparison, Value};
 use num_integer::Integer;
 
 /// Whole, unless it is `none` and so an error in arithmetic anyway.

@@ -2,12 +2,12 @@
 
 use super::loops::{bounded_list, each, sum};
 use super::{Code, Operand, Output, code, link};
-use crate::diagnostic::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Measure, Number, Value};
 use crate::engine::{Engine, Fault, Outcome, Run};
 use crate::ir::{Expr, ExprKind, Shape};
-use crate::limits;
-use crate::source::Span;
-use crate::value::{Measure, Number, Value};
 
 impl Output for Value {
     #[inline(always)]
@@ -72,8 +72,11 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
                 let text: String = values(run, &pieces)?.iter().map(|piece| run.spoken(piece)).collect();
                 run.spend(text.len())?;
                 let too_long = || {
-                    Problem::new("limit", format!("this text is over the limit of {} bytes", limits::TEXT_BYTES))
-                        .at(span)
+                    Problem::new(
+                        crate::base::code::Code::Limit,
+                        format!("this text is over the limit of {} bytes", limits::TEXT_BYTES),
+                    )
+                    .at(span)
                 };
                 if text.len() > limits::TEXT_BYTES {
                     Err(Fault::failed(too_long()))

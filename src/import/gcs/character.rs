@@ -1,10 +1,10 @@
 //! A character: scores, pools, traits, and each spell at the level that the sheet gives.
 
 use super::{leaves, name_of, notes_of, spell, whole};
+use crate::base::value::fold;
 use crate::import::book::Book;
 use crate::import::draft::{Draft, literal, tidy};
 use crate::import::{items_of, text_of};
-use crate::value::fold;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 

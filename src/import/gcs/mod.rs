@@ -7,7 +7,7 @@ use super::book::Book;
 use super::draft::Draft;
 use super::gurps::{self, Listing};
 use super::{items_of, refusal, text_of};
-use crate::diagnostic::Problem;
+use crate::base::problem::Problem;
 use serde_json::Value as Json;
 
 const UPGRADE: &str = "open it in a GCS of the 4 series, save it, and import the saved file";

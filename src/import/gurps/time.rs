@@ -2,8 +2,8 @@
 
 use super::NUMBER;
 use super::cost::{alternatives, times, units};
+use crate::base::value::{Measure, Value, unit};
 use crate::import::draft::{Draft, literal};
-use crate::value::{Measure, Value, unit};
 
 /// The unit in its usual spelling, so that copies of a spell come out alike.
 fn time_unit(word: &str) -> Option<String> {

@@ -1,7 +1,8 @@
 //! Matches a spreadsheet's headings to a system's fields.
 
 use super::prerequisites::REQUIRES;
-use crate::diagnostic::{Problem, closest, series};
+use crate::base::diagnostic::series;
+use crate::base::problem::{Problem, closest};
 use crate::import::cells::Fields;
 use crate::import::draft::tidy;
 use crate::import::{Options, refusal, slots, srd};

@@ -8,8 +8,8 @@ use super::cells::{self, Cells, Fields};
 use super::draft::{Draft, tidy};
 use super::gurps::{self, Listing};
 use super::{Options, refusal, slots, srd};
-use crate::diagnostic::Problem;
-use crate::value::fold;
+use crate::base::problem::Problem;
+use crate::base::value::fold;
 use columns::{Column, Matcher};
 use rustc_hash::FxHashSet;
 

@@ -1,8 +1,8 @@
 //! A column of prerequisites, as a `requires` line. What cannot be read goes into the notes.
 
+use crate::base::value::fold;
 use crate::import::cells::{Fields, items};
 use crate::import::draft::{Draft, literal};
-use crate::value::fold;
 use rustc_hash::FxHashSet;
 
 /// Stands among a system's fields for such a column.

@@ -1,9 +1,9 @@
 //! A receipt's changes, read from the journal.
 
+use crate::base::value::{RecordId, Value};
 use crate::engine::{Mark, Outcome, Run, Stored, WORLD};
 use crate::ir::{ReasonId, Role, RuleId, slot};
 use crate::tabletop::{Changed, Datum};
-use crate::value::{RecordId, Value};
 use indexmap::IndexMap;
 
 /// One write to a field.

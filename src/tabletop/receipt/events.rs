@@ -1,11 +1,11 @@
 //! A receipt's events, in sentences: what started, ended, came or went.
 
-use crate::diagnostic::counted;
+use crate::base::diagnostic::counted;
+use crate::base::value::{RecordId, Value, unit};
 use crate::engine::if_known;
 use crate::engine::{Mark, Note, Outcome, Run, WORLD};
 use crate::ir::{ReasonId, Role, Sort, slot};
 use crate::tabletop::phrases::{LISTED, entry_title, some_of, statuses};
-use crate::value::{RecordId, Value, unit};
 use indexmap::IndexMap;
 
 pub(super) fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<String>> {

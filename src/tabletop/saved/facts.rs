@@ -1,11 +1,11 @@
 //! What a game rests on in its library. A campaign keeps these facts, so that an edit can be told, and told once.
 
 use super::format::{Entry, Fact};
+use crate::base::source::{Sources, Span};
+use crate::base::value::{SheetId, Value, Word};
 use crate::ir::{Program, Sort, SystemId, Written};
 use crate::library::{Library, Rules};
-use crate::source::{Sources, Span};
 use crate::syntax::lexer;
-use crate::value::{SheetId, Value, Word};
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 

@@ -1,8 +1,8 @@
 //! What a saved game has that its library has lost.
 
 use super::Notice;
+use crate::base::value::{Number, RecordId};
 use crate::ir::RuleId;
-use crate::value::{Number, RecordId};
 use indexmap::{IndexMap, IndexSet};
 
 #[derive(Default)]

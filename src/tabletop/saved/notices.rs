@@ -2,12 +2,12 @@
 
 use super::facts::{self, Facts};
 use super::format::Fact;
+use crate::base::value::{RecordId, SheetId, Value};
 use crate::engine::{Run, if_known};
 use crate::ir::{Sort, slot};
 use crate::library::{Library, Rules};
 use crate::tabletop::Datum;
 use crate::tabletop::phrases::entry_title;
-use crate::value::{RecordId, SheetId, Value};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};

@@ -5,10 +5,10 @@ use super::format::{Entry, FORMAT, Header, MAGIC, SavedTurn};
 use super::notices::Comparer;
 use super::restore::{Known, Restorer};
 use super::{NEEDED_RULES, Notice, STARTING_RULES};
+use crate::base::value::{RecordId, Value, Word};
 use crate::engine::{Run, WORLD, world};
 use crate::library::{Library, Rules};
 use crate::tabletop::{Report, Table};
-use crate::value::{RecordId, Value, Word};
 
 /// Why a text cannot be opened as a game.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -137,7 +137,9 @@ impl Table {
                 *self = Self::under(&self.library, first, rulebook.start.clone(), rulebook, self.seed());
                 self.history.needed_rules = needed;
             }
-            Err(problems) => known.why_rules_failed = problems.into_iter().next().map(|problem| problem.message),
+            Err(problems) => {
+                known.why_rules_failed = problems.into_iter().next().map(|problem| problem.words().message)
+            }
         }
     }
 
@@ -193,7 +195,7 @@ impl Table {
                 .extend(variants.iter().filter(is_gone).map(|variant| format!("the house rule {variant}")));
         }
         if let Err(trouble) = self.switch_rules(self.rules_in_state()) {
-            known.why_rules_failed = Some(trouble.problem.message);
+            known.why_rules_failed = Some(trouble.problem.words().message);
             self.history.needed_rules = self.library.needed_rules();
             _ = self.switch_rules(self.rules_in_state());
         }
@@ -201,7 +203,7 @@ impl Table {
             known
                 .losses
                 .missing
-                .extend(self.run().keep_within_limits(system.scene()).err().map(|fault| fault.problem.message));
+                .extend(self.run().keep_within_limits(system.scene()).err().map(|fault| fault.problem.words().message));
         }
 
         let mut standing = known.losses.notices(self.history.turns.len());

@@ -4,11 +4,11 @@ use super::Notice;
 use super::facts::Facts;
 use super::format::{Change, InForce, Made, SavedTurn, Set, TABLE_FIELDS};
 use super::losses::{Losses, LostChange, LostSpell};
+use crate::base::source::{Sources, Span};
+use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
 use crate::engine::{Changes, Mark, Run, State, Stored, Temporary, WORLD, Write, remove_changes, world};
 use crate::ir::{Program, Role, RuleId, Sort, Type, slot};
-use crate::source::{Sources, Span};
 use crate::tabletop::portable::{Finding, Portable};
-use crate::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is learned of a campaign as its turns are read.
@@ -145,7 +145,7 @@ impl<'a, 't> Restorer<'a, 't> {
                 self.known
                     .losses
                     .missing
-                    .extend(self.run.clamp(record, field).err().map(|fault| fault.problem.message));
+                    .extend(self.run.clamp(record, field).err().map(|fault| fault.problem.words().message));
             }
         }
     }

@@ -1,0 +1,9 @@
+//! The terminal program. Only this layer touches files, the terminal or the clock.
+
+mod campaign;
+pub mod cli;
+mod files;
+mod lsp;
+mod party;
+mod repl;
+mod session;

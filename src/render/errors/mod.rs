@@ -1,0 +1,26 @@
+//! The words of every error: one file for each layer's kinds.
+
+mod app;
+mod command;
+mod compile;
+mod engine;
+mod import;
+mod library;
+mod script;
+mod syntax;
+
+use crate::base::diagnostic::series;
+use crate::base::problem::{Choices, Fix, Hint};
+
+impl Hint for Choices {
+    fn words(&self) -> String {
+        format!("choose from {}", series(self.0.iter().map(|name| format!("`{name}`")), "or"))
+    }
+}
+
+impl Hint for Fix {
+    fn words(&self) -> String {
+        let why = if self.is_spaced_name { "a name has no spaces: " } else { "" };
+        format!("{why}did you mean `{}`?", self.meant)
+    }
+}
