@@ -284,7 +284,7 @@ impl<'a> Run<'a> {
     }
 
     /// Tries the entry's renewing action. The inner error is why it lapses, if there is more to say than that time is up.
-    fn renew(&mut self, entry: RecordId, due: Number) -> Outcome<Result<(), Option<String>>> {
+    fn renew(&mut self, entry: RecordId, due: Number) -> Outcome<Result<(), Option<Problem>>> {
         let Some((action, condition)) = &self.program()[self.state()[entry].kind].renewal else { return Ok(Err(None)) };
         if !self.with_this(Value::Record(entry), |run| run.holds(condition))? {
             return Ok(Err(None));
@@ -302,7 +302,7 @@ impl<'a> Run<'a> {
             if is_stuck { Err(Fault::refused(Problem::new(Code::Refused, "renewing it adds no time"))) } else { Ok(()) }
         });
         match renewed {
-            Err(fault) if fault.is_refusal() => Ok(Err(Some(fault.problem.words().message))),
+            Err(fault) if fault.is_refusal() => Ok(Err(Some(fault.problem))),
             other => other.map(Ok),
         }
     }

@@ -213,12 +213,7 @@ impl<'a> Run<'a> {
             HandlerBody::ForEachTarget(routine) => {
                 let reached = self.contextual(Contextual::Reached)?;
                 if reached.items().is_empty() {
-                    self.note(|| {
-                        Note::Said(
-                            "No target was named with `on`, so the effect is the GM's to apply.".into(),
-                            handler.reason,
-                        )
-                    });
+                    self.note(|| Note::NoTarget(handler.reason));
                 }
                 reached.items().iter().try_for_each(|target| self.aimed(target.clone(), |run| run.run_nested(routine)))
             }
@@ -260,7 +255,7 @@ impl<'a> Run<'a> {
     }
 
     /// Ends an entry. Its hooks run while its summons and bonuses are still there.
-    pub fn end(&mut self, entry: RecordId, with_hooks: bool, why: Option<String>) -> Outcome<()> {
+    pub fn end(&mut self, entry: RecordId, with_hooks: bool, why: Option<Problem>) -> Outcome<()> {
         if !self.state().is_present(entry) {
             return Ok(());
         }

@@ -26,8 +26,21 @@ pub(crate) struct Derivation {
     /// The rule, or the line of the sheet that gave the value.
     pub span: Span,
     pub origin: Origin,
-    pub source: Option<&'static str>,
+    pub source: Option<Provenance>,
     pub inputs: Vec<Derivation>,
+}
+
+/// How a value came to be, where no rule worked it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Provenance {
+    Rolled,
+    Typed,
+    Default,
+    Played,
+    /// What a field holds beneath the changes in force on it.
+    Own,
+    /// A running spell's change. With no operator, it takes the place of what came before.
+    Change(Option<Arithmetic>),
 }
 
 /// A rule being read, with the record that it belongs to.
@@ -284,15 +297,17 @@ impl Run<'_> {
         self.spend(100 + seen.len())?;
         let (program, (this, id)) = (self.program(), &reading);
         let (rule, body) = (&program[*id], self.body_of(&reading, program));
+        let stored = this.as_ref().and_then(Value::record).filter(|_| rule.is_writable());
+        let stored = stored.map(|record| self.stored_at(record, rule.slot).clone()).unwrap_or_default();
         let sheet = this.as_ref().and_then(|this| this.sheet().or_else(|| self.state()[this.record()?].sheet));
         let setting = sheet.filter(|_| rule.is_writable()).and_then(|sheet| program[sheet].setting(rule.slot));
         let value = unless_unknown(self.reading(&reading))?;
         let as_written = setting.filter(|setting| !matches!(&setting.written, crate::ir::Written::Constant(written) if Some(written) != value.as_ref()));
         let source = match rule.sort {
-            Sort::Rolled => Some("rolled"),
-            Sort::Option(_) if self.machine.frame.typed.contains(id) => Some("typed"),
-            Sort::Option(_) | Sort::Field if body.is_some() => Some("default"),
-            Sort::Field | Sort::Starting if as_written.is_none() => Some("as play left it"),
+            Sort::Rolled => Some(Provenance::Rolled),
+            Sort::Option(_) if self.machine.frame.typed.contains(id) => Some(Provenance::Typed),
+            Sort::Option(_) | Sort::Field if body.is_some() => Some(Provenance::Default),
+            Sort::Field | Sort::Starting if as_written.is_none() => Some(Provenance::Played),
             _ => None,
         };
         let is_own = this.as_ref().is_none_or(|this| {
@@ -312,6 +327,41 @@ impl Run<'_> {
             Some(this) if !is_own => format!("{}.{}", self.name_of(this), rule.name),
             _ => rule.name.to_string(),
         };
+        if let (Stored::Changed(_), Some(Value::Record(record))) = (&stored, this) {
+            let own = super::temporary::own_value(self, *record, *id, &stored)?;
+            let mut read = Vec::new();
+            if let (None, Some(default)) = (stored.own(), rule.body.as_ref().filter(|_| depth < DEEPEST)) {
+                self.inside(this, |run| run.inputs(&default.expr, &mut read))?;
+            }
+            let is_as_written = |setting: &&crate::ir::Setting| matches!(&setting.written, crate::ir::Written::Constant(written) if *written == own);
+            let span = setting.filter(is_as_written).map_or(rule.span, |setting| setting.span);
+            let part = |name, value, span, source| Derivation {
+                name,
+                label: None,
+                value: Some(value),
+                span,
+                origin: None,
+                source: Some(source),
+                inputs: Vec::new(),
+            };
+            let behind = self.derive_inputs(read, depth + 1, is_full, seen)?;
+            let mut inputs = vec![Derivation { inputs: behind, ..part(name.clone(), own, span, Provenance::Own) }];
+            for change in stored.temporaries() {
+                let spell = self.state().value(change.spell, crate::ir::slot::SPELL).sheet();
+                let span = spell.map_or(Span::NOWHERE, |spell| program[spell].span);
+                let name = self.state()[change.spell].name.to_string();
+                inputs.push(part(name, change.value.clone(), span, Provenance::Change(change.operator)));
+            }
+            return Ok(Derivation {
+                name,
+                label: None,
+                value,
+                span: rule.span,
+                origin: rule.origin,
+                source: None,
+                inputs,
+            });
+        }
         let is_figure = value.as_ref().is_none_or(|value| value.amount().is_some());
         let mut read = Vec::new();
         if let Some(body) =

@@ -40,9 +40,15 @@ pub(crate) struct Frame {
 pub(crate) enum Note {
     Rolled(Box<Rolled>),
     Said(String, ReasonId),
+    /// An effect speaks of `target`, and none was named.
+    NoTarget(ReasonId),
     Started(RecordId),
     Renewed(RecordId, i64),
-    Ended { entry: RecordId, at: Number, why: Option<String> },
+    Ended {
+        entry: RecordId,
+        at: Number,
+        why: Option<Problem>,
+    },
     Joined(RecordId, ReasonId),
     Left(RecordId),
     Offered(ActionId, RuleId),
@@ -62,6 +68,8 @@ pub(crate) struct Machine {
     pub reads_own_values: bool,
     /// The changed fields whose limits are being read.
     pub(super) being_limited: Vec<(RecordId, RuleId)>,
+    /// While it is set, only some spells' changes are read.
+    pub(super) filter: Option<Box<super::temporary::Filter>>,
     pub(super) this: Value,
     pub(super) as_of: usize,
     pub(super) reason: ReasonId,

@@ -18,7 +18,7 @@ mod temporary;
 mod write;
 
 pub(crate) use action::Call;
-pub(crate) use explain::Derivation;
+pub(crate) use explain::{Derivation, Provenance};
 pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
 pub(crate) use link::Linked;
 pub(crate) use machine::{Frame, Machine, Note, Run};

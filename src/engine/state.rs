@@ -107,6 +107,11 @@ impl State {
         }
     }
 
+    /// If not, no field has changes in force.
+    pub fn may_have_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     /// The places on which a spell has changes in force.
     pub fn changed_by(&self, spell: RecordId) -> Vec<(RecordId, usize)> {
         let ever = self.changed.range((spell, WORLD, 0)..).take_while(|(own, ..)| *own == spell);

@@ -5,6 +5,9 @@
 //!
 //! A lasting write moves the own value, and always shows in full. Where a limit stops the own value, or has hidden
 //! part of a change, the changes give way: with 10 of 10 hits and +3 in force, 2 of harm leaves 8 and +0.
+//!
+//! A field that follows its default inherits the changes on whatever the default reads. A lasting step from there
+//! ends the following, so those changes become the field's own changes, and still end with their spells.
 
 use crate::base::value::{Arithmetic, Number, RecordId, Trouble, Value};
 use std::sync::Arc;
@@ -111,6 +114,29 @@ impl Changes {
                 }
                 _ => self.0.push(change),
             }
+        }
+        Ok(())
+    }
+
+    /// Adds whatever turns `before` into `after`. A point is a list, but has no items to gain or lose.
+    pub fn push_difference(
+        &mut self,
+        spell: RecordId,
+        before: &Value,
+        after: &Value,
+        is_point: bool,
+    ) -> Result<(), Trouble> {
+        let mut push = |operator, value| self.0.push(Temporary { spell, operator, value });
+        match (before, after) {
+            _ if before == after => {}
+            (Value::Amount(..), Value::Amount(..)) => {
+                push(Some(Arithmetic::Add), Arithmetic::Subtract.apply(after, before)?)
+            }
+            (Value::List(_), Value::List(_)) if !is_point => {
+                push(Some(Arithmetic::Subtract), Arithmetic::Subtract.apply(before, after)?);
+                push(Some(Arithmetic::Add), Arithmetic::Subtract.apply(after, before)?);
+            }
+            _ => push(None, after.clone()),
         }
         Ok(())
     }

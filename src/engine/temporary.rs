@@ -6,10 +6,10 @@ use super::{Fault, Outcome, Run};
 use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, AssignMode, RecordId, Trouble, Value};
+use crate::base::value::{Arithmetic, RecordId, Trouble, Value};
 use crate::ir::{Role, RuleId, Shape, slot};
 
-fn own_value(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
+pub(super) fn own_value(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
     stored.own().cloned().map_or_else(|| run.default_value(record, field), Ok)
 }
 
@@ -20,7 +20,11 @@ pub(super) fn shown(run: &mut Run, record: RecordId, field: RuleId, stored: &Sto
         return Ok(own);
     }
     run.spend(4 + stored.temporaries().len())?;
-    let value = applied(own, stored.temporaries()).map_err(|trouble| Fault::trouble(Span::NOWHERE, trouble))?;
+    let value = match &mut run.machine.filter {
+        None => applied(own, stored.temporaries()),
+        Some(filter) => applied(own, &filter.select(stored.temporaries())),
+    };
+    let value = value.map_err(|trouble| Fault::trouble(Span::NOWHERE, trouble))?;
     // Two fields may limit each other.
     if run.machine.being_limited.contains(&(record, field)) {
         return Ok(value);
@@ -29,6 +33,58 @@ pub(super) fn shown(run: &mut Run, record: RecordId, field: RuleId, stored: &Sto
     let limits = run.deeper(|run| run.field_limits(record, field));
     run.machine.being_limited.pop();
     Ok(clamped(value, limits?))
+}
+
+/// Lets a read see the changes of some spells only, and finds out which others it would have seen.
+#[derive(Default)]
+pub(super) struct Filter {
+    admitted: Vec<RecordId>,
+    /// The earliest spell whose change was left out.
+    next: Option<RecordId>,
+}
+
+impl Filter {
+    fn select(&mut self, changes: &[Temporary]) -> Vec<Temporary> {
+        let mut selected = Vec::new();
+        for change in changes {
+            if self.admitted.contains(&change.spell) {
+                selected.push(change.clone());
+            } else if self.next.is_none_or(|next| change.spell < next) {
+                self.next = Some(change.spell);
+            }
+        }
+        selected
+    }
+}
+
+/// What a field holds once it stops following its default, such that it shows the same.
+///
+/// The default is read with no spell's changes, which gives the own value, and then with one more spell's at a time.
+/// Each spell is charged with the difference that it makes. If `b` defaults to `a`, and `a` is 10 with +4 in force,
+/// `b` becomes 10 with +4 in force.
+pub(super) fn detached(run: &mut Run, record: RecordId, field: RuleId) -> Outcome<Stored> {
+    let rule = &run.program()[field];
+    let trouble = |trouble| Fault::trouble(rule.span, trouble);
+    let mut filter = Box::<Filter>::default();
+    let own = filtered_default(run, record, field, &mut filter)?;
+    let mut changes = Changes(Vec::new());
+    let mut before = own.clone();
+    while let Some(spell) = filter.next.take() {
+        filter.admitted.push(spell);
+        run.spend(16 + filter.admitted.len().pow(2))?;
+        let after = filtered_default(run, record, field, &mut filter)?;
+        changes.push_difference(spell, &before, &after, rule.domain.ty.has(Shape::POINT)).map_err(trouble)?;
+        before = after;
+    }
+    changes.0.extend_from_slice(run.state().stored(record, rule.slot).temporaries());
+    Ok(Stored::new(Some(own), changes))
+}
+
+fn filtered_default(run: &mut Run, record: RecordId, field: RuleId, filter: &mut Box<Filter>) -> Outcome<Value> {
+    run.machine.filter = Some(std::mem::take(filter));
+    let value = run.default_value(record, field);
+    *filter = run.machine.filter.take().unwrap_or_default();
+    value
 }
 
 /// A write that has passed the field's checks.
@@ -72,12 +128,11 @@ pub(super) fn for_now(run: &mut Run, write: &Write, checked: &Checked) -> Outcom
 }
 
 /// What the field holds after a lasting write, while changes are in force on it.
-pub(super) fn for_good(run: &mut Run, write: &Write, checked: &Checked) -> Outcome<Stored> {
+pub(super) fn for_good(run: &mut Run, write: &Write, stored: &Stored, checked: &Checked) -> Outcome<Stored> {
     let rule = &run.program()[write.field];
-    let stored = run.state().stored(write.record, rule.slot).clone();
-    let own = own_value(run, write.record, write.field, &stored)?;
+    let own = own_value(run, write.record, write.field, stored)?;
     run.spend(16 + stored.size() + checked.before.size() * checked.after.size())?;
-    let is_relative = write.operator.is_some() || write.mode == AssignMode::FromItself;
+    let is_relative = write.is_relative();
     let are = |is_it: fn(&Value) -> bool| [&own, &checked.before, &checked.after].into_iter().all(is_it);
     let written = if are(|value| value.amount().is_some()) {
         move_amount(own, stored.changes(), checked, is_relative)

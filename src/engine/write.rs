@@ -21,6 +21,13 @@ pub(crate) struct Write {
     pub span: Span,
 }
 
+impl Write {
+    /// Whether it is a step from what the field shows.
+    pub(super) fn is_relative(&self) -> bool {
+        self.operator.is_some() || self.mode == AssignMode::FromItself
+    }
+}
+
 impl Run<'_> {
     #[inline]
     pub fn limits(&mut self, domain: &Domain) -> Outcome<Limits> {
@@ -132,10 +139,16 @@ impl Run<'_> {
             return Err(Fault::refused(Problem::new(Code::OutOfRange, message).at(span).maybe_help(help)));
         }
         let checked = Checked { before, wanted, after, limits };
-        let stored = match self.state().stored(record, rule.slot) {
-            _ if mode == AssignMode::UntilItEnds => temporary::for_now(self, &write, &checked)?,
-            Stored::Changed(_) => temporary::for_good(self, &write, &checked)?,
-            Stored::Default | Stored::Own(_) => Stored::Own(checked.after),
+        let held = self.state().stored(record, rule.slot);
+        let stored = if mode == AssignMode::UntilItEnds {
+            temporary::for_now(self, &write, &checked)?
+        } else {
+            let may_inherit = held.own().is_none() && write.is_relative() && self.state().may_have_changes();
+            let held = if may_inherit { temporary::detached(self, record, field)? } else { held.clone() };
+            match held {
+                Stored::Changed(_) => temporary::for_good(self, &write, &held, &checked)?,
+                Stored::Default | Stored::Own(_) => Stored::Own(checked.after),
+            }
         };
         self.machine.state.set(record, rule.slot, stored, self.machine.reason);
         if rule.moves_limits { self.keep_within_limits(record) } else { Ok(()) }

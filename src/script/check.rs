@@ -158,7 +158,7 @@ impl Hooks {
                     game.map_or(Ok(()), |(program, system)| field(&dot.lhs, &dot.rhs, program, system))
                 }
                 Some(ASTNode::Stmt(Stmt::Switch(switch, at))) => game.map_or(Ok(()), |(program, system)| {
-                    switched(&switch.0, program, system).map_err(|problem| (*at, problem))
+                    switched(super::switch::subject(&switch.0), program, system).map_err(|problem| (*at, problem))
                 }),
                 _ => Ok(()),
             };

@@ -53,12 +53,12 @@ pub(super) fn part_kind(run: &Run, thing: &Value, name: &str) -> Option<KindId> 
     (program[kind].role != Role::Entry).then_some(kind)
 }
 
-/// The record and field, if it has changes in force.
+/// The record and field, if what it shows may be partly temporary: by its own changes, or through its default.
 fn changed_field(run: &Run, thing: &Value, name: &str) -> Option<(RecordId, RuleId)> {
-    let (program, record) = (run.program(), thing.record()?);
-    run.state()[record].fields.iter().find(|stored| !stored.temporaries().is_empty())?;
+    let program = run.program();
+    let record = thing.record().filter(|_| run.state().may_have_changes())?;
     let field = field_named(program, kind_of(run, thing), name).filter(|&field| program[field].is_writable())?;
-    (!run.state().stored(record, program[field].slot).temporaries().is_empty()).then_some((record, field))
+    run.state().get(record, program[field].slot).is_none().then_some((record, field))
 }
 
 pub(super) fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
@@ -95,7 +95,9 @@ pub(super) fn write(
         };
         // Rhai writes back whatever it read on the way down a chain such as `caster.stone["Opal"].charge`.
         let is_word = matches!(value, Value::YesNo(_) | Value::Word(_));
-        let outlasts_a_change = changed.is_some() && (is_word || !was_read);
+        let has_changes = changed
+            .is_some_and(|(record, field)| !run.state().stored(record, program[field].slot).temporaries().is_empty());
+        let outlasts_a_change = has_changes && (is_word || !was_read);
         if mode == AssignMode::Exact && !outlasts_a_change && read(&mut run, &thing.0, name)? == value {
             return Ok(());
         }

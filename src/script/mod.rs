@@ -8,6 +8,7 @@ mod fields;
 mod game;
 mod host;
 mod sandbox;
+mod switch;
 mod variables;
 
 use crate::base::problem::Problem;
@@ -52,11 +53,19 @@ impl Hooks {
     fn parse(&self, script: Span, variables: impl Iterator<Item = &'static str>) -> Result<AST, Problem> {
         let mut scope = rhai::Scope::new();
         let variables: Vec<_> = variables.collect();
-        variables.iter().for_each(|&name| _ = scope.push(name, ()));
-        sandbox::on_a_large_stack(|| sandbox::RHAI.compile_with_scope(&scope, self.text(script))).map_err(|error| {
-            let span = self.span(script, error.position());
-            check::syntax_error(error.err_type(), span, self.text(span), &variables)
-        })
+        for &name in &variables {
+            scope.push(name, ());
+        }
+        let compile = |text: &str| {
+            sandbox::on_a_large_stack(|| sandbox::RHAI.compile_with_scope(&scope, text)).map_err(|error| {
+                let span = self.span(script, error.position());
+                check::syntax_error(error.err_type(), span, self.text(span), &variables)
+            })
+        };
+        let ast = compile(self.text(script))?;
+        let offset = |position| self.span(script, position).range().start - script.range().start;
+        let switches: Vec<usize> = switch::positions(&ast).into_iter().map(offset).collect();
+        if switches.is_empty() { Ok(ast) } else { compile(&switch::guarded(self.text(script), switches)) }
     }
 
     fn shared(&self) -> &[(Span, Result<AST, Problem>)] {

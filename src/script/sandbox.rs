@@ -1,7 +1,7 @@
 //! The Rhai engine. It starts with nothing, and gets only functions that cannot reach outside or run away.
 
 use super::host::{may_go_on, with_host};
-use super::{amounts, collections, game};
+use super::{amounts, collections, game, switch};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::Problem;
@@ -59,6 +59,7 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
     collections::register(&mut rhai);
     amounts::register(&mut rhai);
     game::register(&mut rhai);
+    switch::register(&mut rhai);
     rhai
 });
 

@@ -165,9 +165,13 @@ impl Table {
                     (ir::Question::Chance, _) => Some(Value::whole(0)),
                     (ir::Question::Mean, Some(mean)) => mean.to_value(),
                     (ir::Question::Mean, None) => {
-                        return Err(Fault::broken(
-                            inner.span,
-                            "this has no mean: it is always refused, or not always a number",
+                        return Err(Fault::new(
+                            FaultKind::Broken,
+                            Problem::new(
+                                Code::RuleFailed,
+                                "this has no mean: it is always refused, or not always a number",
+                            )
+                            .at(inner.span),
                         ));
                     }
                 };
@@ -199,7 +203,7 @@ fn cause(run: &Run, sources: Sources, derivation: Derivation) -> Cause {
         name: if is_unnamed { sources.text(derivation.span).into() } else { derivation.name },
         label: derivation.label,
         value: derivation.value.map(|value| Datum::of(run, &value)),
-        source: derivation.source.map(String::from),
+        source: derivation.source.map(|source| source.to_string()),
         house_rule: run.program().house_rule(derivation.origin),
         place: sources.place(derivation.span),
         inputs: derivation.inputs.into_iter().map(|input| cause(run, sources, input)).collect(),

@@ -50,6 +50,31 @@ fn a_changed_field_goes_on_following_its_default() {
 }
 
 #[test]
+fn a_lasting_step_from_a_default_keeps_nothing_temporary() {
+    let spells = r#"use gurps
+        spell "Wit"  { cost: 1; duration: 1 hour; effect { target.iq += 4 until it ends } }
+        spell "Dull" { cost: 1; duration: 1 hour; effect { target.iq -= 4 until it ends } }
+        spell "Hex"  { cost: 1; effect { target.will -= 1 } }
+        spell "Jinx" { cost: 1; hook success { target.will -= 1; } }
+        character "A" { magery: 1; knows "Wit": 16; knows "Dull": 16; knows "Hex": 16; knows "Jinx": 16 }
+        character "B" {}"#;
+    for step in ["cast Hex on B rolled 8", "cast Jinx on B rolled 8", "set B.will -= 1"] {
+        let wit = "as A; cast Wit on B rolled 8";
+        play(&mut table(spells), &format!("{wit}; {step}; expect B.will == 13; end Wit; expect B.will == 9"));
+        let both = format!("{wit}; cast Dull on B rolled 8; {step}; expect B.will == 9");
+        play(&mut table(spells), &format!("{both}; end Wit; expect B.will == 5; end Dull; expect B.will == 9"));
+    }
+}
+
+#[test]
+fn why_shows_the_own_value_and_each_change() {
+    let said = answer(&mut after("cast Swell on Cy rolled 8; cast Giant on Cy rolled 8"), "why Cy.st");
+    for (name, rest) in [("12", "own value"), ("Swell", "added"), ("Giant", "in its place")] {
+        assert!(said.lines().any(|line| line.contains(name) && line.contains(rest)), "{said}");
+    }
+}
+
+#[test]
 fn lasting_harm_shows_under_a_replacement_and_outlives_it() {
     after("cast Giant on Cy rolled 8; set Cy.st -= 3; expect Cy.st == 27; end Giant; expect Cy.st == 9");
 }
@@ -107,7 +132,7 @@ fn step() -> impl Strategy<Value = Step> {
     let spell = || select(&NAMES[..8]);
     prop_oneof![
         5 => (select(vec!["Ida", "Jo"]), spell()).prop_map(|(caster, spell)| Step::Cast { caster, spell }),
-        3 => select(vec!["hits", "st", "iq"]).prop_map(Step::Harm),
+        3 => select(vec!["hits", "st", "iq", "will"]).prop_map(Step::Harm),
         2 => spell().prop_map(Step::End),
         2 => (10..100_u32).prop_map(Step::Wait),
         1 => spell().prop_map(Step::Regret),
@@ -120,12 +145,18 @@ fn step() -> impl Strategy<Value = Step> {
 struct Own {
     st: i64,
     iq: i64,
+    will: i64,
     hits: i64,
 }
 
 fn own_values(table: &mut Table) -> Own {
-    play(table, "wait 10 min; expect Cy.will == Cy.iq and Cy.ht == 10");
-    Own { st: whole(table, "Cy.st"), iq: whole(table, "Cy.iq"), hits: whole(table, "Cy.hits") }
+    play(table, "wait 10 min; expect Cy.ht == 10");
+    Own {
+        st: whole(table, "Cy.st"),
+        iq: whole(table, "Cy.iq"),
+        will: whole(table, "Cy.will"),
+        hits: whole(table, "Cy.hits"),
+    }
 }
 
 proptest! {
@@ -134,7 +165,8 @@ proptest! {
     #[test]
     fn only_lasting_changes_last(steps in prop::collection::vec(step(), 1..25)) {
         let mut table = Table::new(&WHOLE, 1);
-        let mut own = Own { st: 12, iq: 10, hits: 10 };
+        let mut own = Own { st: 12, iq: 10, will: 10, hits: 10 };
+        let mut will_follows_iq = true;
         for step in steps {
             match step {
                 Step::Cast { caster, spell } => {
@@ -143,9 +175,13 @@ proptest! {
                 }
                 Step::Harm(field) => {
                     let before = whole(&mut table, &format!("Cy.{field}"));
-                    let value = match field { "st" => &mut own.st, "iq" => &mut own.iq, _ => &mut own.hits };
+                    let value = match field { "st" => &mut own.st, "iq" => &mut own.iq, "will" => &mut own.will, _ => &mut own.hits };
                     if *value > 5 && table.command(&format!("set Cy.{field} -= 1")).is_ok() {
                         *value -= 1;
+                        will_follows_iq &= field != "will";
+                        if will_follows_iq {
+                            own.will = own.iq;
+                        }
                         prop_assert_eq!(whole(&mut table, &format!("Cy.{field}")), before - 1);
                     }
                 }

@@ -84,6 +84,14 @@ fn a_thing_equals_its_name_in_a_hook() {
         play(&mut game, "as Aldric; cast Might on Brenna rolled 9; expect Brenna.hits == 1");
     }
     assert_says(&errors(&hook("switch target { \"Brenna\" => say(\"a\"), _ => say(\"b\") }")), "switch target.name");
+    let cases = "{ \"Brenna\" => target.hits = 1, _ => target.hits = 2 }";
+    for subject in ["switch t", "switch(t)", "switch targets[0]", "let x = switch t"] {
+        let mut game = table(&hook(&format!("let t = target; {subject} {cases};")));
+        play(&mut game, "as Aldric");
+        assert_says(&answer(&mut game, "cast Might on Brenna rolled 9"), "`switch` cannot tell Brenna");
+    }
+    let mut game = table(&hook(&format!("let t = target; switch t.name {cases}")));
+    play(&mut game, "as Aldric; cast Might on Brenna rolled 9; expect Brenna.hits == 1");
 }
 
 #[test]

@@ -19,7 +19,12 @@ pub(super) fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<String>> {
         Left,
     }
     let program = run.program();
-    let notes = run.machine.notes.replace(Vec::new()).unwrap_or_default();
+    let mut notes = run.machine.notes.replace(Vec::new()).unwrap_or_default();
+    for note in &mut notes {
+        if let Note::NoTarget(reason) = *note {
+            *note = Note::Said("No target was named with `on`, so the effect is the GM's to apply.".into(), reason);
+        }
+    }
     let mut groups: IndexMap<Key, Vec<&Note>> = IndexMap::new();
     for (index, note) in notes.iter().enumerate() {
         let key = match note {
@@ -59,7 +64,7 @@ pub(super) fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<String>> {
                 format!(
                     "{} ends{when}{}",
                     entry_title(state, *entry),
-                    why.as_ref().map(|why| format!(": {why}")).unwrap_or_default()
+                    why.as_ref().map(|why| format!(": {}", why.words().message)).unwrap_or_default()
                 )
             }
             Note::Joined(record, reason) if state[*record].owner == WORLD => {
