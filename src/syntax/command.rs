@@ -1,6 +1,6 @@
 //! Commands as raw words. Names need no quotes, so only the library can say where one ends.
 
-use super::{Builder, Grammar, Node, Rule, statements};
+use super::{ExprBuilder, Grammar, Input, Node, Rule, statements};
 use crate::base::dice::Shown;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -48,7 +48,8 @@ pub(crate) fn tokens(text: &str, span: Span) -> Result<Vec<Token>, Problem> {
         };
         Some(Token { kind, text: node.text().into(), span: node.span() })
     };
-    Builder::alone(text, span, Rule::command, |_, root| root.children().filter_map(token).collect())
+    let root = Input::new(text, span).parse(Rule::command)?;
+    Ok(root.children().filter_map(token).collect())
 }
 
 /// A sign alone is a face of a Fate die.
@@ -71,10 +72,15 @@ pub(crate) fn rolls(text: &str, span: Span) -> Result<Vec<Shown>, Problem> {
         Some(all) => Shown::Faces(all.children().flat_map(faces).collect()),
         None => Shown::Total(face(node.text())),
     };
-    Builder::alone(text, span, Rule::only_rolls, |_, root| root.all(Rule::roll).map(roll).collect())
+    let root = Input::new(text, span).parse(Rule::only_rolls)?;
+    Ok(root.all(Rule::roll).map(roll).collect())
 }
 
 /// The left side of `set`, where a character's name needs no quotes.
 pub(crate) fn place(text: &str, span: Span) -> Result<super::ast::Expr, Problem> {
-    Builder::alone(text, span, Rule::only_place, |builder, root| builder.expression(root.child(Rule::loose_place)))
+    let input = Input::new(text, span);
+    let root = input.parse(Rule::only_place)?;
+    let mut builder = ExprBuilder::new(input);
+    let place = builder.expression(root.child(Rule::loose_place));
+    builder.finish(place)
 }

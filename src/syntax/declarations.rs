@@ -1,7 +1,9 @@
 //! The top level of a file, and the entries of spells and characters.
 
-use super::ast::*;
-use super::{Builder, Node, Rule};
+use super::ast::{Block, Declaration, Entry, Handler, HandlerBody, Name, RuleSet, Sheet, SheetKind, Test, Trigger};
+use super::problems::SyntaxError;
+use super::{ExprBuilder, Input, Node, Rule};
+use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::Word;
 
@@ -9,8 +11,43 @@ pub(super) fn rule_set(node: &Node) -> RuleSet {
     RuleSet { system: node.name(), variants: node.names().split_off(1) }
 }
 
-impl Builder<'_> {
-    pub(super) fn declaration(&mut self, node: Node) -> Declaration {
+/// Builds what a file lists: declarations, entries, members and statements. It goes on past an item that is broken.
+pub(super) struct ItemBuilder<'a> {
+    pub exprs: ExprBuilder<'a>,
+    /// The items that could not be read.
+    pub skipped: Vec<Span>,
+}
+
+impl<'a> ItemBuilder<'a> {
+    pub(super) fn new(input: Input<'a>) -> Self {
+        Self { exprs: ExprBuilder::new(input), skipped: Vec::new() }
+    }
+
+    /// Parses a file one declaration at a time: pest's record of a whole one would be ten times its size.
+    pub(super) fn file(&mut self, mut visit: impl FnMut(&Node<'a>, Declaration)) -> Result<(), Problem> {
+        let input = self.exprs.input;
+        input.check_depth()?;
+        let mut at = 0;
+        loop {
+            let root = input.parse_from(at, Rule::next_in_file)?;
+            let next = root.inner();
+            match next.rule() {
+                Rule::declaration => visit(&root, self.declaration(next.inner())),
+                Rule::broken_declaration => self.report_broken(&next, Rule::only_declaration),
+                _ => return Ok(()),
+            }
+            at += root.pair.as_span().end();
+        }
+    }
+
+    /// Reports an item that the grammar skipped, by parsing it alone.
+    pub(super) fn report_broken(&mut self, item: &Node, alone: Rule) {
+        self.skipped.push(item.span());
+        let problem = Input::new(item.text(), item.span()).parse(alone).err();
+        self.exprs.problems.push(problem.unwrap_or_else(|| Problem::of(SyntaxError::Unreadable).at(item.span())));
+    }
+
+    fn declaration(&mut self, node: Node) -> Declaration {
         let text = || node.child(Rule::text).as_text();
         let rules = || rule_set(&node.child(Rule::rule_set));
         match node.rule() {
@@ -51,7 +88,7 @@ impl Builder<'_> {
 
     /// The `///` lines just above a node that starts its line.
     pub(super) fn doc(&self, node: &Node) -> String {
-        let before = self.text[..node.start() - self.whole.start as usize].trim_end_matches([' ', '\t']);
+        let before = self.exprs.input.before(node.span()).trim_end_matches([' ', '\t']);
         if !before.ends_with(['\n', '\r']) {
             return String::new();
         }
@@ -90,21 +127,21 @@ impl Builder<'_> {
         parts
             .next()
             .zip(parts.next_back())
-            .map_or(Entry::Broken, |(name, value)| Entry::Setting(name.as_name(), self.lone_operand(value)))
+            .map_or(Entry::Broken, |(name, value)| Entry::Setting(name.as_name(), self.exprs.lone_operand(value)))
     }
 
     fn entry(&mut self, node: Node) -> Entry {
         match node.rule() {
             Rule::setting => match node.find(Rule::values) {
-                Some(values) => Entry::Setting(node.name(), self.values(values)),
+                Some(values) => Entry::Setting(node.name(), self.exprs.values(values)),
                 None => Entry::Ask(node.name(), node.child(Rule::ask).quoted()),
             },
-            Rule::requires => Entry::Requires(self.expression_in(&node)),
+            Rule::requires => Entry::Requires(self.exprs.expression_in(&node)),
             Rule::choice => Entry::Choice(Box::new(self.field(&node))),
             Rule::part_entry => Entry::Part {
                 kind: node.name(),
                 name: node.child(Rule::text).as_text(),
-                first: node.find(Rule::values).map(|values| self.values(values)),
+                first: node.find(Rule::values).map(|values| self.exprs.values(values)),
                 entries: self.entries(&node),
             },
             _ => Entry::Handler(Box::new(self.handler(&node))),
@@ -115,13 +152,14 @@ impl Builder<'_> {
         let keyword = node.inner().span();
         let written = node.find(Rule::trigger);
         let trigger = match &written {
-            Some(trigger) if trigger.has(Rule::k_every) => Trigger::Every(self.expression_in(trigger)),
+            Some(trigger) if trigger.has(Rule::k_every) => Trigger::Every(self.exprs.expression_in(trigger)),
             Some(trigger) => Trigger::Events(trigger.names()),
             None => Trigger::Events(vec![Name { word: Word::new("success"), span: keyword }]),
         };
         let body = match node.rule() {
             Rule::hook => {
-                let (open, close) = (node.child(Rule::open).span(), node.child(Rule::close).span());
+                let open = node.child(Rule::open).span();
+                let close = node.child(Rule::close).span();
                 HandlerBody::Script(Span { start: open.end, end: close.start, ..open })
             }
             _ => HandlerBody::Statements(self.statements_in(node)),

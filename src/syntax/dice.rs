@@ -1,10 +1,9 @@
 //! Reads one term of dice with its modifiers.
 
 use super::ast::{self, Expr, ExprKind};
-use super::readings::{self, Offers, Reading};
+use super::problems::{Ambiguity, DiceError, Meaning, Reading, SyntaxError};
 use super::remarks::Remark;
-use super::{Builder, Node, Rule};
-use crate::base::code::Code;
+use super::{Input, Node, Rule, readings};
 use crate::base::dice::{Chain, Die, End, FaceUse, Keep, Parameter, Sorting, Term, USUAL_EXPLOSIONS, words};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -35,8 +34,7 @@ fn keep_named(name: &str, number: i64) -> Option<Keep> {
 pub(super) fn group_keep(node: &Node) -> Read<Keep> {
     let number = node.find(Rule::digits).map_or(1, |digits| figure(digits.text()));
     let keep = keep_named(node.inner().text(), number).filter(|_| !node.has(Rule::formula));
-    let problem = Problem::new(Code::Syntax, "totals are kept or dropped by a plain number").at(node.span());
-    keep.ok_or_else(|| problem.help("write `kh1`, `kl1`, `dh1` or `dl1`"))
+    keep.ok_or_else(|| Problem::of(SyntaxError::FormulaInGroupKeep).at(node.span()))
 }
 
 /// What stands inside `[[1d20 + 5]]`, if this list is such a roll.
@@ -50,7 +48,7 @@ pub(super) fn inline_roll(list: &Node, items: &mut [Expr]) -> Option<Expr> {
 }
 
 /// `node` holds the die and its clauses. `count` is the formula before it, if there is one.
-pub(super) fn read(builder: &mut Builder, node: &Node, count: Option<Expr>) -> Read<ExprKind> {
+pub(super) fn read(input: Input, remarks: &mut Vec<Remark>, node: &Node, count: Option<Expr>) -> Read<ExprKind> {
     let head = node.find(Rule::dice_head).unwrap_or_else(|| node.clone());
     let die = head.find(Rule::die).unwrap_or_else(|| head.child(Rule::lone_die));
     let written_count = head.find(Rule::digits).map_or(1, |digits| figure(digits.text()));
@@ -59,14 +57,15 @@ pub(super) fn read(builder: &mut Builder, node: &Node, count: Option<Expr>) -> R
         formulas: count.map(|count| (Parameter::Count, count)).into_iter().collect(),
         head: Span { end: die.span().end, ..node.span() },
     };
-    let mut reader = Reader { offers: builder.offers(), builder, dice, last: None };
+    let mut reader = Reader { input, remarks, dice, last: None };
     reader.read(node, &die)?;
     Ok(ExprKind::Dice(Box::new(reader.dice)))
 }
 
 struct Reader<'b, 'a> {
-    builder: &'b mut Builder<'a>,
-    offers: Offers<'a>,
+    /// Gets the armour divisor of `6d(2)`.
+    remarks: &'b mut Vec<Remark>,
+    input: Input<'a>,
     dice: ast::Dice,
     /// The keep, drop or count, which must come last.
     last: Option<Span>,
@@ -78,7 +77,7 @@ impl Reader<'_, '_> {
             return Err(self.stray_letters());
         }
         if let Some(sides) = die.find(Rule::sides) {
-            self.sides(&sides, die)?;
+            self.sides(&sides, die, node)?;
         }
         for modifier in die.all(Rule::modifier) {
             self.modifier(&modifier)?;
@@ -93,12 +92,12 @@ impl Reader<'_, '_> {
         let term = &self.dice.term;
         let has_several = readings::keeps_several(term, !self.has_formula(Parameter::Count));
         let has_sides = die.find(Rule::sides).is_some_and(|sides| !sides.has(Rule::formula));
-        if let Some(problem) = readings::touching(self.offers, self.dice.head, term, has_several, has_sides) {
+        if let Some(problem) = readings::touching(self.input, self.dice.head, term, has_several, has_sides) {
             return Err(problem);
         }
         // The compiler checks every other term, once it knows its formulas.
-        if self.offers.mode.is_trial && self.dice.formulas.is_empty() {
-            term.check_as_written().map_err(|fault| Problem::new(Code::ImpossibleDice, fault))?;
+        if self.input.mode.is_trial && self.dice.formulas.is_empty() {
+            term.check_as_written().map_err(|_| Problem::of(DiceError::Impossible))?;
         }
         Ok(())
     }
@@ -108,32 +107,27 @@ impl Reader<'_, '_> {
     }
 
     /// Refuses the term, and offers it with `part` written in each of these ways.
-    fn refusal(&self, part: Span, why: &str, readings: &[Reading]) -> Problem {
+    fn refusal(&self, part: Span, why: Ambiguity, readings: impl IntoIterator<Item = Reading>) -> Problem {
         let head = self.dice.head;
-        let rewrite = |(with, meaning): &Reading| (self.offers.replacing(head, part, with), *meaning);
-        let rewritten: Vec<Reading> = readings.iter().map(rewrite).collect();
-        self.offers.refusal(head, why, &rewritten)
-    }
-
-    fn misplaced(&self, part: &Node, message: &str) -> Problem {
-        Problem::new(Code::Dice, message).at(part.span()).help("`help dice` has the notation")
+        let rewrite = |reading: Reading| reading.meaning.written(self.input.replacing(head, part, &reading.text));
+        readings::refusal(self.input, head, why, readings.into_iter().map(rewrite))
     }
 
     fn stray_letters(&self) -> Problem {
-        let text = self.offers.written(self.dice.head);
+        let text = self.input.written(self.dice.head);
         let start = text.trim_end_matches(char::is_alphabetic).len();
         let letters = &text[start..];
         let part = self.dice.head.part(start, text.len());
         let is_advantage = ["adv", "dis", "advantage", "disadvantage"].contains(&letters.to_lowercase().as_str());
         match letters {
             "s" | "S" => {
-                let readings = [(" s".into(), "for seconds"), ("sa".into(), "to sort the faces")];
-                self.refusal(part, "could be seconds, or sorted dice", &readings)
+                let readings = [Meaning::Seconds.written(" s"), Meaning::Sort.written("sa")];
+                self.refusal(part, Ambiguity::SecondsOrSorted, readings)
             }
             _ if is_advantage || unit::named(letters).is_some() => {
-                self.refusal(part, "has letters that touch its dice", &[(format!(" {letters}"), "")])
+                self.refusal(part, Ambiguity::TouchingLetters, [Meaning::Evident.written(format!(" {letters}"))])
             }
-            _ => self.refusal(part, "has letters that are no modifier", &[(format!("[{letters}]"), "for a label")]),
+            _ => self.refusal(part, Ambiguity::UnknownLetters, [Meaning::Label.written(format!("[{letters}]"))]),
         }
     }
 
@@ -143,12 +137,12 @@ impl Reader<'_, '_> {
             self.dice.term.set(parameter, figure(node.text()));
             return Ok(());
         }
-        let formula = super::parse_in(self.offers.mode, node.text(), node.span())?;
+        let formula = super::parse_in(Input { text: node.text(), whole: node.span(), ..self.input })?;
         self.dice.formulas.push((parameter, formula));
         Ok(())
     }
 
-    fn sides(&mut self, sides: &Node, die: &Node) -> Read {
+    fn sides(&mut self, sides: &Node, die: &Node, whole: &Node) -> Read {
         if let Some(formula) = sides.find(Rule::formula) {
             return self.bracket_after_d(&formula, die);
         }
@@ -156,7 +150,11 @@ impl Reader<'_, '_> {
         self.dice.term.die = match text {
             "%" | "00" => Die::Sides(100),
             "f" | "F" => Die::Fate,
-            "66" | "666" => return Err(self.digit_dice(sides)),
+            "66" | "666" => {
+                let is_count_rolled = self.dice.formulas.iter_mut().any(|(_, count)| !count.dice_mut().is_empty());
+                let is_plain = !is_count_rolled && !die.has(Rule::modifier) && !whole.has(Rule::counting);
+                return Err(readings::digit_dice(self.input, self.dice.head, sides.span(), is_plain));
+            }
             _ if sides.has(Rule::digits) => Die::Sides(figure(text)),
             _ => {
                 let range = |faces: Node| {
@@ -169,15 +167,6 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn digit_dice(&self, sides: &Node) -> Problem {
-        let digits = if sides.text() == "66" { "10 * d6 + d6" } else { "100 * d6 + 10 * d6 + d6" };
-        let head = self.dice.head;
-        let listed = self.offers.replacing(head, sides.span(), &format!("[1..{}]", sides.text()));
-        let readings =
-            [(digits.into(), "for a six-sided die to each digit"), (listed, "for one die with that many sides")];
-        self.offers.refusal(head, "is digits in books, and one large die in tools", &readings)
-    }
-
     /// `2d(n + 2)` gives the sides, and `6d(2)` an armour divisor.
     fn bracket_after_d(&mut self, formula: &Node, die: &Node) -> Read {
         let inside = formula.text()[1..formula.text().len() - 1].trim();
@@ -186,10 +175,10 @@ impl Reader<'_, '_> {
             return self.set(Parameter::Sides, formula);
         }
         if USUAL_SIDES.contains(&inside) {
-            let readings = [(inside.into(), "for the sides"), (format!("6 ({inside})"), "for an armour divisor")];
-            return Err(self.refusal(formula.span(), "could give the sides, or an armour divisor", &readings));
+            let readings = [Meaning::Sides.written(inside), Meaning::Divisor.written(format!("6 ({inside})"))];
+            return Err(self.refusal(formula.span(), Ambiguity::SidesOrDivisor, readings));
         }
-        self.builder.remarks.push(Remark::divisor(formula.span()));
+        self.remarks.push(Remark::divisor(formula.span()));
         Ok(())
     }
 
@@ -207,12 +196,12 @@ impl Reader<'_, '_> {
             _ => {}
         }
         if let Some(last) = self.last {
-            let earlier = self.offers.written(Span { end: modifier.span().start, ..last });
+            let earlier = self.input.written(Span { end: modifier.span().start, ..last });
             let readings = [
-                (format!("{}{earlier}", modifier.text()), "to apply it to every die first"),
-                (earlier.into(), "to leave it out"),
+                Meaning::ApplyFirst.written(format!("{}{earlier}", modifier.text())),
+                Meaning::LeaveOut.written(earlier),
             ];
-            return Err(self.refusal(last.to(modifier.span()), "has an order that tools read differently", &readings));
+            return Err(self.refusal(last.to(modifier.span()), Ambiguity::Order, readings));
         }
         match name.as_str() {
             "min" | "mi" | "max" | "ma" => self.bound(&name, modifier),
@@ -223,7 +212,7 @@ impl Reader<'_, '_> {
 
     fn comes_last(&mut self, node: &Node) -> Read {
         match self.last.replace(node.span()) {
-            Some(_) => Err(self.misplaced(node, "dice take only one keep, drop or count")),
+            Some(_) => Err(Problem::of(DiceError::SecondKeep).at(node.span())),
             None => Ok(()),
         }
     }
@@ -233,10 +222,10 @@ impl Reader<'_, '_> {
         let Some(choice) = keep_named(keep.inner().text(), 1) else {
             let number = number.map_or("1", |number| number.text());
             let readings = [
-                (format!("dl{number}"), "to drop the lowest"),
-                (format!(" counting {number}"), "to count the dice that show it"),
+                Meaning::DropLowest.written(format!("dl{number}")),
+                Meaning::CountShowing.written(format!(" counting {number}")),
             ];
-            return Err(self.refusal(keep.span(), "could drop the lowest, or as in Avrae every such face", &readings));
+            return Err(self.refusal(keep.span(), Ambiguity::AvraeDrop, readings));
         };
         self.comes_last(keep)?;
         self.dice.term.keep = choice;
@@ -250,7 +239,7 @@ impl Reader<'_, '_> {
             _ => (&mut term.at_most, Parameter::AtMost),
         };
         if bound.replace(0).is_some() {
-            return Err(self.misplaced(modifier, "these dice have such a bound already"));
+            return Err(Problem::of(DiceError::SecondBound).at(modifier.span()));
         }
         modifier.children().next_back().map_or(Ok(()), |figure| self.set(parameter, &figure))
     }
@@ -279,16 +268,22 @@ impl Reader<'_, '_> {
         let faces = &modifier.text()[name.len()..];
         if faces == "<2" {
             let name = if name == "r" { "rr" } else { name };
-            let readings = [(format!("{name}<=2"), "to reroll 1 and 2"), (format!("{name}1"), "to reroll only 1")];
-            return Err(self.refusal(modifier.span(), "rerolls 1 and 2 in Roll20, and only 1 elsewhere", &readings));
+            let readings = [
+                Meaning::RerollOneAndTwo.written(format!("{name}<=2")),
+                Meaning::RerollOnlyOne.written(format!("{name}1")),
+            ];
+            return Err(self.refusal(modifier.span(), Ambiguity::RerollBelowTwo, readings));
         }
         if name == "r" {
-            let readings = [(format!("ro{faces}"), "to reroll once"), (format!("rr{faces}"), "to go on rerolling")];
-            return Err(self.refusal(modifier.span(), "rerolls once in Foundry, and repeatedly in Roll20", &readings));
+            let readings = [
+                Meaning::RerollOnce.written(format!("ro{faces}")),
+                Meaning::RerollAlways.written(format!("rr{faces}")),
+            ];
+            return Err(self.refusal(modifier.span(), Ambiguity::RerollOnceOrAlways, readings));
         }
         let term = &mut self.dice.term;
         if !term.rerolled.is_empty() && term.keeps_rerolling != (name == "rr") {
-            return Err(self.misplaced(modifier, "dice are rerolled either once or until they fit, not both"));
+            return Err(Problem::of(DiceError::MixedRerolls).at(modifier.span()));
         }
         term.keeps_rerolling = name == "rr";
         if !self.faces(FaceUse::Rerolled, modifier)? {
@@ -308,15 +303,17 @@ impl Reader<'_, '_> {
                 None => format!("({written} {step:+})"),
             };
             let readings = [
-                (format!("{name}{relation}={strict}"), "to leave it out"),
-                (format!("{name}{relation}={written}"), "to include it"),
+                Meaning::LeaveOut.written(format!("{name}{relation}={strict}")),
+                Meaning::Include.written(format!("{name}{relation}={written}")),
             ];
-            return Err(self.refusal(modifier.span(), "includes that face in Roll20, and not elsewhere", &readings));
+            return Err(self.refusal(modifier.span(), Ambiguity::StrictExplosion, readings));
         }
         if name == "x" && relation.is_empty() && modifier.has(Rule::formula) {
-            let readings =
-                [(format!(" * {written}"), "to multiply"), (format!("!{written}"), "to explode on that face")];
-            return Err(self.refusal(modifier.span(), "could multiply, or explode as in Foundry", &readings));
+            let readings = [
+                Meaning::Multiply.written(format!(" * {written}")),
+                Meaning::ExplodeOnFace.written(format!("!{written}")),
+            ];
+            return Err(self.refusal(modifier.span(), Ambiguity::MultiplyOrExplode, readings));
         }
         let chain = match name {
             "!!" => Chain::Compound,
@@ -327,7 +324,7 @@ impl Reader<'_, '_> {
         let term = &mut self.dice.term;
         let adds_a_face = !written.is_empty() && !term.exploding.is_empty();
         if term.explosions > 0 && !(adds_a_face && term.chain == chain && term.explosions == limit) {
-            return Err(self.misplaced(modifier, "these dice explode already"));
+            return Err(Problem::of(DiceError::SecondExplosion).at(modifier.span()));
         }
         term.chain = chain;
         term.explosions = limit;
@@ -337,11 +334,11 @@ impl Reader<'_, '_> {
     /// `cs`, `cf` and `df`.
     fn count(&mut self, name: &str, modifier: &Node) -> Read {
         if modifier.children().nth(1).is_none() {
-            return Err(self.misplaced(modifier, "this needs the faces to count, as in `cs>=8`"));
+            return Err(Problem::of(DiceError::CountWithoutFaces).at(modifier.span()));
         }
         if name == "df" {
             if self.dice.term.counting.is_empty() {
-                return Err(self.misplaced(modifier, "`df` takes faces from a count, as in `5d10cs>=8df=1`"));
+                return Err(Problem::of(DiceError::FailuresWithoutCount).at(modifier.span()));
             }
             return self.faces(FaceUse::Failing, modifier).map(drop);
         }
@@ -351,12 +348,8 @@ impl Reader<'_, '_> {
             let (low, high) = readings::faces_named(relation_of(modifier), face.map_or(1, |face| figure(face.text())));
             let is_top = low == self.dice.term.die.highest() && self.dice.term.chain == Chain::Plain;
             let faces = words::dotted(if is_top { (low, low) } else { (low, high) });
-            let readings = [(format!(" counting {faces}"), "to count"), (String::new(), "for the plain roll")];
-            return Err(self.refusal(
-                modifier.span(),
-                "counts in Foundry, and only marks a critical in Roll20",
-                &readings,
-            ));
+            let readings = [Meaning::Count.written(format!(" counting {faces}")), Meaning::PlainRoll.written("")];
+            return Err(self.refusal(modifier.span(), Ambiguity::CountOrCritical, readings));
         }
         self.comes_last(modifier)?;
         self.faces(FaceUse::Counted, modifier).map(drop)
@@ -368,16 +361,16 @@ impl Reader<'_, '_> {
         let face = figure(target.child(Rule::digits).text());
         let Some(failing) = target.find(Rule::failing_faces) else {
             let dice = Span { end: target.span().start, ..self.dice.head };
-            return readings::count_or_comparison(self.offers, dice, self.dice.head, relation, face);
+            return readings::count_or_comparison(self.input, dice, self.dice.head, relation, face);
         };
         let inclusive = |relation: &str| relation.replace('=', "").replace('<', "<=").replace('>', ">=");
         let failing = inclusive(failing.text());
         let faces = words::dotted(readings::faces_named(&inclusive(relation), face));
         let readings = [
-            (format!("cs{}{face}df{failing}", inclusive(relation)), "for Roll20's count less its failures"),
-            (format!(" counting {faces}"), "for the successes alone"),
+            Meaning::CountLessFailures.written(format!("cs{}{face}df{failing}", inclusive(relation))),
+            Meaning::Successes.written(format!(" counting {faces}")),
         ];
-        self.refusal(target.span(), "is Roll20's count, which includes that face", &readings)
+        self.refusal(target.span(), Ambiguity::Roll20Count, readings)
     }
 
     fn counting(&mut self, clause: &Node) -> Read {
@@ -399,7 +392,7 @@ impl Reader<'_, '_> {
 
     fn explosion_limit(&mut self, clause: &Node) -> Read {
         if self.dice.term.explosions == 0 {
-            return Err(self.misplaced(clause, "this limits explosions, and these dice have no `!`"));
+            return Err(Problem::of(DiceError::LimitWithoutExplosion).at(clause.span()));
         }
         let limit = clause.find(Rule::digits).unwrap_or_else(|| clause.child(Rule::formula));
         self.set(Parameter::Explosions, &limit)

@@ -1,13 +1,14 @@
 //! Expressions: operators by precedence, and each kind of operand.
 
-use super::ast::*;
+use super::ast::{Each, Expr, ExprKind, Generator, Operator};
+use super::literals::{self, number, one_unit};
+use super::problems::SyntaxError;
 use super::remarks::{self, Remark};
-use super::{Builder, Node, Rule, dice, errors, readings};
-use crate::base::code::Code;
+use super::{Input, Node, Rule, dice, readings};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Comparison, Number, Quantifier, Trouble, Value, unit};
+use crate::base::value::{Arithmetic, Comparison, Quantifier, Value, unit};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -63,36 +64,44 @@ fn operator(node: &Node) -> Operator {
     }
 }
 
-fn number(node: &Node) -> Result<Number, Problem> {
-    let trouble = |trouble: Trouble| Problem::new(Code::Arithmetic, trouble.to_string()).at(node.span());
-    let mut parts = (node.rule() == Rule::fraction).then(|| node.children()).into_iter().flatten();
-    match (parts.next(), parts.next()) {
-        (Some(top), Some(bottom)) => {
-            number(&top)?.over(number(&bottom)?).ok_or_else(|| trouble(Trouble::DivisionByZero))
+/// In `a otherwise 0 + 2`, readers disagree on whether the 2 is always added.
+fn sum_after_otherwise(expression: &Node) -> Option<Problem> {
+    let mut is_fallback = false;
+    let operator = expression.children().find(|child| {
+        match child.rule() {
+            Rule::k_otherwise => is_fallback = true,
+            Rule::k_and | Rule::k_or | Rule::comparison | Rule::k_is | Rule::is_not | Rule::is_in | Rule::not_in => {
+                is_fallback = false
+            }
+            _ => {}
         }
-        _ => Number::parse(node.text()).ok_or_else(|| trouble(Trouble::Overflow)),
+        is_fallback && matches!(child.rule(), Rule::plus | Rule::minus | Rule::times)
+    })?;
+    Some(Problem::of(SyntaxError::OperatorAfterOtherwise { sign: operator.text().into() }).at(operator.span()))
+}
+
+/// Builds expressions within the limits on their size, and collects their mistakes.
+pub(super) struct ExprBuilder<'a> {
+    pub input: Input<'a>,
+    pub problems: Vec<Problem>,
+    /// How deep the tree is at the node being built.
+    pub depth: usize,
+    /// The operands in the chains of operators around that node.
+    terms: usize,
+    /// Labels and the like, waiting for the expression that they stand in to be whole.
+    remarks: Vec<Remark>,
+}
+
+impl<'a> ExprBuilder<'a> {
+    pub(super) fn new(input: Input<'a>) -> Self {
+        Self { input, problems: Vec::new(), depth: 0, terms: 0, remarks: Vec::new() }
     }
-}
 
-fn one_unit(node: &Node) -> Result<Value, Problem> {
-    let (size, measure) = unit::named(node.text()).ok_or_else(|| errors::unknown_unit(node.text(), node.span()))?;
-    Ok(Value::Amount(size, measure))
-}
+    /// What was built, where any mistake is fatal.
+    pub(super) fn finish(self, built: Expr) -> Result<Expr, Problem> {
+        self.problems.into_iter().next().map_or(Ok(built), Err)
+    }
 
-/// `3 s`, `1/2 mile`, `1 hour 30 min`.
-fn quantity(node: &Node) -> Result<Value, Problem> {
-    let trouble = |trouble: Trouble| Problem::new(Code::WrongUnit, trouble.to_string()).at(node.span());
-    let amount = |amount: Node| {
-        Arithmetic::Multiply
-            .apply(&Value::number(number(&amount.inner())?), &one_unit(&amount.child(Rule::unit))?)
-            .map_err(trouble)
-    };
-    node.children()
-        .skip(1)
-        .try_fold(amount(node.inner())?, |sum, next| Arithmetic::Add.apply(&sum, &amount(next)?).map_err(trouble))
-}
-
-impl Builder<'_> {
     pub(super) fn expression_in(&mut self, parent: &Node) -> Expr {
         self.expression(parent.child(Rule::expression))
     }
@@ -107,7 +116,7 @@ impl Builder<'_> {
         if items.len() == 1 {
             return items.remove(0);
         }
-        if let Some(problem) = errors::comma_in_number(node.text(), node.span()) {
+        if let Some(problem) = literals::comma_in_number(&node) {
             return self.broken(node.span(), problem);
         }
         Expr { span: node.span(), kind: ExprKind::List(items) }
@@ -131,7 +140,7 @@ impl Builder<'_> {
             |child: &Node| matches!(child.rule(), Rule::negative | Rule::positive | Rule::k_not | Rule::k_rolled);
         let pieces = node.pair.clone().into_inner().len();
         if self.depth >= limits::NESTING {
-            return self.broken(node.span(), errors::too_deep(node.span()));
+            return self.broken(node.span(), Problem::of(SyntaxError::TooDeep).at(node.span()));
         }
         // Only a chain of operators deepens the tree, so the items of a list or table do not add up.
         let outer = self.terms;
@@ -141,16 +150,14 @@ impl Builder<'_> {
         let mut shaped = if pieces == 1 {
             self.operand(node.inner())
         } else if self.terms >= limits::TERMS || node.children().filter(is_prefix).count() > limits::TERMS {
-            let problem =
-                Problem::new(Code::Limit, format!("this expression is over the limit of {} terms", limits::TERMS));
-            self.broken(node.span(), problem.at(node.span()).help("split it into several rules"))
+            self.broken(node.span(), Problem::of(SyntaxError::TooManyTerms).at(node.span()))
         } else {
             stacker::maybe_grow(pieces * 4096 + (64 << 10), 32 << 20, || self.by_precedence(&node))
         };
         self.depth -= 1;
         self.terms = outer;
         self.apply_remarks(&mut shaped, earlier_remarks);
-        let slashes = readings::double_slash(self.offers(), &node, &mut shaped);
+        let slashes = readings::double_slash(self.input, &node, &mut shaped);
         self.problems.extend(slashes);
         shaped
     }
@@ -167,15 +174,15 @@ impl Builder<'_> {
     fn apply_remarks(&mut self, expr: &mut Expr, first: usize) {
         if self.remarks.len() > first {
             let own = self.remarks.split_off(first);
-            if let Err(problem) = remarks::apply(self.offers(), expr, &own) {
+            if let Err(problem) = remarks::apply(self.input, expr, &own) {
                 *expr = self.broken(expr.span, problem);
             }
         }
     }
 
     fn by_precedence(&mut self, node: &Node) -> Expr {
-        self.problems.extend(errors::sum_after_otherwise(node));
-        self.problems.extend(readings::foreign_operator(self.offers(), node));
+        self.problems.extend(sum_after_otherwise(node));
+        self.problems.extend(readings::foreign_operator(self.input, node));
         let whole = node.whole;
         let this = RefCell::new(self);
         PRECEDENCE
@@ -227,7 +234,7 @@ impl Builder<'_> {
             Rule::quantity => self.quantity(&node).map(ExprKind::Literal),
             Rule::text => Ok(ExprKind::Text(node.as_text())),
             Rule::until => Ok(ExprKind::Literal(Value::Until(node.child(Rule::text).as_text().text))),
-            Rule::dice => dice::read(self, &node, None),
+            Rule::dice => dice::read(self.input, &mut self.remarks, &node, None),
             Rule::parenthesis | Rule::list => self.bracketed(&node),
             Rule::kept_totals => {
                 let keep = dice::group_keep(&node.child(Rule::group_keep).inner());
@@ -248,10 +255,8 @@ impl Builder<'_> {
     }
 
     fn guard(&mut self, node: Node) -> (Option<Expr>, Expr) {
-        (
-            node.find(Rule::expression).map(|condition| self.expression(condition)),
-            self.labelled(node.child(Rule::labelled)),
-        )
+        let condition = node.find(Rule::expression).map(|condition| self.expression(condition));
+        (condition, self.labelled(node.child(Rule::labelled)))
     }
 
     /// In `1d8 + 3 fire`, the word after the number may be a label and no unit.
@@ -259,7 +264,7 @@ impl Builder<'_> {
         let amount = node.inner();
         let word = amount.child(Rule::unit);
         if node.children().nth(1).is_some() || unit::named(word.text()).is_some() {
-            return quantity(node);
+            return literals::quantity(node);
         }
         self.remarks.push(Remark::of(&word));
         number(&amount.inner()).map(Value::number)
@@ -275,70 +280,14 @@ impl Builder<'_> {
         match (inside, node.has(Rule::die)) {
             (Some(count), true) => {
                 let remarks = node.children().filter(|child| matches!(child.rule(), Rule::label | Rule::divisor));
-                let dice = dice::read(self, node, Some(count));
+                let dice = dice::read(self.input, &mut self.remarks, node, Some(count));
                 self.remarks.extend(remarks.map(|remark| Remark::of(&remark)));
                 dice
             }
             (Some(inside), false) => Ok(inside.kind),
             (None, false) => Ok(ExprKind::List(items)),
-            (None, true) => {
-                let problem = Problem::new(Code::Syntax, "a list cannot count dice").at(node.span());
-                Err(problem.help("a formula for the count goes in round brackets, as in `(n)d6`"))
-            }
+            (None, true) => Err(Problem::of(SyntaxError::ListAsCount).at(node.span())),
         }
-    }
-
-    pub(super) fn pattern(&mut self, node: Node) -> Pattern {
-        let Some(sign) = node.children().find(|child| child.rule() != Rule::bound) else {
-            return Pattern::Is(self.expression(node.inner()));
-        };
-        let is_low = |bound: &Node| bound.start() < sign.start() && !node.has(Rule::k_less);
-        let (low, high): (Vec<_>, Vec<_>) = node.all(Rule::bound).partition(is_low);
-        let mut end = |found: Vec<Node>| found.into_iter().next().map(|bound| self.expression(bound));
-        Pattern::Range(end(low), end(high))
-    }
-
-    pub(super) fn table(&mut self, node: &Node) -> Expr {
-        let mut keys = self.expressions(node);
-        if let (Some(parameters), true) = (node.find(Rule::parameters), keys.is_empty()) {
-            keys.extend(
-                parameters
-                    .all(Rule::parameter)
-                    .map(|key| Expr { span: key.name().span, kind: ExprKind::Name(key.name().word) }),
-            );
-        }
-        let heading = node.find(Rule::heading).map(|heading| self.patterns(&heading));
-        let span = keys.first().map_or(node.inner().span(), |key| node.inner().span().to(key.span));
-        let columns = match (keys.len(), heading) {
-            (1, None) => None,
-            (2, Some(heading)) => Some((keys.remove(1), heading)),
-            _ => {
-                let problem = Problem::new(
-                    Code::Table,
-                    "a table with two keys starts with a line of column headings, and no other does",
-                );
-                return self.broken(span, problem.at(span).help("every other row is written `key: value`"));
-            }
-        };
-        let row = |row: Node| Row {
-            span: row.span(),
-            patterns: self.patterns(&row),
-            cells: row.all(Rule::labelled).map(|cell| self.labelled(cell)).collect(),
-        };
-        let rows = node.all(Rule::row).map(row).collect();
-        Expr {
-            span,
-            kind: ExprKind::Table(Box::new(Table {
-                is_ladder: node.has(Rule::k_ladder),
-                key: keys.remove(0),
-                columns,
-                rows,
-            })),
-        }
-    }
-
-    fn patterns(&mut self, parent: &Node) -> Vec<Pattern> {
-        parent.all(Rule::pattern).map(|pattern| self.pattern(pattern)).collect()
     }
 
     pub(super) fn generator(&mut self, node: Node) -> Generator {

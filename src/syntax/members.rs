@@ -1,10 +1,13 @@
 //! The members of a system, house rule, group, record or action.
 
-use super::ast::{self, *};
-use super::{Builder, Node, Rule};
+use super::ast::{
+    self, Action, Edit, Expr, ExprKind, Field, Member, MemberKind, Operator, Parameter, PartSort, Placement, Refusal,
+    Subject, Term,
+};
+use super::{ItemBuilder, Node, Rule};
 use crate::base::value::{Arithmetic, Value};
 
-impl Builder<'_> {
+impl ItemBuilder<'_> {
     /// The members in the braces of `parent`, if it has any.
     pub(super) fn members(&mut self, parent: &Node) -> Vec<Member> {
         let mut members = Vec::new();
@@ -72,7 +75,7 @@ impl Builder<'_> {
             Rule::together => MemberKind::Together(node.name(), self.members(node)),
             Rule::include => MemberKind::Include(node.names()),
             Rule::group => MemberKind::Group(self.block(node)),
-            Rule::type_alias => MemberKind::Type(node.name(), self.domain(node.child(Rule::domain))),
+            Rule::type_alias => MemberKind::Type(node.name(), self.exprs.domain(node.child(Rule::domain))),
             Rule::events => MemberKind::Events(node.names()),
             Rule::show => MemberKind::Show {
                 names: node.names(),
@@ -90,20 +93,20 @@ impl Builder<'_> {
             ),
             Rule::regain => MemberKind::Regain {
                 field: Some(node.name()),
-                every: self.expression_in(node),
-                ceiling: node.find(Rule::ceiling).map(|ceiling| self.expression_in(&ceiling)),
+                every: self.exprs.expression_in(node),
+                ceiling: node.find(Rule::ceiling).map(|ceiling| self.exprs.expression_in(&ceiling)),
                 condition: self.condition(node),
                 then: self.statements_in(node),
             },
             Rule::streak => MemberKind::Regain {
                 field: None,
-                every: self.expression_in(node),
+                every: self.exprs.expression_in(node),
                 ceiling: None,
-                condition: node.all(Rule::expression).nth(1).map(|condition| self.expression(condition)),
+                condition: node.all(Rule::expression).nth(1).map(|condition| self.exprs.expression(condition)),
                 then: self.statements_in(node),
             },
             Rule::periodic => MemberKind::Periodic {
-                every: self.expression_in(node),
+                every: self.exprs.expression_in(node),
                 condition: self.condition(node),
                 body: self.statements_in(node),
             },
@@ -115,11 +118,15 @@ impl Builder<'_> {
 
     fn rule(&mut self, node: &Node) -> ast::Rule {
         if let Some(table) = node.find(Rule::table) {
-            return ast::Rule { name: table.name(), parameters: self.parameters(&table), body: self.table(&table) };
+            return ast::Rule {
+                name: table.name(),
+                parameters: self.parameters(&table),
+                body: self.exprs.table(&table),
+            };
         }
         let body = match node.find(Rule::terms) {
             Some(terms) => Expr { span: node.name().span, kind: ExprKind::Sum(self.terms(&terms)) },
-            None => self.labelled(node.child(Rule::labelled)),
+            None => self.exprs.labelled(node.child(Rule::labelled)),
         };
         ast::Rule { name: node.name(), parameters: self.parameters(node), body }
     }
@@ -127,7 +134,7 @@ impl Builder<'_> {
     fn parameters(&mut self, parent: &Node) -> Option<Vec<Parameter>> {
         let parameter = |node: Node| Parameter {
             name: node.name(),
-            domain: node.find(Rule::domain).map(|domain| self.domain(domain)),
+            domain: node.find(Rule::domain).map(|domain| self.exprs.domain(domain)),
         };
         Some(parent.find(Rule::parameters)?.all(Rule::parameter).map(parameter).collect())
     }
@@ -135,37 +142,18 @@ impl Builder<'_> {
     pub(super) fn field(&mut self, node: &Node) -> Field {
         Field {
             name: node.name(),
-            domain: self.domain(node.child(Rule::domain)),
-            default: node.find(Rule::values).map(|values| self.values(values)),
+            domain: self.exprs.domain(node.child(Rule::domain)),
+            default: node.find(Rule::values).map(|values| self.exprs.values(values)),
             starts: node.has(Rule::starts_at),
         }
-    }
-
-    pub(super) fn domain(&mut self, node: Node) -> Domain {
-        let mut alternatives = Vec::new();
-        let written =
-            if node.rule() == Rule::domain { node.all(Rule::alternative).collect() } else { vec![node.clone()] };
-        for piece in written.iter().flat_map(Node::children) {
-            alternatives.push(match piece.rule() {
-                Rule::name => Alternative::Named(piece.as_name()),
-                Rule::plain_word => Alternative::Word(piece.name()),
-                Rule::text => Alternative::Literal(Expr { span: piece.span(), kind: ExprKind::Text(piece.as_text()) }),
-                Rule::list_of => Alternative::ListOf(
-                    self.domain(piece.find(Rule::domain).unwrap_or_else(|| piece.child(Rule::alternative))),
-                ),
-                _ => match self.pattern(piece) {
-                    Pattern::Is(literal) => Alternative::Literal(literal),
-                    Pattern::Range(low, high) => Alternative::Range(low, high),
-                },
-            });
-        }
-        Domain { span: node.span(), alternatives }
     }
 
     fn add_to(&mut self, node: &Node) -> MemberKind {
         let mut terms = self.terms(&node.find(Rule::terms).unwrap_or_else(|| node.clone()));
         if let Some(shared) = self.condition(node) {
-            terms.iter_mut().for_each(|term| term.condition = both(Some(shared.clone()), term.condition.take()));
+            for term in &mut terms {
+                term.condition = both(Some(shared.clone()), term.condition.take());
+            }
         }
         MemberKind::AddTo(node.name(), terms)
     }
@@ -177,9 +165,12 @@ impl Builder<'_> {
                 (_, true) => Arithmetic::Max,
                 _ => Arithmetic::Add,
             },
-            amount: self.labelled(node.child(Rule::labelled)),
-            generator: node.find(Rule::generator).map(|generator| self.generator(generator)),
-            condition: both(node.find(Rule::filter).map(|filter| self.expression_in(&filter)), self.condition(&node)),
+            amount: self.exprs.labelled(node.child(Rule::labelled)),
+            generator: node.find(Rule::generator).map(|generator| self.exprs.generator(generator)),
+            condition: both(
+                node.find(Rule::filter).map(|filter| self.exprs.expression_in(&filter)),
+                self.condition(&node),
+            ),
         };
         parent.all(Rule::term).map(term).collect()
     }
@@ -206,7 +197,7 @@ impl Builder<'_> {
 
     fn required_condition(&mut self, parent: &Node) -> Expr {
         let clause = parent.child(Rule::condition);
-        let condition = self.expression_in(&clause);
+        let condition = self.exprs.expression_in(&clause);
         if clause.has(Rule::k_unless) {
             Expr { span: condition.span, kind: ExprKind::Not(Box::new(condition)) }
         } else {

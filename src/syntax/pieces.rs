@@ -1,6 +1,6 @@
 //! A file as a flat run of its tokens, comments and line breaks, with what a formatter must know of each.
 
-use super::{Builder, Node, Rule};
+use super::{Input, ItemBuilder, Node, Rule};
 use crate::base::problem::Problem;
 use crate::base::source::{SourceId, Span};
 
@@ -37,11 +37,11 @@ pub(crate) enum Column {
 
 /// Fails with the file's mistakes in syntax.
 pub(crate) fn pieces(text: &str, source: SourceId) -> Result<Vec<Piece<'_>>, Vec<Problem>> {
-    let mut builder = Builder::new(text, Span::new(source, 0, text.len()));
+    let mut builder = ItemBuilder::new(Input::new(text, Span::new(source, 0, text.len())));
     let mut walk = Walk { text, done: 0, pieces: Vec::new() };
     builder.file(|declaration, _| walk.children(declaration, None)).map_err(|problem| vec![problem])?;
-    if !builder.problems.is_empty() {
-        return Err(builder.problems);
+    if !builder.exprs.problems.is_empty() {
+        return Err(builder.exprs.problems);
     }
     walk.gap(text.len());
     Ok(walk.pieces)

@@ -2,8 +2,10 @@
 
 use super::ast::{Statement, StatementKind};
 use super::members::refusal;
-use super::{Builder, Node, Rule, errors};
+use super::problems::SyntaxError;
+use super::{ItemBuilder, Node, Rule};
 use crate::base::limits;
+use crate::base::problem::Problem;
 use crate::base::value::{Arithmetic, AssignMode};
 
 /// The arithmetic that `+=` or `-=` stands for.
@@ -15,7 +17,7 @@ pub(super) fn operator(assigner: &str) -> Option<Arithmetic> {
     }
 }
 
-impl Builder<'_> {
+impl ItemBuilder<'_> {
     /// The statements in the braces of `parent`, if it has any.
     pub(super) fn statements_in(&mut self, parent: &Node) -> Vec<Statement> {
         parent.find(Rule::statements).map(|block| self.statements(block)).unwrap_or_default()
@@ -36,26 +38,26 @@ impl Builder<'_> {
     fn statement(&mut self, node: Node) -> Statement {
         let node = &node;
         let expression =
-            |this: &mut Self, index| node.all(Rule::expression).nth(index).map(|found| this.expression(found));
-        let aimed = |this: &mut Self| node.find(Rule::aimed).map(|clause| this.expression_in(&clause));
-        let place = |this: &mut Self| this.expression(node.child(Rule::place));
+            |this: &mut Self, index| node.all(Rule::expression).nth(index).map(|found| this.exprs.expression(found));
+        let aimed = |this: &mut Self| node.find(Rule::aimed).map(|clause| this.exprs.expression_in(&clause));
+        let place = |this: &mut Self| this.exprs.expression(node.child(Rule::place));
         let kind = match node.rule() {
-            Rule::let_value => StatementKind::Let(node.names(), self.expression_in(node)),
+            Rule::let_value => StatementKind::Let(node.names(), self.exprs.expression_in(node)),
             Rule::var => StatementKind::Var(
                 node.name(),
-                node.find(Rule::domain).map(|domain| self.domain(domain)),
-                self.expression_in(node),
+                node.find(Rule::domain).map(|domain| self.exprs.domain(domain)),
+                self.exprs.expression_in(node),
             ),
             Rule::if_else => {
-                StatementKind::If(self.expression_in(node), self.statements_in(node), self.otherwise(node))
+                StatementKind::If(self.exprs.expression_in(node), self.statements_in(node), self.otherwise(node))
             }
             Rule::for_each => StatementKind::For(
-                self.generator(node.child(Rule::generator)),
+                self.exprs.generator(node.child(Rule::generator)),
                 expression(self, 0),
                 self.statements_in(node),
             ),
             Rule::repeat => StatementKind::Repeat {
-                times: self.expression_in(node),
+                times: self.exprs.expression_in(node),
                 condition: expression(self, 1),
                 body: self.statements_in(node),
             },
@@ -66,7 +68,7 @@ impl Builder<'_> {
                 entries: self.entries(node),
             },
             Rule::add_part => StatementKind::AddPart(place(self), self.entries(node)),
-            Rule::end_it => StatementKind::End(self.expression_in(node)),
+            Rule::end_it => StatementKind::End(self.exprs.expression_in(node)),
             Rule::fire => StatementKind::Fire(node.name(), aimed(self)),
             Rule::say => StatementKind::Say(node.child(Rule::text).as_text()),
             Rule::refuse => StatementKind::Refuse(refusal(node)),
@@ -74,18 +76,18 @@ impl Builder<'_> {
             Rule::shift => StatementKind::Assign {
                 place: place(self),
                 operator: Some(if node.has(Rule::k_raise) { Arithmetic::Add } else { Arithmetic::Subtract }),
-                value: self.expression_in(node),
+                value: self.exprs.expression_in(node),
                 mode: AssignMode::Clamped,
             },
             Rule::assign => StatementKind::Assign {
                 place: place(self),
                 operator: operator(node.child(Rule::assigner).text()),
-                value: self.values(node.child(Rule::values)),
+                value: self.exprs.values(node.child(Rule::values)),
                 mode: if node.has(Rule::until_end) { AssignMode::UntilItEnds } else { AssignMode::Exact },
             },
             _ => StatementKind::Call(
                 node.name(),
-                node.find(Rule::arguments).map(|list| self.expressions(&list)).unwrap_or_default(),
+                node.find(Rule::arguments).map(|list| self.exprs.expressions(&list)).unwrap_or_default(),
             ),
         };
         Statement { span: node.span(), kind }
@@ -94,14 +96,14 @@ impl Builder<'_> {
     /// What follows `else`. A chain of `else if` nests without brackets, so it is counted here.
     fn otherwise(&mut self, node: &Node) -> Vec<Statement> {
         match node.find(Rule::if_else) {
-            Some(next) if self.depth >= limits::NESTING => {
-                self.problems.push(errors::too_deep(next.inner().span()));
+            Some(next) if self.exprs.depth >= limits::NESTING => {
+                self.exprs.problems.push(Problem::of(SyntaxError::TooDeep).at(next.inner().span()));
                 Vec::new()
             }
             Some(next) => {
-                self.depth += 1;
+                self.exprs.depth += 1;
                 let next = self.statement(next);
-                self.depth -= 1;
+                self.exprs.depth -= 1;
                 vec![next]
             }
             None => node.all(Rule::statements).nth(1).map(|block| self.statements(block)).unwrap_or_default(),
