@@ -87,7 +87,11 @@ enum Command {
         system: Option<String>,
     },
     /// Serve an editor over standard input and output
-    Lsp,
+    Lsp {
+        /// Accepted because many editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Turn a GCS file, the 5e SRD or a spreadsheet into a spell file
     Import(importing::Import),
     /// Print a completion script for a shell
@@ -144,7 +148,7 @@ pub fn main() -> ExitCode {
         Some(Command::Fmt { library, check }) => authoring::fmt(&Shelf::new(library.paths), check),
         Some(Command::Export(request)) => authoring::export(request),
         Some(Command::New { folder, system }) => authoring::new(&folder, system.as_deref()),
-        Some(Command::Lsp) => crate::app::lsp::serve().map_err(Stop::Io),
+        Some(Command::Lsp { .. }) => crate::app::lsp::serve().map_err(Stop::Io),
         Some(Command::Import(request)) => importing::import(request),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
