@@ -1,15 +1,17 @@
 //! Checks the expressions inside commands, against a finished program.
 
-pub(crate) use super::actions::COMMANDS;
-pub(crate) use super::checker::Typed;
-use super::checker::{Checker, Scratch};
+pub(crate) use super::check::Typed;
+pub(crate) use super::check::dice::unrolled;
+pub(crate) use super::check::places::assigning;
 pub(crate) use super::context::{Context, People, Place};
-pub(crate) use super::dice::unrolled;
-use super::places::Target;
-pub(crate) use super::places::assigning;
-use crate::base::code::Code;
+pub(crate) use super::declare::COMMANDS;
+
+use super::check::places::Target;
+use super::check::{Checker, Scratch};
+use super::errors::ExpressionError;
+use super::index::Index;
 use crate::base::problem::Problem;
-use crate::base::source::Sources;
+use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, RecordId, Value, Word};
 use crate::ir::{self, KindId, Program, RuleId, Shape, Type};
 use crate::syntax::ast;
@@ -34,16 +36,20 @@ impl CommandChecker<'_> {
         named: &[(&str, Type)],
         check: impl FnOnce(&mut Checker) -> Option<T>,
     ) -> Result<Checked<T>, Problem> {
-        let mut scratch = Scratch { next_local: self.program.local_count, ..Scratch::default() };
-        let mut checker = Checker::new(self.program, self.sources, &self.context, &mut scratch, None);
+        let mut scratch = Scratch::default();
+        let mut index = Index::default();
+        let mut checker = Checker::new(self.program, self.sources, &self.context, &mut scratch, &mut index);
         checker.people = Some(self.people);
-        named.iter().for_each(|(name, ty)| _ = checker.bind(Word::new(name), ty.clone(), false));
-        checker.scratch.next_local = self.program.local_count + 3;
-        let value = check(&mut checker);
-        match (scratch.problems.into_iter().next(), value) {
-            (None, Some(value)) => Ok(Checked { value, locals: scratch.next_local as usize }),
-            (problem, _) => Err(problem.unwrap_or_else(|| Problem::new(Code::Syntax, "this cannot be read"))),
+        for (name, ty) in named {
+            checker.bind(ast::Name { word: Word::new(name), span: Span::NOWHERE }, ty.clone());
         }
+        checker.next_local = self.program.local_count + 3;
+        let value = check(&mut checker);
+        if let Some(problem) = checker.faults.problems.into_iter().next() {
+            return Err(problem);
+        }
+        let value = value.ok_or_else(|| Problem::of(ExpressionError::Unreadable))?;
+        Ok(Checked { value, locals: checker.next_local as usize })
     }
 
     pub fn value(&self, expr: &ast::Expr, named: &[(&str, Type)]) -> Result<Checked<Typed>, Problem> {
@@ -56,10 +62,7 @@ impl CommandChecker<'_> {
 
     /// An expression whose dice are all rolled.
     pub fn roll(&self, expr: &ast::Expr) -> Result<Checked<Typed>, Problem> {
-        self.checking(&[], |checker| {
-            checker.rolling = true;
-            Some(checker.check(expr, None))
-        })
+        self.checking(&[], |checker| Some(checker.with_rolling(true, |checker| checker.check(expr, None))))
     }
 
     pub fn constant(&self, expr: &ast::Expr, expected: &Type) -> Result<Value, Problem> {

@@ -19,6 +19,16 @@ pub(crate) enum Place {
     Command,
 }
 
+impl Place {
+    pub fn may_roll(self) -> bool {
+        matches!(self, Self::Step | Self::Effect | Self::Command)
+    }
+
+    pub fn is_in_spell(self) -> bool {
+        matches!(self, Self::Spell | Self::Effect)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Context {
     pub system: SystemId,

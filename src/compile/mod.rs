@@ -1,35 +1,38 @@
 //! Trees in, a program out. Names and types are resolved here, once.
+//!
+//! | Pass | Gives |
+//! |---|---|
+//! | [`gather`] | the members of each kind and action, with groups and house rules folded in |
+//! | [`declare`] | an id and a slot for every name, and what each rule and sheet is written as |
+//! | [`infer`] | each rule's type and formula |
+//! | [`lower`] | the instructions of steps, timers and effects |
+//! | [`dependencies`] | which rule reads which, and whether any go round in a circle |
+//! | [`lower::sheets`] | the values of spells and characters |
+//!
+//! The passes that meet an expression hand it to [`check`].
 
-mod actions;
-mod arrange;
-mod behaviour;
-mod builtins;
-mod checker;
+mod builder;
+mod check;
 pub(crate) mod command;
 mod context;
-mod cycles;
 mod declare;
-mod dice;
+mod dependencies;
 mod domains;
+pub(crate) mod errors;
+mod findings;
 mod gather;
+pub(crate) mod index;
 mod infer;
-mod kinds;
-mod names;
-mod operators;
-mod places;
-mod repeats;
-mod requirements;
-mod sheets;
-mod steps;
-mod tables;
+mod lower;
 
 use crate::base::problem::Problem;
 use crate::base::source::Sources;
 use crate::base::value::Word;
-use crate::ir::{self, Formula, Names, Origin, Program, ReasonId, SystemId};
+use crate::ir::{Names, Program, SystemId};
 use crate::syntax::ast;
-use checker::{Checker, Scratch};
-use context::Context;
+use builder::Builder;
+use findings::Findings;
+use index::Index;
 
 /// A library's declarations, sorted by system.
 pub(crate) struct Input<'a> {
@@ -46,80 +49,32 @@ pub(crate) struct SystemInput<'a> {
     pub on: Vec<Word>,
 }
 
-struct Compiler<'a> {
-    sources: Sources<'a>,
-    program: Program,
-    problems: Vec<Problem>,
-    /// What each system and its house rules declare, before any of it is merged.
-    gathered: Vec<gather::Gathered<'a>>,
-    /// One for each rule.
-    definitions: Vec<declare::Definition<'a>>,
-    /// Whether each rule's type is known yet.
-    ready: Vec<bool>,
-    /// The members of each kind and action, once groups and house rules are folded in.
-    members: Vec<(ir::Owner, Vec<gather::Item<'a>>)>,
-    clashes: Vec<declare::Clash>,
-    statements: usize,
-    has_cycle: bool,
+pub(crate) struct Compiled {
+    /// Whole only if there are no problems.
+    pub program: Program,
+    pub problems: Vec<Problem>,
+    pub index: Index,
 }
 
-/// The program is whole only if there are no problems.
-pub(crate) fn compile(input: &Input) -> (Program, Vec<Problem>) {
-    let mut compiler = Compiler {
-        sources: input.sources,
-        program: Program { suggestions_left: crate::base::limits::SUGGESTIONS.into(), ..Program::default() },
-        problems: Vec::new(),
-        gathered: Vec::new(),
-        definitions: Vec::new(),
-        ready: Vec::new(),
-        members: Vec::new(),
-        clashes: Vec::new(),
-        statements: 0,
-        has_cycle: false,
-    };
-    // In the order that `ReasonId` expects.
-    compiler.reason(String::new(), None);
-    compiler.reason("a spell ended".into(), None);
-    for system in &input.systems {
-        compiler.declare_system(system, &input.groups);
-    }
-    let sheets = compiler.name_sheets(&input.sheets);
-    compiler.infer_rules();
-    compiler.lower_behaviour();
-    compiler.report_clashes();
-    compiler.check_cycles();
-    compiler.fill_sheets(sheets);
-    compiler.program.suggestions_left = usize::MAX.into();
-    let mut problems = compiler.problems;
-    // A group's mistake is found again in each action that includes it.
-    let mut seen = rustc_hash::FxHashSet::default();
-    problems.retain(|problem| seen.insert((problem.code(), problem.place().ok_or_else(|| problem.words().message))));
-    (compiler.program, problems)
-}
+/// `index` is [`Index::recording`] for an editor, and otherwise the default, which records nothing.
+pub(crate) fn compile(input: &Input, index: Index) -> Compiled {
+    let mut findings = Findings::new(index);
+    let systems = gather::gather(input, &mut findings);
 
-impl Compiler<'_> {
-    /// Runs `check` with a checker over the program as it stands.
-    fn checking<T>(&mut self, context: &Context, scratch: &mut Scratch, check: impl FnOnce(&mut Checker) -> T) -> T {
-        scratch.next_local = self.program.local_count;
-        let checked = check(&mut Checker::new(&self.program, self.sources, context, scratch, Some(&self.ready)));
-        self.program.local_count = scratch.next_local;
-        self.problems.append(&mut scratch.problems);
-        checked
-    }
+    let mut builder = Builder::new(input.sources, &systems, findings);
+    let declared = declare::declare(&mut builder, &systems);
+    let sheets = declare::sheets::name(&mut builder, &input.sheets);
 
-    fn formula(&mut self, expr: ir::Expr) -> Formula {
-        self.program.formula_count += 1;
-        Formula { id: self.program.formula_count - 1, expr }
-    }
+    let inferred = infer::infer(&mut builder, &declared.definitions);
+    inferred.install(&mut builder.program);
 
-    /// Checks an expression that needs no locals.
-    fn lower(&mut self, context: &Context, check: impl FnOnce(&mut Checker) -> ir::Expr) -> Formula {
-        let expr = self.checking(context, &mut Scratch::default(), check);
-        self.formula(expr)
-    }
+    let behaviour = lower::lower(&mut builder, &declared.owners);
+    behaviour.install(&mut builder.program);
 
-    fn reason(&mut self, label: String, origin: Origin) -> ReasonId {
-        self.program.reasons.push(ir::Reason { label, origin });
-        ReasonId(self.program.reasons.len() as u32 - 1)
-    }
+    let dependencies = dependencies::analyse(&builder.program, &mut builder.findings.problems);
+    let has_cycle = dependencies.has_cycle;
+    dependencies.install(&mut builder.program);
+
+    lower::sheets::fill(&mut builder, sheets, &declared.definitions, has_cycle);
+    builder.finish()
 }

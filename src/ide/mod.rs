@@ -31,7 +31,7 @@ pub(crate) enum Severity {
 impl Analysis {
     /// With what `check` would say.
     pub fn new(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Severity, Vec<Diagnostic>) {
-        let (library, errors) = Library::draft(sources, read_script);
+        let (library, errors) = Library::draft(sources, Some(read_script));
         let rulebook = errors.is_empty().then(|| library.default_rulebook());
         let (severity, found) =
             if errors.is_empty() { (Severity::Warning, library.proofread()) } else { (Severity::Error, errors) };
@@ -40,7 +40,7 @@ impl Analysis {
 
     fn program(&self) -> &Program {
         self.rulebook.as_ref().map_or_else(
-            || self.draft.get_or_init(|| self.library.draft_program()),
+            || self.draft.get_or_init(|| self.library.indexed(None).program),
             |rulebook| &rulebook.engine.program,
         )
     }
@@ -78,6 +78,6 @@ pub(crate) fn check_spell(
         let is_about_a_sheet = error.kind.is_unknown_name() && edited.text().get(start..)?.starts_with('"');
         (!is_about_a_sheet).then_some(error)
     };
-    let errors = Library::draft(thinned, read_script).1.into_iter().filter_map(put_back).collect();
+    let errors = Library::draft(thinned, Some(read_script)).1.into_iter().filter_map(put_back).collect();
     Some((spell, errors))
 }

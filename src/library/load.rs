@@ -1,7 +1,7 @@
 //! Parses the given sources, then whatever shipped files and scripts they ask for.
 
+use super::errors::LoadError;
 use super::{ScriptReader, shipped};
-use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Span};
@@ -20,16 +20,19 @@ pub(super) struct Loaded {
     pub skipped: Vec<Span>,
 }
 
-pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
+pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> Loaded {
     let mut loaded = Loaded { own: sources.len(), ..Loaded::default() };
-    sources.into_iter().chain(shipped::groups()).for_each(|source| loaded.add(source));
+    for source in sources.into_iter().chain(shipped::groups()) {
+        loaded.add(source);
+    }
     let own_systems = loaded.files.iter().flatten().filter_map(|declaration| {
         if let Declaration::System(block) = declaration { Some(block.name.word) } else { None }
     });
     let mut systems: FxHashSet<_> = own_systems.collect();
     let mut file = 0;
     while file < loaded.files.len() {
-        let (mut wanted, mut scripts) = (Vec::new(), Vec::new());
+        let mut wanted = Vec::new();
+        let mut scripts = Vec::new();
         for declaration in &loaded.files[file] {
             match declaration {
                 Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. }
@@ -40,19 +43,17 @@ pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
                 Declaration::Include(name) => match shipped::book(&name.text) {
                     Some(book) => wanted.push(book),
                     None => {
-                        let problem = Problem::new(
-                            Code::UnknownBook,
-                            format!("no spellbook called \"{}\" is shipped", name.text),
-                        )
-                        .at(name.span);
+                        let problem = Problem::of(LoadError::UnknownBook(name.text.clone())).at(name.span);
                         loaded.problems.push(problem.suggest(&name.text, shipped::book_names()));
                     }
                 },
-                Declaration::Script(name) => match read_script(&loaded.sources[file], &name.text) {
-                    Ok(script) => scripts.push(script),
-                    Err(why) => loaded.problems.push(
-                        Problem::new(Code::Script, format!("\"{}\" cannot be used: {why}", name.text)).at(name.span),
-                    ),
+                Declaration::Script(name) => match read_script.map(|read| read(&loaded.sources[file], &name.text)) {
+                    Some(Ok(script)) => scripts.push(script),
+                    failure => {
+                        let error =
+                            LoadError::UnreadScript { name: name.text.clone(), why: failure.and_then(Result::err) };
+                        loaded.problems.push(Problem::of(error).at(name.span));
+                    }
                 },
                 _ => {}
             }
@@ -82,12 +83,10 @@ pub(super) fn load(sources: Vec<Source>, read_script: ScriptReader) -> Loaded {
 
 impl Loaded {
     fn add(&mut self, source: Source) {
-        let (id, length) = (SourceId(self.sources.len() as u32), source.text().len());
+        let id = SourceId(self.sources.len() as u32);
+        let length = source.text().len();
         if length > limits::SOURCE_BYTES {
-            self.problems.push(Problem::new(
-                Code::Limit,
-                format!("{} is over the limit of {} MB for one file", source.name(), limits::SOURCE_BYTES >> 20),
-            ));
+            self.problems.push(Problem::of(LoadError::TooLarge { file: source.name().into() }));
             self.files.push(Vec::new());
         } else {
             let parsed = parse_file(source.text(), Span::new(id, 0, length));

@@ -1,6 +1,7 @@
 //! Sources in; a checked program and diagnostics out.
 
 mod correcting;
+pub(crate) mod errors;
 pub(crate) mod lints;
 mod load;
 pub(crate) mod shipped;
@@ -12,8 +13,9 @@ use crate::base::code::Code;
 use crate::base::diagnostic::{Diagnostic, counted, series};
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
-use crate::base::value::Word;
-use crate::compile::{self, Input, SystemInput};
+use crate::base::value::{Word, fold};
+use crate::compile::index::{Definition, Index};
+use crate::compile::{self, Compiled, Input, SystemInput};
 use crate::engine::{Engine, Machine, Run, State};
 use crate::ir::SystemId;
 use crate::script::Hooks;
@@ -24,6 +26,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Each holds every spell, so a library with many house rules cannot keep them all.
 const RULEBOOKS_KEPT: usize = 12;
+
+const MOST_SKIPPED_LINES: usize = 200;
 
 /// For each system, its house rules that are on, sorted.
 pub(crate) type Rules = Vec<Vec<Word>>;
@@ -61,23 +65,27 @@ pub(crate) struct FileTest<'a> {
 impl Library {
     /// Checks `sources` as one library. The error holds every independent mistake.
     pub fn load(sources: Vec<Source>) -> Result<Self, Vec<Diagnostic>> {
-        Self::load_with_scripts(sources, &|_, _| Err("this library was loaded without its scripts".into()))
+        Self::load_or_report(sources, None)
     }
 
     /// Like [`Library::load`], for a library whose files may say `script "helpers.rhai"`.
     pub fn load_with_scripts(sources: Vec<Source>, read_script: ScriptReader) -> Result<Self, Vec<Diagnostic>> {
+        Self::load_or_report(sources, Some(read_script))
+    }
+
+    fn load_or_report(sources: Vec<Source>, read_script: Option<ScriptReader>) -> Result<Self, Vec<Diagnostic>> {
         let (library, errors) = Self::draft(sources, read_script);
         if errors.is_empty() { Ok(library) } else { Err(errors) }
     }
 
-    /// With errors, the library is good only for its sources and its [`Library::draft_program`].
-    pub(crate) fn draft(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Vec<Diagnostic>) {
+    /// With errors, the library is good only for its sources and for [`Library::indexed`].
+    pub(crate) fn draft(sources: Vec<Source>, read_script: Option<ScriptReader>) -> (Self, Vec<Diagnostic>) {
         let (library, mut errors) = Self::check(sources.clone(), read_script);
         correcting::verify(&mut errors, &sources, |corrected| Self::check(corrected, read_script).1);
         (library, errors)
     }
 
-    fn check(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Vec<Diagnostic>) {
+    fn check(sources: Vec<Source>, read_script: Option<ScriptReader>) -> (Self, Vec<Diagnostic>) {
         let loaded = load::load(sources, read_script);
         let mut problems = loaded.problems;
         let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
@@ -123,10 +131,32 @@ impl Library {
         self.0.sorted.unchosen().into_iter().filter_map(|(name, rules)| Some((name, self.rulebook(&rules).err()?)))
     }
 
-    /// As much of the program as could be worked out, for an editor.
-    #[cfg(feature = "terminal")]
-    pub(crate) fn draft_program(&self) -> crate::ir::Program {
-        compile::compile(&self.input(self.default_rules())).0
+    /// As much of the program as can be worked out, and what each name means. For an editor, which may be inside
+    /// a house rule that is off.
+    pub(crate) fn indexed(&self, house_rule: Option<Word>) -> Compiled {
+        let systems = &self.0.sorted.systems;
+        let mut rules = self.default_rules().clone();
+        for (system, on) in systems.iter().zip(&mut rules) {
+            if let Some(name) = house_rule.filter(|&name| system.variant(name).is_some() && !on.contains(&name)) {
+                *on = system.complete(&[name]);
+            }
+        }
+        let mut index = Index::recording();
+        for declaration in self.0.files.iter().flatten() {
+            let (Declaration::Use(named) | Declaration::Rules(named) | Declaration::Variant { of: named, .. }) =
+                declaration
+            else {
+                continue;
+            };
+            let Some(system) = systems.iter().find(|system| system.name.word == named.system.word) else { continue };
+            index.refer(named.system.span, || Definition::Declaration(system.name.span));
+            for name in &named.variants {
+                if let Some(variant) = system.variant(name.word) {
+                    index.refer(name.span, || Definition::Declaration(variant.name.span));
+                }
+            }
+        }
+        compile::compile(&self.input(&rules), index)
     }
 
     /// How many spells and characters it has, and how many tests.
@@ -153,31 +183,16 @@ impl Library {
     /// In order of place, once each, and without echoes of what could not be read.
     fn report(&self, mut problems: Vec<Problem>, skipped: &[Span]) -> Vec<Diagnostic> {
         let sources = self.sources();
-        let heads = skipped
-            .iter()
-            .flat_map(|&span| {
-                sources
-                    .text(span)
-                    .lines()
-                    .enumerate()
-                    .filter(|(index, line)| *index == 0 || line.contains("let "))
-                    .map(|(_, line)| line)
-            })
-            .map(crate::base::value::fold)
-            .collect::<Vec<_>>();
+        // What a skipped item would have declared is named on its first line, or by a `let` in it.
+        let mut heads = Vec::new();
+        for &span in skipped {
+            let lines = sources.text(span).lines().enumerate();
+            heads
+                .extend(lines.filter(|(index, line)| *index == 0 || line.contains("let ")).map(|(_, line)| fold(line)));
+        }
         let is_echo = |problem: &Problem| {
-            let name = problem
-                .marks
-                .first()
-                .map(|mark| crate::base::value::fold(sources.text(mark.span).trim_matches('"')))
-                .unwrap_or_default();
-            let stands_in = |head: &String| {
-                head.match_indices(&name).any(|(at, _)| {
-                    !head[..at].ends_with(char::is_alphanumeric)
-                        && !head[at + name.len()..].starts_with(char::is_alphanumeric)
-                })
-            };
-            problem.code().is_unknown_name() && heads.iter().take(200).any(stands_in)
+            let name = problem.place().map(|span| fold(sources.text(span).trim_matches('"'))).unwrap_or_default();
+            problem.code().is_unknown_name() && heads.iter().take(MOST_SKIPPED_LINES).any(|head| has_word(head, &name))
         };
         // One is always kept, or a library with errors would pass.
         if !problems.iter().all(is_echo) {
@@ -282,7 +297,7 @@ impl Library {
         if let Some(known) = rulebooks().get(rules) {
             return Ok(known.clone());
         }
-        let (program, mut problems) = compile::compile(&self.input(rules));
+        let Compiled { program, mut problems, .. } = compile::compile(&self.input(rules), Index::default());
         let hooks = Hooks::new(self.0.sources.clone(), self.0.scripts.clone(), &program);
         if check_hooks {
             problems.extend(hooks.check(&program, |script| self.0.sorted.is_users(script.source)));
@@ -340,4 +355,10 @@ impl Library {
             },
         )
     }
+}
+
+fn has_word(line: &str, word: &str) -> bool {
+    line.match_indices(word).any(|(at, _)| {
+        !line[..at].ends_with(char::is_alphanumeric) && !line[at + word.len()..].starts_with(char::is_alphanumeric)
+    })
 }

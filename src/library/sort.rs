@@ -1,8 +1,7 @@
 //! Sorts declarations by system, and works out which house rules start out on.
 
+use super::errors::{GiveSystemFile, LoadError, Warning};
 use super::{Rules, shipped};
-use crate::base::code::Code;
-use crate::base::diagnostic::series;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Span};
 use crate::base::value::Word;
@@ -13,7 +12,7 @@ use crate::syntax::ast::{Declaration, Name, RuleSet};
 pub(super) type Place = (usize, usize);
 
 pub(super) struct System {
-    name: Name,
+    pub name: Name,
     pub place: Place,
     pub variants: Vec<Variant>,
     /// Sorted, and each once.
@@ -23,7 +22,7 @@ pub(super) struct System {
 }
 
 pub(super) struct Variant {
-    name: Name,
+    pub name: Name,
     pub place: Place,
     /// `variant a of gurps with b` needs `b`.
     needs: Vec<Word>,
@@ -49,6 +48,10 @@ pub(super) struct Sorted {
 }
 
 impl System {
+    pub fn variant(&self, name: Word) -> Option<&Variant> {
+        self.variants.iter().find(|variant| variant.name.word == name)
+    }
+
     pub fn complete(&self, chosen: &[Word]) -> Vec<Word> {
         self.with_their_needs(&[&self.needed, chosen].concat())
     }
@@ -77,8 +80,7 @@ pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, p
     // A user's own system, house rule or group takes the place of a shipped one of the same name.
     let mut is_new = |place: Place, name: Name, earlier: Option<Name>| {
         if let Some(earlier) = earlier.filter(|_| place.0 < own) {
-            let problem = Problem::new(Code::Duplicate, format!("`{}` is defined twice", name.word));
-            problems.push(problem.mark(name.span, "again here").mark(earlier.span, "first here"));
+            problems.push(Problem::of(LoadError::DefinedTwice(name.word)).at(name.span).at(earlier.span));
         }
         earlier.is_none()
     };
@@ -140,19 +142,15 @@ impl Sorted {
         let name = rules.system;
         let Some(index) = self.systems.iter().position(|system| system.name.word == name.word) else {
             let known = self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
-            let problem =
-                Problem::new(Code::UnknownSystem, format!("there is no system called `{}`", name.word)).at(name.span);
-            let problem = problem.suggest(name.word.as_str(), known);
-            problems
-                .push(problem.postscript("for a system of your own, give its file too, or the folder that holds both"));
+            let problem = Problem::of(LoadError::UnknownSystem(name.word)).at(name.span);
+            problems.push(problem.suggest(name.word.as_str(), known).postscript(GiveSystemFile));
             return None;
         };
         let known = || self.systems[index].variants.iter().map(|variant| variant.name.word);
         let (found, unknown): (Vec<&Name>, Vec<_>) =
             rules.variants.iter().partition(|variant| known().any(|known| known == variant.word));
         problems.extend(unknown.into_iter().map(|variant| {
-            let problem =
-                Problem::new(Code::UnknownName, format!("{} has no house rule called `{}`", name.word, variant.word));
+            let problem = Problem::of(LoadError::UnknownHouseRule { system: name.word, name: variant.word });
             problem.at(variant.span).suggest(variant.word.as_str(), known())
         }));
         Some((index, found.into_iter().map(|variant| variant.word).collect()))
@@ -194,13 +192,10 @@ impl Sorted {
                 Declaration::Sheet(sheet) if current.is_none() && !std::mem::replace(&mut has_complained, true) => {
                     let known =
                         self.systems.iter().map(|system| system.name.word.as_str()).chain(shipped::system_names());
-                    let lines: indexmap::IndexSet<_> = known.map(|name| format!("`use {name}`")).collect();
-                    let problem = Problem::new(
-                        Code::NoSystem,
-                        format!("this file does not say which system \"{}\" belongs to", sheet.name.text),
-                    );
-                    problems
-                        .push(problem.at(sheet.name.span).help(format!("start the file with {}", series(lines, "or"))));
+                    let systems: indexmap::IndexSet<String> = known.map(String::from).collect();
+                    let error =
+                        LoadError::NoSystem { sheet: sheet.name.text.clone(), systems: systems.into_iter().collect() };
+                    problems.push(Problem::of(error).at(sheet.name.span));
                 }
                 Declaration::Sheet(_) => {
                     let system = self.systems.iter().position(|system| Some(system.name.word) == current);
@@ -221,17 +216,9 @@ impl Sorted {
             let first = choices.next();
             let rival = first.as_ref().and_then(|first| Some((first.1, choices.find(|other| other.0 != first.0)?.1)));
             if let Some((first, other)) = rival {
-                let [a, b] = [first, other].map(|choice| sources[choice.file].name());
-                let problem = Problem::new(
-                    Code::RulesDisagree,
-                    format!("{a} and {b} choose different house rules, so a new table starts with neither"),
-                );
-                self.warnings.push(
-                    problem
-                        .at(first.span)
-                        .at(other.span)
-                        .help(format!("choose at the prompt: `rules {} with ...`", system.name.word)),
-                );
+                let files = [first, other].map(|choice| sources[choice.file].name().into());
+                let warning = Warning::RulesDisagree { files, system: system.name.word };
+                self.warnings.push(Problem::of(warning).at(first.span).at(other.span));
             }
             self.default_rules
                 .push(first.filter(|_| rival.is_none()).map_or_else(|| system.complete(&[]), |first| first.0));

@@ -1,9 +1,9 @@
 //! Hooks and effects that can never run.
 
-use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::value::{AssignMode, Word};
 use crate::ir::{Handler, HandlerBody, Instruction, Op, Program, Rule, Shape, Sheet, SystemId, Trigger};
+use crate::library::errors::Warning;
 use rustc_hash::FxHashSet;
 
 pub(super) fn triggered_events(program: &Program) -> impl Iterator<Item = (SystemId, Word)> {
@@ -22,11 +22,7 @@ pub(super) fn never_triggered(program: &Program, fired: &FxHashSet<(SystemId, Wo
         let Trigger::Events(events) = &handler.trigger else { return None };
         let event =
             events.iter().find(|&&event| event != "end" && event != "always" && !fired.contains(&(system, event)))?;
-        Some(
-            Problem::new(Code::NeverTriggered, format!("this never runs: no action triggers `{event}`"))
-                .at(handler.span)
-                .help(format!("add `trigger {event}` to a step")),
-        )
+        Some(Problem::of(Warning::NeverTriggered(*event)).at(handler.span))
     };
     handlers.filter_map(warn).collect()
 }
@@ -34,10 +30,10 @@ pub(super) fn never_triggered(program: &Program, fired: &FxHashSet<(SystemId, Wo
 /// Effects and hooks that need their spell to run on, in a spell that is over at once.
 pub(super) fn never_running(program: &Program) -> Vec<Problem> {
     let is_instant = |sheet: &Sheet, field: &Rule| sheet.constant(field).is_some_and(|value| value.is_word("instant"));
-    let is_loan = |step: &Instruction| matches!(step.op, Op::Write { mode: AssignMode::UntilItEnds, .. });
+    let is_temporary = |step: &Instruction| matches!(step.op, Op::Write { mode: AssignMode::UntilItEnds, .. });
     let needs_time = |handler: &&Handler| match (&handler.trigger, &handler.body) {
         (Trigger::Every(_), _) => true,
-        (_, HandlerBody::Once(routine) | HandlerBody::ForEachTarget(routine)) => routine.code.iter().any(is_loan),
+        (_, HandlerBody::Once(routine) | HandlerBody::ForEachTarget(routine)) => routine.code.iter().any(is_temporary),
         (_, HandlerBody::Script(_)) => false,
     };
     let warn = |sheet: &Sheet| {
@@ -45,9 +41,7 @@ pub(super) fn never_running(program: &Program) -> Vec<Problem> {
         let fields = program[sheet.kind].slots.iter().map(|&field| &program[field]);
         let lengths: Vec<_> = fields.filter(|field| field.domain.ty.has(Shape::UNTIL)).collect();
         let length = lengths.first().filter(|_| lengths.iter().all(|field| is_instant(sheet, field)))?;
-        let problem =
-            Problem::new(Code::NeverRunning, format!("this needs {} to run on, but it is instant", sheet.name));
-        Some(problem.at(handler.span).help(format!("add something like `{}: 1 min`", length.name)))
+        Some(Problem::of(Warning::NeverRunning { spell: sheet.name.clone(), field: length.name }).at(handler.span))
     };
     program.sheets.iter().filter_map(warn).collect()
 }

@@ -38,7 +38,8 @@ impl<'a> Student<'a> {
         system: SystemId,
         character: Option<RecordId>,
     ) -> Option<Self> {
-        let (program, mut machine) = (&engine.program, Machine::default());
+        let program = &engine.program;
+        let mut machine = Machine::default();
         let (kind, list) = program.learning(system)?;
         machine.state = state.without_history();
         let anyone = Run::new(engine, &mut machine).new_record(program[system].character, "".into(), WORLD, None);
@@ -56,7 +57,9 @@ impl<'a> Student<'a> {
             is_list_stale: true,
             was_too_few: false,
         };
-        character.into_iter().for_each(|character| student.turn_to(character));
+        if let Some(character) = character {
+            student.turn_to(character);
+        }
         Some(student)
     }
 
@@ -68,8 +71,10 @@ impl<'a> Student<'a> {
             .records()
             .filter_map(|part| Some((state.value(part, slot::SPELL).sheet()?, part)))
             .collect();
-        (self.own, self.parts) = (parts.iter().map(|part| part.0).collect(), parts.into_iter().collect());
-        (self.character, self.is_gifted) = (character, false);
+        self.own = parts.iter().map(|&(spell, _)| spell).collect();
+        self.parts = parts.into_iter().collect();
+        self.character = character;
+        self.is_gifted = false;
         self.forget_answers();
     }
 
@@ -139,7 +144,8 @@ impl<'a> Student<'a> {
     /// Where the parts of a spell's requirement that are not met are written.
     pub fn lacks(&mut self, spell: SheetId, known: &Spells) -> Vec<Span> {
         self.forget_answers();
-        let (mut waiting, mut lacking) = (Vec::from_iter(self.need(spell).map(|need| (need, true))), Vec::new());
+        let mut waiting = Vec::from_iter(self.need(spell).map(|need| (need, true)));
+        let mut lacking = Vec::new();
         while let Some((need, wanted)) = waiting.pop() {
             match need {
                 _ if self.meets(need, known, wanted) => {}
@@ -153,10 +159,15 @@ impl<'a> Student<'a> {
     }
 
     /// `known`, and then all of `wanted` that can be learned, in an order in which they can.
+    ///
+    /// Forward chaining to a fixed point, in waves. A spell is tried again only when one that it names was just learned,
+    /// or when it waits for a count. If C needs B and B needs A, the waves learn A, then B, then C.
     pub fn learn_all(&mut self, mut known: Spells, wanted: &Spells) -> Spells {
         let mut unlocks = FxHashMap::<SheetId, Vec<SheetId>>::default();
         for (spell, need) in wanted.iter().filter_map(|&spell| Some((spell, self.need(spell)?))) {
-            need.spells().for_each(|needed| unlocks.entry(needed).or_default().push(spell));
+            for needed in need.spells() {
+                unlocks.entry(needed).or_default().push(spell);
+            }
         }
         let mut wave: Vec<SheetId> = wanted.iter().copied().collect();
         self.forget_answers();
@@ -170,7 +181,9 @@ impl<'a> Student<'a> {
                 self.was_too_few = false;
                 let is_learned =
                     !known.contains(spell) && self.need(*spell).is_none_or(|need| self.meets(need, &known, true));
-                counting.extend((self.was_too_few && !is_learned).then_some(*spell));
+                if self.was_too_few && !is_learned {
+                    counting.push(*spell);
+                }
                 is_learned
             });
             known.extend(&wave);
@@ -186,6 +199,9 @@ impl<'a> Student<'a> {
     }
 
     /// The spells to learn, in order, with `goal` last. Each is the earliest learnable one that a later one cannot do without.
+    ///
+    /// It walks back from the goal through the order of `learn_all`. For each spell on the path, a binary search finds the
+    /// shortest run of earlier spells that lets it be learned; the last of that run joins the path, until it needs no more.
     pub fn path(&mut self, goal: SheetId, library: &Spells) -> Option<Vec<SheetId>> {
         let order = self.learn_all(self.own.clone(), library);
         let mut path = std::collections::BTreeSet::from([order.get_index_of(&goal)?]);

@@ -2,85 +2,95 @@
 
 use super::Student;
 use super::learning::Spells;
-use crate::base::code::Code;
-use crate::base::diagnostic::series;
+use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
 use crate::ir::{Need, Program, SystemId};
 use crate::library::Rulebook;
+use crate::library::errors::Warning;
+use std::sync::Arc;
+
+const MOST_NEEDS_NAMED: usize = 6;
 
 pub(super) fn check(rulebook: &Rulebook, sources: Sources) -> Vec<Problem> {
-    let (program, state, mut problems) = (&rulebook.engine.program, &rulebook.start, Vec::new());
-    let quoted =
-        |spans: Vec<Span>| series(spans.into_iter().take(6).map(|span| format!("`{}`", sources.text(span))), "and");
+    let program = &rulebook.engine.program;
+    let state = &rulebook.start;
+    let mut lint = Lint { program, sources, problems: Vec::new() };
     for system in program.system_ids() {
         let spells: Spells = program[system].spells.values().copied().collect();
-        let has_any = spells.iter().any(|&spell| program[spell].requires.is_some());
-        let Some(mut student) = has_any.then(|| Student::new(&rulebook.engine, sources, state, system, None)).flatten()
-        else {
+        if spells.iter().all(|&spell| program[spell].requires.is_none()) {
             continue;
-        };
-        problems.extend(dangling(program, system, sources));
-        let learnable = student.learn_all(Spells::default(), &spells);
-        for (spell, requires) in
-            spells.difference(&learnable).filter_map(|&spell| Some((spell, program[spell].requires.as_ref()?.0)))
-        {
-            let problem = Problem::new(Code::Unlearnable, format!("nobody could ever learn {}", program[spell].name))
-                .at(requires);
-            problems.push(
-                problem.help(format!(
-                    "it waits for {}, which cannot be had first",
-                    quoted(student.lacks(spell, &learnable))
-                )),
-            );
         }
+        let Some(mut student) = Student::new(&rulebook.engine, sources, state, system, None) else { continue };
+        lint.dangling(system);
+        lint.unlearnable(&mut student, &spells);
         for character in state.present().filter(|&character| state[character].kind == program[system].character) {
             student.turn_to(character);
-            let (own, name) = (student.own.clone(), &state[character].name);
-            // A spell whose needs are plainly unmet is taken as given, so that those built on it are not blamed too.
-            let (mut given, mut others) = (Spells::default(), own.clone());
-            for &spell in own.difference(&student.learn_all(Spells::default(), &own)) {
-                others.swap_remove(&spell);
-                let lacking = student.lacks(spell, &others);
-                others.insert(spell);
-                if !lacking.is_empty() {
-                    let message =
-                        format!("{name} knows {}, but does not meet {}", program[spell].name, quoted(lacking.clone()));
-                    problems
-                        .push(Problem::new(Code::UnmetRequirement, message).at(student.place_of(spell)).at(lacking[0]));
-                    given.insert(spell);
-                }
-            }
-            let ordered = student.learn_all(given, &own);
-            for &spell in own.difference(&ordered) {
-                let problem = Problem::new(
-                    Code::NoOrder,
-                    format!("there is no order in which {name} could have learned {}", program[spell].name),
-                )
-                .at(student.place_of(spell));
-                problems.push(problem.help(format!(
-                    "it waits for {}, which they could have had only afterwards",
-                    quoted(student.lacks(spell, &ordered))
-                )));
-            }
+            lint.character(&mut student, &state[character].name);
         }
     }
-    problems
+    lint.problems
 }
 
-fn dangling<'a>(program: &'a Program, system: SystemId, sources: Sources<'a>) -> impl Iterator<Item = Problem> + 'a {
-    let spells = &program[system].spells;
-    let leaves =
-        spells.values().filter_map(|&spell| program[spell].requires.as_ref()).flat_map(|requires| requires.1.leaves());
-    leaves.filter_map(|(leaf, _)| if let Need::Spell(None, span) = leaf { Some(*span) } else { None }).enumerate().map(
-        move |(index, span)| {
-            let name = sources.text(span).trim_matches(['"', '“', '”']);
-            let problem = Problem::new(Code::UnknownSpell, format!("there is no spell called \"{name}\"")).at(span);
-            if index < crate::base::limits::SUGGESTIONS {
-                problem.suggest(name, spells.values().map(|&spell| &program[spell].name))
-            } else {
-                problem
+struct Lint<'a> {
+    program: &'a Program,
+    sources: Sources<'a>,
+    problems: Vec<Problem>,
+}
+
+impl Lint<'_> {
+    fn written(&self, needs: &[Span]) -> Vec<String> {
+        needs.iter().take(MOST_NEEDS_NAMED).map(|&need| self.sources.text(need).into()).collect()
+    }
+
+    fn dangling(&mut self, system: SystemId) {
+        let spells = || self.program[system].spells.values().map(|&spell| &self.program[spell]);
+        let leaves = spells().filter_map(|spell| spell.requires.as_ref()).flat_map(|(_, need)| need.leaves());
+        let spans = leaves.filter_map(|(leaf, _)| if let Need::Spell(None, span) = leaf { Some(*span) } else { None });
+        for (index, span) in spans.enumerate() {
+            let name = self.sources.text(span).trim_matches(['"', '“', '”']);
+            let mut problem = Problem::of(Warning::UnknownSpell(name.into())).at(span);
+            if index < limits::SUGGESTIONS {
+                problem = problem.suggest(name, spells().map(|spell| &spell.name));
             }
-        },
-    )
+            self.problems.push(problem);
+        }
+    }
+
+    fn unlearnable(&mut self, student: &mut Student, spells: &Spells) {
+        let learnable = student.learn_all(Spells::default(), spells);
+        for &spell in spells.difference(&learnable) {
+            let Some((requires, _)) = self.program[spell].requires else { continue };
+            let lacking = self.written(&student.lacks(spell, &learnable));
+            let warning = Warning::Unlearnable { spell: self.program[spell].name.clone(), lacking };
+            self.problems.push(Problem::of(warning).at(requires));
+        }
+    }
+
+    fn character(&mut self, student: &mut Student, name: &Arc<str>) {
+        let own = student.own.clone();
+        // A spell whose needs are plainly unmet is taken as given, so that those built on it are not blamed too.
+        let mut given = Spells::default();
+        let mut others = own.clone();
+        for &spell in own.difference(&student.learn_all(Spells::default(), &own)) {
+            others.swap_remove(&spell);
+            let lacking = student.lacks(spell, &others);
+            others.insert(spell);
+            let Some(&first) = lacking.first() else { continue };
+            let warning = Warning::UnmetRequirement {
+                character: name.clone(),
+                spell: self.program[spell].name.clone(),
+                lacking: self.written(&lacking),
+            };
+            self.problems.push(Problem::of(warning).at(student.place_of(spell)).at(first));
+            given.insert(spell);
+        }
+        let ordered = student.learn_all(given, &own);
+        for &spell in own.difference(&ordered) {
+            let lacking = self.written(&student.lacks(spell, &ordered));
+            let warning =
+                Warning::NoOrder { character: name.clone(), spell: self.program[spell].name.clone(), lacking };
+            self.problems.push(Problem::of(warning).at(student.place_of(spell)));
+        }
+    }
 }

@@ -1,10 +1,9 @@
 //! Tables with gaps or overlaps.
 
-use crate::base::code::Code;
-use crate::base::diagnostic::series;
 use crate::base::problem::Problem;
 use crate::base::value::{Measure, Number, Value};
 use crate::ir::{ExprKind, Pattern, Program, Shape, Table};
+use crate::library::errors::{Gap, Warning};
 
 type Range = (Option<Number>, Option<Number>);
 
@@ -15,11 +14,14 @@ pub(super) fn check(program: &Program) -> Vec<Problem> {
     let tables = formulas
         .flat_map(|formula| formula.expr.walk())
         .filter_map(|(expr, _)| if let ExprKind::Table(table) = &expr.kind { Some(table) } else { None });
-    let faults = |table: &Table| {
-        let (in_ones, span) = (counts_in_ones(table, program), table.key.span);
-        overlap(table, in_ones).into_iter().chain(gap(table, in_ones, program)).map(move |problem| problem.at(span))
-    };
-    tables.flat_map(|table| faults(table)).collect()
+    let mut problems = Vec::new();
+    for table in tables {
+        let in_ones = counts_in_ones(table, program);
+        for warning in [overlap(table, in_ones), gaps(table, in_ones, program)].into_iter().flatten() {
+            problems.push(Problem::of(warning).at(table.key.span));
+        }
+    }
+    problems
 }
 
 /// A worked-out number may be whole without its type saying so. Rows that are all whole are taken to know better.
@@ -44,13 +46,14 @@ fn figure(table: &Table, amount: Number) -> Value {
 }
 
 /// Rows such as `..10`, `..20` are meant to be read from the top, so they overlap only if the later one adds nothing.
-fn overlap(table: &Table, counts_in_ones: bool) -> Option<Problem> {
+fn overlap(table: &Table, counts_in_ones: bool) -> Option<Warning> {
     let patterns: Vec<&Pattern> = table.rows.iter().flat_map(|row| &row.0).take(1_000).collect();
     let shared = |earlier: &Pattern, later: &Pattern| match (range(earlier), range(later), later) {
         (Some((None, Some(a))), Some((None, Some(b))), _) => (b <= a).then(|| figure(table, b)),
         (Some((Some(a), None)), Some((Some(b), None)), _) => (b >= a).then(|| figure(table, b)),
         (Some(a), Some(b), _) => {
-            let (low, high) = (a.0.max(b.0), a.1.into_iter().chain(b.1).min());
+            let low = a.0.max(b.0);
+            let high = a.1.into_iter().chain(b.1).min();
             // Measures meet at a point: `0 yd..10 yd` and then `10 yd..30 yd`.
             let is_shared =
                 low.zip(high).is_none_or(|(low, high)| low < high || (low == high && (counts_in_ones || b.0 == b.1)));
@@ -63,19 +66,17 @@ fn overlap(table: &Table, counts_in_ones: bool) -> Option<Problem> {
         .iter()
         .enumerate()
         .find_map(|(index, later)| patterns[..index].iter().find_map(|earlier| shared(earlier, later)))?;
-    Some(
-        Problem::new(Code::TableOverlap, format!("two rows of this table fit {value}"))
-            .help("the first one wins; change one of them"),
-    )
+    Some(Warning::TableOverlap(value))
 }
 
-fn gap(table: &Table, counts_in_ones: bool, program: &Program) -> Option<Problem> {
+/// A sweep over the ranges from low to high. `reached` is the most that any row so far covers.
+fn gaps(table: &Table, counts_in_ones: bool, program: &Program) -> Option<Warning> {
     let patterns = || table.rows.iter().flat_map(|row| &row.0);
     let words = table.key.rule().map_or(&[][..], |rule| &program[rule].domain.ty.words);
-    let mut missing: Vec<String> = words
+    let mut missing: Vec<Gap> = words
         .iter()
         .filter(|&&word| !patterns().any(|pattern| pattern.matches(&Value::Word(word))))
-        .map(|word| format!("`{word}`"))
+        .map(|&word| Gap::Word(word))
         .collect();
     let mut ranges: Vec<Range> = patterns().filter_map(range).collect();
     ranges.sort();
@@ -84,21 +85,15 @@ fn gap(table: &Table, counts_in_ones: bool, program: &Program) -> Option<Problem
     for &(low, high) in ranges.iter().skip(1) {
         let Some(end) = reached else { break };
         match (low, counts_in_ones) {
-            (Some(low), true) if low.ceil().saturating_sub(end.floor()) == 2 => {
-                missing.push((end.floor() + 1).to_string())
-            }
-            (Some(low), true) if low.ceil().saturating_sub(end.floor()) > 2 => {
-                missing.push(format!("{} to {}", end.floor() + 1, low.ceil() - 1))
+            (Some(low), true) if low.ceil().saturating_sub(end.floor()) >= 2 => {
+                missing.push(Gap::Wholes { first: end.floor() + 1, last: low.ceil() - 1 });
             }
             (Some(low), false) if low > end && Some(low) != high => {
-                missing.push(format!("what lies between {} and {}", figure(table, end), figure(table, low)))
+                missing.push(Gap::Between(figure(table, end), figure(table, low)));
             }
             _ => {}
         }
         reached = high.map(|high| high.max(end));
     }
-    (table.otherwise.is_none() && !missing.is_empty()).then(|| {
-        Problem::new(Code::TableGap, format!("this table has no row for {}", series(missing, "or")))
-            .help("add one, or a last row `else: ...`")
-    })
+    (table.otherwise.is_none() && !missing.is_empty()).then_some(Warning::TableGaps(missing))
 }

@@ -1,10 +1,10 @@
 //! Rules and options that nothing reads.
 
-use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::ir::{Program, Sort};
 use crate::library::Library;
+use crate::library::errors::Warning;
 use rustc_hash::FxHashMap;
 
 /// How often each word stands in the library outside comments. Tests and scripts use rules too, and they are only text.
@@ -38,10 +38,5 @@ pub(super) fn check(program: &Program, mentions: &mut Mentions) -> Vec<Problem> 
         matches!(rule.sort, Sort::Derived | Sort::Function(_) | Sort::Option(_)) && rule.name != "status"
     });
     let lone = rules.filter(|rule| mentions.is_lone(rule.name.as_str(), rule.span));
-    lone.map(|rule| {
-        Problem::new(Code::Unused, format!("nothing uses `{}`", rule.name))
-            .at(rule.span)
-            .help("use it, `show` it, or take it out")
-    })
-    .collect()
+    lone.map(|rule| Problem::of(Warning::Unused(rule.name)).at(rule.span)).collect()
 }

@@ -1,0 +1,130 @@
+//! The second pass: gives every system, kind, action, field and rule its id and slot. No rule is checked yet.
+
+mod actions;
+mod edits;
+mod kinds;
+mod repeats;
+mod rules;
+pub(super) mod sheets;
+
+pub(crate) use actions::COMMANDS;
+
+use super::builder::Builder;
+use super::domains::{self, Limits};
+use super::gather::{self, Members};
+use crate::base::value::Word;
+use crate::ir::{self, Names, Origin, Owner, RuleId, SystemId, Type};
+use crate::syntax::ast::{self, ExprKind};
+use rules::Rules;
+
+/// Events that every system has.
+const EVENTS: [&str; 4] = ["success", "failure", "end", "always"];
+
+#[derive(Default)]
+pub(super) struct Declared<'a> {
+    /// One for each rule.
+    pub definitions: Vec<Definition<'a>>,
+    pub owners: Vec<Owned<'a>>,
+}
+
+/// A kind or action, with its members.
+#[derive(Clone, Copy)]
+pub(super) struct Owned<'a> {
+    pub owner: Owner,
+    pub members: &'a Members<'a>,
+}
+
+/// A rule as it is written, once house rules have edited it.
+#[derive(Clone, Default)]
+pub(super) struct Definition<'a> {
+    pub body: Body<'a>,
+    /// The rule as it stood before an `adjust` or `add to`.
+    pub previous: Option<RuleId>,
+    pub parameters: Vec<ast::Name>,
+    /// The type that the body must have, for a field's or option's default.
+    pub expected: Option<Type>,
+    pub limits: Limits<'a>,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Body<'a> {
+    #[default]
+    Nothing,
+    Expr(&'a ast::Expr),
+    /// Starts from `previous`, if there is one.
+    Sum(Vec<(Origin, &'a ast::Term)>),
+    Let {
+        /// The `var` statements before it.
+        variables: Vec<&'a ast::Statement>,
+        value: &'a ast::Expr,
+        /// It takes one item of a list.
+        is_item: bool,
+        /// Its step may pass it by.
+        is_conditional: bool,
+    },
+}
+
+impl<'a> Body<'a> {
+    fn of(expr: &'a ast::Expr, origin: Origin) -> Self {
+        match &expr.kind {
+            ExprKind::Sum(terms) => Self::Sum(terms.iter().map(|term| (origin, term)).collect()),
+            _ => Self::Expr(expr),
+        }
+    }
+}
+
+pub(super) fn declare<'a>(builder: &mut Builder<'a>, systems: &'a [gather::System<'a>]) -> Declared<'a> {
+    let mut declared = Declared::default();
+    for gathered in systems {
+        let system = new_system(builder, gathered);
+        let owned = |(owner, members)| Owned { owner, members };
+        let definitions = &mut declared.definitions;
+
+        // Every kind exists before any field is declared, since a field's type may name one.
+        let mut owners: Vec<Owned> =
+            kinds::declare(builder, definitions, system, gathered).into_iter().map(owned).collect();
+        for &(_, alias) in gathered.types.values() {
+            domains::read(builder, system, alias);
+        }
+        for kind in &owners {
+            let mut rules = Rules { builder, definitions, owner: kind.owner };
+            rules.declare(&kind.members.items, &owners);
+            kinds::declare_progress(&mut rules, &kind.members.items);
+        }
+
+        let kind_count = owners.len();
+        owners.extend(actions::declare(builder, system, &gathered.actions).into_iter().map(owned));
+        for action in &owners[kind_count..] {
+            actions::declare_values(Rules { builder, definitions, owner: action.owner }, action.members, &owners);
+        }
+        declared.owners.extend(owners);
+    }
+    declared
+}
+
+fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
+    let program = &mut builder.program;
+    let id = SystemId(program.systems.len() as u32);
+    for (&name, variant) in &gathered.variants {
+        program.variants.push(ir::Variant { name, doc: variant.block.doc.clone(), on: variant.on });
+    }
+    let [scene, character, spell, running] =
+        gather::SECTIONS.map(|(name, role)| kinds::new_kind(program, Word::new(name), role, id));
+    program.systems.push(ir::System {
+        name: gathered.block.name.word,
+        doc: gathered.block.doc.clone(),
+        scene,
+        character,
+        spell,
+        running,
+        kinds: Names::default(),
+        actions: Names::default(),
+        dormant: gathered.dormant.clone(),
+        variants: gathered.variants.iter().map(|(&name, variant)| (name, variant.id)).collect(),
+        spells: Names::default(),
+        types: gathered.types.keys().copied().collect(),
+        events: EVENTS.into_iter().map(Word::new).chain(gathered.events.iter().copied()).collect(),
+        word_sets: vec![Type::lasting().words],
+    });
+    id
+}
