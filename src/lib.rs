@@ -25,8 +25,7 @@ mod app;
 mod base;
 mod compile;
 mod engine;
-#[cfg(feature = "terminal")]
-mod ide;
+pub mod ide;
 pub mod import;
 mod ir;
 mod library;

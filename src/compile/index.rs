@@ -1,6 +1,6 @@
 //! What each name in the sources resolved to. It is recorded only for an editor.
 
-pub(crate) use super::check::names::{Binding, Resolution, Resolver};
+pub(crate) use super::check::names::{Binding, Member, Resolution, Resolver};
 use super::context::Context;
 use crate::base::source::{SourceId, Span};
 use crate::base::value::{SheetId, Word};

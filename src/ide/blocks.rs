@@ -5,26 +5,31 @@ use std::ops::Range;
 
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
-pub(crate) struct Block {
+/// A pair of braces, with what leads up to it.
+#[derive(Clone, Debug)]
+pub struct Block {
     /// From the start of its item to its `{`.
     pub head: Range<usize>,
     /// Just past its `}`, or the end of the file.
     pub end: usize,
+    /// How many blocks hold it.
     pub depth: usize,
 }
 
 impl Block {
+    /// From its head to its end.
     pub fn whole(&self) -> Range<usize> {
         self.head.start..self.end
     }
 
+    /// Whether `offset` lies between its braces.
     pub fn holds(&self, offset: usize) -> bool {
         (self.head.end + 1..self.end).contains(&offset)
     }
 }
 
-/// In the order in which they open.
-pub(crate) fn blocks(text: &str) -> Vec<Block> {
+/// The blocks of a file, in the order in which they open: for an outline, or for folding.
+pub fn blocks(text: &str) -> Vec<Block> {
     let mut blocks = Vec::<Block>::new();
     let mut open = Vec::new();
     let mut item = None;
@@ -54,20 +59,20 @@ fn is_in_word(letter: char) -> bool {
 }
 
 /// The words outside quotes.
-pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let words = lexemes(text).filter(|lexeme| lexeme.kind == Kind::Word);
     words.map(|word| word.text).collect::<Vec<_>>().into_iter()
 }
 
 /// What stands at a place in a line.
-pub(crate) struct Token {
+pub(super) struct Token {
     /// Without its quotes.
     pub range: Range<usize>,
     pub is_quoted: bool,
     pub line_start: usize,
 }
 
-pub(crate) fn token_at(text: &str, offset: usize) -> Token {
+pub(super) fn token_at(text: &str, offset: usize) -> Token {
     let (before, after) = text.split_at(offset);
     let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
     let is_open = |text: &str| text.chars().count() == 1 || !text.ends_with(QUOTES);

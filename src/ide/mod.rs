@@ -1,68 +1,135 @@
 //! What an editor asks of a library that is being typed. Places are byte offsets.
+//!
+//! Check the files with [`Analysis::new`], then ask about any of them by its text. The text may have been edited
+//! since, so there is no need to check again for every key.
+//!
+//! ```
+//! use spellwright::Source;
+//! use spellwright::ide::Analysis;
+//!
+//! let text = "system runes { action carve { depth = 2; effort = depth * 3; show effort } }";
+//! let no_scripts = |_: &Source, _: &str| Err(String::new());
+//! let (analysis, _, findings) = Analysis::new(vec![Source::new("runes.spell", text)], &no_scripts);
+//! assert!(findings.is_empty());
+//!
+//! let meaning = analysis.meaning(text, text.rfind("depth").unwrap()).unwrap();
+//! assert_eq!(meaning.about.trim(), "depth: a whole number");
+//! assert_eq!(meaning.defined_at.unwrap().1.start, text.find("depth").unwrap());
+//! ```
 
 mod blocks;
+mod completion;
+mod cursor;
 mod names;
+mod reach;
 
-pub(crate) use blocks::blocks;
-pub(crate) use names::{Meaning, Offer};
+pub use blocks::{Block, blocks};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Source;
-use crate::ir::Program;
-use crate::library::{Library, Rulebook, ScriptReader};
-use std::cell::OnceCell;
+use crate::base::value::Word;
+use crate::compile::Compiled;
+use crate::library::{Library, ScriptReader};
+use cursor::Cursor;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A library as it was last checked.
-pub(crate) struct Analysis {
+pub struct Analysis {
     library: Library,
-    /// `None` while there are errors.
-    rulebook: Option<Arc<Rulebook>>,
-    draft: OnceCell<Program>,
+    has_errors: bool,
+    /// Made at the first question: under the default rules, and for each house rule that a question was asked in.
+    indexed: Mutex<FxHashMap<Option<Word>, Arc<Compiled>>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Severity {
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The library cannot be used.
     Error,
+    /// It can, but it is unlikely to be what its author meant.
     Warning,
 }
 
+/// What a name stands for.
+#[derive(Clone, Debug, Default)]
+pub struct Meaning {
+    /// Plain text; may be empty.
+    pub about: String,
+    /// The file and the bytes that define it, unless it is built in.
+    pub defined_at: Option<(Source, Range<usize>)>,
+}
+
+/// Something that could be typed.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// What to insert.
+    pub text: String,
+    /// Its `///` lines; may be empty.
+    pub doc: String,
+    /// It is a field or rule, and not a keyword, word or spell.
+    pub is_field: bool,
+}
+
 impl Analysis {
-    /// With what `check` would say.
+    /// Checks `sources` as one library. The findings are its errors or, if it has none, its warnings.
     pub fn new(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Severity, Vec<Diagnostic>) {
         let (library, errors) = Library::draft(sources, Some(read_script));
-        let rulebook = errors.is_empty().then(|| library.default_rulebook());
-        let (severity, found) =
-            if errors.is_empty() { (Severity::Warning, library.proofread()) } else { (Severity::Error, errors) };
-        (Self { library, rulebook, draft: OnceCell::new() }, severity, found)
+        let analysis = Self { library, has_errors: !errors.is_empty(), indexed: Mutex::default() };
+        if analysis.has_errors {
+            return (analysis, Severity::Error, errors);
+        }
+        let warnings = analysis.library.proofread();
+        (analysis, Severity::Warning, warnings)
     }
 
-    fn program(&self) -> &Program {
-        self.rulebook.as_ref().map_or_else(
-            || self.draft.get_or_init(|| self.library.indexed(None).program),
-            |rulebook| &rulebook.engine.program,
-        )
+    /// What the name at `offset` of a file's `text` stands for: for hover, and for going to its definition.
+    pub fn meaning(&self, text: &str, offset: usize) -> Option<Meaning> {
+        let cursor = Cursor::new(self.library.sources().files, text, offset);
+        let compiled = self.indexed(&cursor);
+        let definition = names::definition(&compiled, &cursor)?;
+        names::Explainer { library: &self.library, program: &compiled.program, can_price: !self.has_errors }
+            .explain(&definition)
+    }
+
+    /// The word at `offset` of a file's `text`, and what could stand in its place.
+    pub fn offers(&self, text: &str, offset: usize) -> (Range<usize>, Vec<Offer>) {
+        let cursor = Cursor::new(self.library.sources().files, text, offset);
+        let offers = completion::offers(&self.indexed(&cursor), &cursor);
+        (cursor.token.range, offers)
+    }
+
+    fn indexed(&self, cursor: &Cursor) -> Arc<Compiled> {
+        let house_rule = cursor.house_rule();
+        let mut indexed = self.indexed.lock().unwrap_or_else(PoisonError::into_inner);
+        indexed.entry(house_rule).or_insert_with(|| Arc::new(self.library.indexed(house_rule))).clone()
     }
 }
 
-/// The errors in the one spell that holds `offset`, found without the cost of all the other spells and characters.
-/// What depends on those is left to the full check. `None` if the place is in no spell.
-pub(crate) fn check_spell(
+/// The bytes of the one spell that holds `offset` in `edited`, and its errors, found without the cost of all the other
+/// spells and characters. What depends on those is left to the full check. `None` if the place is in no spell.
+pub fn check_spell(
     sources: &[Source],
     edited: &Source,
     offset: usize,
     read_script: ScriptReader,
 ) -> Option<(Range<usize>, Vec<Diagnostic>)> {
     let mut found = None;
+    // Each file loses its sheets and tests, but for that spell.
     let thin = |source: &Source| {
-        let (text, mut kept, mut done) = (source.text(), String::new(), 0);
+        let text = source.text();
+        let mut kept = String::new();
+        let mut done = 0;
         for block in blocks(text).iter().filter(|block| block.depth == 0) {
             let head = &text[block.head.clone()];
             if head.starts_with("spell ") && source.name() == edited.name() && block.holds(offset) {
                 found = Some((block.whole(), kept.len() + block.head.start - done));
             } else if ["spell ", "character ", "test ", "amend "].iter().any(|keyword| head.starts_with(keyword)) {
-                kept.extend(Some(&text[done..block.head.start]).filter(|between| !between.trim().is_empty()));
+                let between = &text[done..block.head.start];
+                if !between.trim().is_empty() {
+                    kept.push_str(between);
+                }
                 done = block.end;
             }
         }
@@ -74,7 +141,11 @@ pub(crate) fn check_spell(
         error.locations.truncate(1);
         let place = error.locations.first_mut().filter(|place| place.file == edited.name())?;
         let start = place.bytes.start.checked_sub(moved_to).filter(|&start| start < spell.len())? + spell.start;
-        (place.bytes, place.source) = (start..start + place.bytes.len(), edited.clone());
+        place.bytes = start..start + place.bytes.len();
+        place.source = edited.clone();
+        let (line, line_start) = edited.line_of(start);
+        place.line = line;
+        place.column = edited.text().get(line_start..start)?.chars().count() + 1;
         let is_about_a_sheet = error.kind.is_unknown_name() && edited.text().get(start..)?.starts_with('"');
         (!is_about_a_sheet).then_some(error)
     };

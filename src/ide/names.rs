@@ -1,190 +1,109 @@
-//! What the name at a place means, and what could be typed there.
+//! What the name at a place means: hover, and going to its definition.
 
-use super::Analysis;
-use super::blocks::{blocks, token_at, words};
-use crate::base::source::{Source, Span};
-use crate::base::value::Word;
-use crate::ir::{Kind, Program, Role, Rule, Scope, Sort, System};
-use crate::library::shipped;
+use super::Meaning;
+use super::cursor::Cursor;
+use super::reach::Reach;
+use crate::base::source::Span;
+use crate::base::value::{SheetId, Value, Word};
+use crate::compile::Compiled;
+use crate::compile::index::Definition;
+use crate::ir::{Owner, Program, Role, Written, slot};
+use crate::library::Library;
 use crate::render::{self, Look};
 use crate::tabletop::Table;
-use std::ops::Range;
 
-const DECLARATIONS: &str = "use rules include script system variant group spell character creature amend test";
-const SHEET_WORDS: &str = "requires choose hook effect";
-
-#[derive(Default)]
-pub(crate) struct Meaning {
-    /// Plain text; may be empty.
-    pub about: String,
-    pub defined_at: Option<(Source, Range<usize>)>,
+pub(super) fn definition(compiled: &Compiled, cursor: &Cursor) -> Option<Definition> {
+    if cursor.word().is_empty() || cursor.lead().contains("//") {
+        return None;
+    }
+    recorded(compiled, cursor).or_else(|| unchecked(compiled, cursor))
 }
 
-pub(crate) struct Offer {
-    pub text: String,
-    pub doc: String,
-    pub is_field: bool,
-}
-
-/// What is in reach at a place.
-struct Surroundings<'a> {
-    system: &'a System,
-    /// Innermost first, then the rest of the system.
-    scopes: Vec<&'a Scope>,
-    /// The kind whose fields are being filled in, inside a spell, a character or a part of one.
-    sheet: Option<&'a Kind>,
-    depth: usize,
-}
-
-fn surroundings<'a>(program: &'a Program, text: &str, offset: usize) -> Option<Surroundings<'a>> {
-    let named = |line: &str| {
-        let is_choice = ["use ", "rules ", "system ", "variant "]
-            .iter()
-            .any(|keyword| line.trim_start_matches('\u{feff}').starts_with(keyword));
-        is_choice.then(|| words(line).find_map(|word| program.system_named(Word::known(word)?)))?
+/// What the compiler resolved there. Of several answers the last is best, since types are known by then.
+fn recorded(compiled: &Compiled, cursor: &Cursor) -> Option<Definition> {
+    let offset = cursor.as_checked(cursor.offset);
+    // A hole in a text is in quotes too, so the token may be wider than the name as well as narrower.
+    let is_still_there = |span: Span| {
+        let written = cursor.checked.text.get(span.range()).unwrap_or_default();
+        written.contains(cursor.word()) || (cursor.token.is_quoted && cursor.word().contains(written))
     };
-    let system = &program[text[..offset].lines().rev().chain(text.lines()).find_map(named)?];
-    let heads: Vec<_> = blocks(text)
-        .into_iter()
-        .filter(|block| block.holds(offset) || (block.end == offset && !text[..offset].ends_with('}')))
-        .map(|block| &text[block.head])
-        .collect();
-    let kinds: Vec<_> = [system.spell, system.character, system.running, system.scene]
-        .into_iter()
-        .chain(system.kinds.values().copied())
-        .map(|kind| &program[kind])
-        .collect();
-    let actions = || system.actions.values().flatten().map(|&action| &program[action]);
-    let kind_of = |head: &str| {
-        words(head).find_map(|word| {
-            kinds.iter().copied().find(|kind| kind.name == if word == "creature" { "character" } else { word })
-        })
-    };
-    let scope_of = |head: &&str| {
-        let action = actions().find(|action| words(head).nth(1) == Some(action.name.as_str()));
-        action.map(|action| &action.scope).or(kind_of(head).map(|kind| &kind.scope))
-    };
-    let scopes = heads
-        .iter()
-        .rev()
-        .filter_map(scope_of)
-        .chain(kinds.iter().map(|kind| &kind.scope))
-        .chain(actions().map(|action| &action.scope))
-        .collect();
-    let sheet = heads.last().filter(|_| heads.iter().all(|head| head.contains('"'))).and_then(|head| kind_of(head));
-    Some(Surroundings { system, scopes, sheet, depth: heads.len() })
+    let references = compiled.index.references(cursor.checked.id).rev();
+    let here = references.filter(|named| (named.span.start as usize..=named.span.end as usize).contains(&offset));
+    let innermost = here.filter(|named| is_still_there(named.span)).min_by_key(|named| named.span.range().len())?;
+    Some(innermost.definition.clone())
 }
 
-impl<'a> Surroundings<'a> {
-    fn rule(&self, program: &'a Program, name: &str) -> Option<&'a Rule> {
-        let name = Word::known(name)?;
-        self.scopes.iter().find_map(|scope| program.find(scope, name, None)).map(|rule| &program[rule])
+/// The compiler reads no tests or scripts, nor what was typed since. Its resolver is asked what it would say.
+fn unchecked(compiled: &Compiled, cursor: &Cursor) -> Option<Definition> {
+    let program = &compiled.program;
+    let reach = Reach::at(compiled, cursor)?;
+    let word = Word::known(cursor.word())?;
+    if cursor.token.is_quoted {
+        let sheet = program[reach.context.system].spells.get(&word).or(program.people.get(&word))?;
+        return Some(Definition::Sheet(*sheet));
+    }
+    match (cursor.base(), reach.sheet) {
+        (Some(base), _) => reach.member(reach.kind_of(base)?, word).map(Definition::Rule),
+        (None, Some(kind)) if cursor.lead().trim().is_empty() => reach.member(kind, word).map(Definition::Rule),
+        _ => reach.value(word),
     }
 }
 
-impl Analysis {
-    pub fn meaning(&self, text: &str, offset: usize) -> Option<Meaning> {
-        let (program, token) = (self.program(), token_at(text, offset));
-        let (around, name) = (surroundings(program, text, offset)?, &text[token.range]);
-        let place = |span: Span| Some((self.library.sources().get(span.source)?.clone(), span.range()));
-        if let Some(rule) = around.rule(program, name).filter(|_| !token.is_quoted) {
-            let about = format!("{}: {}\n{}", rule.name, rule.domain.ty.describe(program), rule.doc);
-            return Some(Meaning { about, defined_at: place(rule.span) });
-        }
-        let key = Word::known(name)?;
-        if let Some(&sheet) = around.system.spells.get(&key).or(program.people.get(&key)).filter(|_| token.is_quoted) {
-            let is_priced = self.rulebook.is_some() && program[sheet].kind == around.system.spell;
-            let about =
-                is_priced.then(|| render::text(&Table::new(&self.library, 0).spell_summary(sheet), Look::Plain));
-            return Some(Meaning { about: about.unwrap_or_default(), defined_at: place(program[sheet].span) });
-        }
-        self.block_named(name).filter(|_| !token.is_quoted)
-    }
+pub(super) struct Explainer<'a> {
+    pub library: &'a Library,
+    pub program: &'a Program,
+    /// Only a library without errors can seat a table.
+    pub can_price: bool,
+}
 
-    /// A system, house rule, action, step, part or group, with the doc lines above it.
-    fn block_named(&self, name: &str) -> Option<Meaning> {
-        self.library.sources().files.iter().find_map(|source| {
-            let text = source.text();
-            let defines = |head: &str| {
-                let mut words = words(head);
-                words.next().is_some_and(|keyword| {
-                    ["system", "variant", "action", "step", "part", "record", "group", "procedure"].contains(&keyword)
-                }) && words.next() == Some(name)
-            };
-            let head = blocks(text).into_iter().find(|block| defines(&text[block.head.clone()]))?.head;
-            let mut doc: Vec<_> = text[..head.start]
-                .trim_end()
-                .lines()
-                .rev()
-                .map_while(|line| line.trim().strip_prefix("///"))
-                .map(str::trim)
-                .collect();
-            doc.reverse();
-            Some(Meaning {
-                about: format!("{}\n{}", text[head.clone()].trim(), doc.join(" ")),
-                defined_at: Some((source.clone(), head)),
-            })
+impl Explainer<'_> {
+    pub fn explain(&self, definition: &Definition) -> Option<Meaning> {
+        let program = self.program;
+        Some(match definition {
+            &Definition::Rule(rule) => {
+                let rule = &program[rule];
+                self.meaning(format!("{}: {}\n{}", rule.name, rule.domain.ty.describe(program), rule.doc), rule.span)
+            }
+            &Definition::Sheet(sheet) => self.sheet(sheet),
+            Definition::Value { ty, declared } => self.meaning(ty.describe(program), *declared),
+            Definition::Function(examples) => self.meaning(examples.join("\n"), Span::NOWHERE),
+            &Definition::Owner(Owner::Kind(kind), Span::NOWHERE) => {
+                self.meaning(program[kind].doc.clone(), Span::NOWHERE)
+            }
+            &Definition::Owner(_, name) | &Definition::Declaration(name) => self.declaration(name)?,
         })
     }
 
-    /// What could stand in the range that is returned.
-    pub fn offers(&self, text: &str, offset: usize) -> (Range<usize>, Vec<Offer>) {
-        let (program, token) = (self.program(), token_at(text, offset));
-        let item = text[token.line_start..token.range.start].rsplit(['{', ';']).next().unwrap_or_default();
-        let word = |text: &str| Offer { text: text.into(), doc: String::new(), is_field: false };
-        let field = |rule: &Rule| Offer { text: rule.name.to_string(), doc: rule.doc.clone(), is_field: true };
-        let offers: Vec<Offer> = match surroundings(program, text, offset) {
-            _ if item.contains("//") => Vec::new(),
-            _ if item.trim() == "include \"" => shipped::book_names().map(|name| word(&name)).collect(),
-            _ if ["use", "rules", "of"].contains(&words(item).next_back().unwrap_or_default())
-                && token.line_start + item.len() == token.range.start
-                && !item.starts_with(' ') =>
-            {
-                program
-                    .systems
-                    .iter()
-                    .map(|system| system.name.as_str())
-                    .chain(shipped::system_names())
-                    .map(word)
-                    .collect()
-            }
-            Some(around) if token.is_quoted => {
-                let is_prose = item.contains(':') && !item.trim_start().starts_with("requires");
-                around.system.spells.values().filter(|_| !is_prose).map(|&spell| word(&program[spell].name)).collect()
-            }
-            Some(around) if words(item).any(|word| word == "with") && around.depth == 0 => around
-                .system
-                .variants
-                .values()
-                .map(|&variant| Offer { doc: program[variant].doc.clone(), ..word(program[variant].name.as_str()) })
-                .collect(),
-            Some(Surroundings { sheet: Some(kind), .. }) if item.trim().is_empty() => {
-                let rules = || program.visible(&kind.scope).map(|rule| &program[rule]);
-                let parts = rules()
-                    .filter_map(|rule| if let Sort::Holds(part) = rule.sort { Some(&program[part]) } else { None })
-                    .filter(|part| part.role != Role::Entry);
-                let parts = parts.map(|part| Offer { doc: part.doc.clone(), ..word(part.name.as_str()) });
-                let keywords = SHEET_WORDS.split(' ').filter(|_| kind.role == Role::Spell).map(word);
-                rules().filter(|rule| rule.is_writable()).map(field).chain(parts).chain(keywords).collect()
-            }
-            Some(around) if around.depth > 0 => {
-                let being_set = item
-                    .split_once(':')
-                    .filter(|_| around.sheet.is_some())
-                    .and_then(|(name, _)| around.rule(program, name.trim()));
-                match being_set.map(|rule| rule.domain.ty.items().words.clone()).filter(|words| !words.is_empty()) {
-                    Some(words) => words.iter().map(|known| word(known.as_str())).collect(),
-                    None => around
-                        .scopes
-                        .iter()
-                        .flat_map(|scope| program.visible(scope))
-                        .map(|rule| field(&program[rule]))
-                        .collect(),
-                }
-            }
-            _ => DECLARATIONS.split(' ').map(word).collect(),
-        };
-        let mut seen = rustc_hash::FxHashSet::default();
-        (token.range, offers.into_iter().filter(|offer| seen.insert(offer.text.clone())).collect())
+    fn meaning(&self, about: String, span: Span) -> Meaning {
+        let source = self.library.sources().get(span.source);
+        Meaning { about, defined_at: source.map(|source| (source.clone(), span.range())) }
+    }
+
+    /// A part that is named after a spell stands for that spell.
+    fn sheet(&self, mut id: SheetId) -> Meaning {
+        let program = self.program;
+        if program[program[id].kind].role == (Role::Part { of_spell: true })
+            && let Some(setting) = program[id].setting(slot::SPELL)
+            && let Written::Constant(Value::Sheet(spell)) = setting.written
+        {
+            id = spell;
+        }
+        let mut about = String::new();
+        if self.can_price && program[program[id].kind].role == Role::Spell {
+            about = render::text(&Table::new(self.library, 0).spell_summary(id), Look::Plain);
+        }
+        self.meaning(about, program[id].span)
+    }
+
+    /// The heading that holds `name`, with the doc lines above it.
+    fn declaration(&self, name: Span) -> Option<Meaning> {
+        let source = self.library.sources().get(name.source)?;
+        let (before, after) = source.text().split_at_checked(name.start as usize)?;
+        let start = before.rfind(['\n', '\r', '{', ';', '}']).map_or(0, |at| at + 1);
+        let end = before.len() + after.find(['\n', '\r', '{', ';', '}']).unwrap_or(after.len());
+        let above = before[..start].trim_end().lines().rev();
+        let mut doc: Vec<&str> = above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
+        doc.reverse();
+        Some(self.meaning(format!("{}\n{}", source.text()[start..end].trim(), doc.join(" ")), name))
     }
 }

@@ -245,7 +245,7 @@ impl Library {
         let variants = sorted.systems.iter().flat_map(|system| &system.variants).map(|variant| variant.place);
         let places =
             sorted.systems.iter().map(|system| system.place).chain(variants).chain(sorted.groups.values().copied());
-        let blocks = places.filter_map(|(file, index)| {
+        let blocks = places.filter_map(|sort::Place { file, index }| {
             let (sort, block, needs) = match &self.0.files[file][index] {
                 Declaration::System(block) => ("system", block, &[][..]),
                 Declaration::Group(block) => ("group", block, &[][..]),
@@ -305,7 +305,8 @@ impl Library {
         if !problems.is_empty() || !may_run {
             return Err(problems);
         }
-        let (engine, mut machine) = (Engine::new(program, Arc::new(hooks)), Machine::default());
+        let engine = Engine::new(program, Arc::new(hooks));
+        let mut machine = Machine::default();
         let problems = Run::new(&engine, &mut machine).lay_table();
         if !problems.is_empty() {
             return Err(problems);
@@ -321,8 +322,8 @@ impl Library {
     }
 
     fn input<'a>(&'a self, rules: &Rules) -> Input<'a> {
-        let (files, sorted) = (&self.0.files, &self.0.sorted);
-        let block = |place: &sort::Place| match &files[place.0][place.1] {
+        let Contents { files, sorted, .. } = &*self.0;
+        let block = |place: &sort::Place| match &files[place.file][place.index] {
             Declaration::System(block) | Declaration::Group(block) | Declaration::Variant { block, .. } => Some(block),
             _ => None,
         };
@@ -334,7 +335,7 @@ impl Library {
             })
         };
         let sheet = |(system, place): &(SystemId, sort::Place)| {
-            if let Declaration::Sheet(sheet) = &files[place.0][place.1] { Some((*system, sheet)) } else { None }
+            if let Declaration::Sheet(sheet) = &files[place.file][place.index] { Some((*system, sheet)) } else { None }
         };
         Input {
             sources: self.sources(),

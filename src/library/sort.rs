@@ -8,8 +8,13 @@ use crate::base::value::Word;
 use crate::ir::{Names, SystemId};
 use crate::syntax::ast::{Declaration, Name, RuleSet};
 
-/// A file, and a declaration in it.
-pub(super) type Place = (usize, usize);
+/// Where a declaration is.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub file: usize,
+    /// Among that file's declarations.
+    pub index: usize,
+}
 
 pub(super) struct System {
     pub name: Name,
@@ -56,6 +61,7 @@ impl System {
         self.with_their_needs(&[&self.needed, chosen].concat())
     }
 
+    /// The transitive closure of `chosen` under "needs", sorted.
     pub fn with_their_needs(&self, chosen: &[Word]) -> Vec<Word> {
         let mut on: indexmap::IndexSet<Word> = chosen.iter().copied().collect();
         let mut next = 0;
@@ -74,12 +80,12 @@ pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, p
     let mut sorted = Sorted { own, ..Sorted::default() };
     let all = || {
         files.iter().enumerate().flat_map(|(file, list)| {
-            list.iter().enumerate().map(move |(index, declaration)| ((file, index), declaration))
+            list.iter().enumerate().map(move |(index, declaration)| (Place { file, index }, declaration))
         })
     };
     // A user's own system, house rule or group takes the place of a shipped one of the same name.
     let mut is_new = |place: Place, name: Name, earlier: Option<Name>| {
-        if let Some(earlier) = earlier.filter(|_| place.0 < own) {
+        if let Some(earlier) = earlier.filter(|_| place.file < own) {
             problems.push(Problem::of(LoadError::DefinedTwice(name.word)).at(name.span).at(earlier.span));
         }
         earlier.is_none()
@@ -125,7 +131,9 @@ pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, p
             });
         }
     }
-    sorted.systems.iter_mut().for_each(|system| system.variants.sort_by_key(|variant| variant.name.word));
+    for system in &mut sorted.systems {
+        system.variants.sort_by_key(|variant| variant.name.word);
+    }
     for (file, declarations) in files.iter().enumerate() {
         sorted.sort_file(file, declarations, problems);
     }
@@ -183,11 +191,10 @@ impl Sorted {
                 }
                 Declaration::Rules(rules) => {
                     let span = rules.variants.iter().fold(rules.system.span, |span, name| span.to(name.span));
-                    let resolved = self.resolve(rules, problems);
-                    if let Some((system, variants)) = &resolved {
-                        self.systems[*system].asked.extend(variants.iter().map(|&name| (name, file)));
+                    if let Some((system, variants)) = self.resolve(rules, problems) {
+                        self.systems[system].asked.extend(variants.iter().map(|&name| (name, file)));
+                        self.choices.push(Choice { file, system, variants, span });
                     }
-                    self.choices.extend(resolved.map(|(system, variants)| Choice { file, system, variants, span }));
                 }
                 Declaration::Sheet(sheet) if current.is_none() && !std::mem::replace(&mut has_complained, true) => {
                     let known =
@@ -198,8 +205,9 @@ impl Sorted {
                     problems.push(Problem::of(error).at(sheet.name.span));
                 }
                 Declaration::Sheet(_) => {
-                    let system = self.systems.iter().position(|system| Some(system.name.word) == current);
-                    self.sheets.extend(system.map(|system| (SystemId(system as u32), (file, index))));
+                    if let Some(system) = self.systems.iter().position(|system| Some(system.name.word) == current) {
+                        self.sheets.push((SystemId(system as u32), Place { file, index }));
+                    }
                 }
                 _ => {}
             }
@@ -256,7 +264,7 @@ impl Sorted {
         let chosen = self.to_check();
         let mut unchosen = Vec::new();
         for (index, system) in self.systems.iter().enumerate() {
-            for variant in system.variants.iter().filter(|variant| variant.place.0 < self.own) {
+            for variant in system.variants.iter().filter(|variant| variant.place.file < self.own) {
                 let rules = self.with(self.default_rules.clone(), index, &[variant.name.word]);
                 if !chosen.contains_key(&rules) {
                     unchosen.push((variant.name.word, rules));

@@ -213,7 +213,6 @@ impl Table {
     }
 
     /// A spell as it is written, and what it would take of the first few who can cast it. For an editor.
-    #[cfg(feature = "terminal")]
     pub(crate) fn spell_summary(&mut self, spell: SheetId) -> super::Report {
         let mut section = self.sheet_section(spell);
         let character = self.program()[self.program()[self.program()[spell].kind].system].character;

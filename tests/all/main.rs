@@ -12,6 +12,7 @@ mod files;
 mod formatting;
 mod gurps_properties;
 mod honest_odds;
+mod ide;
 mod import;
 mod import_real;
 mod language_server;
