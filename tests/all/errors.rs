@@ -4,6 +4,9 @@ use crate::support::{PARTY, answer, entries, library};
 use spellwright::render::{self, Look};
 use spellwright::{Library, Source, Table};
 
+/// Every other file holds one mistake, which must give one error.
+const MANY_MISTAKES: &str = "independent_mistakes.spell";
+
 #[test]
 fn broken_files() {
     for path in entries("tests/errors").into_iter().filter(|path| path.is_file()) {
@@ -11,8 +14,10 @@ fn broken_files() {
         let Err(errors) = Library::load(vec![Source::new(&*name, std::fs::read_to_string(&path).unwrap())]) else {
             panic!("{name} has no errors")
         };
+        let told = render::diagnostics(&errors, Look::Plain);
+        assert!(errors.len() == 1 || name == MANY_MISTAKES, "{name} has more than one error:\n{told}");
         insta::with_settings!({ snapshot_path => "../errors/snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
-            insta::assert_snapshot!(name.replace(".spell", ""), render::diagnostics(&errors, Look::Plain));
+            insta::assert_snapshot!(name.replace(".spell", ""), told);
         });
     }
 }
