@@ -1,12 +1,22 @@
 //! The built-in functions.
 
-use super::{Fault, Outcome, Run};
+use super::{Eval, Fault, Outcome};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Measure, Number, Operation, RecordId, Trouble, Value, Word};
-use crate::ir::{Builtin, slot};
+use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value};
+use crate::ir::Builtin;
 
-impl Run<'_> {
+impl Eval<'_> {
+    #[inline]
+    pub fn apply(&mut self, operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outcome<Value> {
+        if matches!(left, Value::List(_)) || matches!(right, Value::List(_)) {
+            let left = left.size();
+            let right = right.size();
+            self.spend(if operator == Arithmetic::Add { left + right } else { left.saturating_mul(right) })?;
+        }
+        operator.apply(left, right).map_err(|trouble| Fault::trouble(span, trouble))
+    }
+
     pub fn builtin(&mut self, builtin: Builtin, first: &Value, second: &Value, span: Span) -> Outcome<Value> {
         let number =
             |value: &Value| value.amount().ok_or_else(|| Fault::trouble(span, Trouble::NotANumber(value.clone())));
@@ -28,7 +38,9 @@ impl Run<'_> {
             Builtin::Highest => amounts().max_by_key(|item| item.amount()).cloned().unwrap_or_default(),
             Builtin::Lowest => amounts().min_by_key(|item| item.amount()).cloned().unwrap_or_default(),
             Builtin::First => items.first().cloned().unwrap_or_default(),
-            Builtin::Take => Value::list(items.iter().take(number(second)?.floor().max(0) as usize).cloned()),
+            Builtin::Take => Value::list(
+                items.iter().take(usize::try_from(number(second)?.floor().max(0)).unwrap_or(usize::MAX)).cloned(),
+            ),
             Builtin::Sorted => {
                 let mut sorted = items.to_vec();
                 sorted.sort_by_key(Value::amount);
@@ -47,7 +59,8 @@ impl Run<'_> {
                 Value::list(items.iter().filter(|item| seen.insert(key(item))).cloned())
             }
             Builtin::Range => {
-                let (from, to) = (number(first)?.ceil(), number(second)?.floor());
+                let from = number(first)?.ceil();
+                let to = number(second)?.floor();
                 if to.saturating_sub(from) >= limits::LIST_ITEMS as i64 {
                     return Err(Fault::trouble(span, Trouble::LongList));
                 }
@@ -94,7 +107,8 @@ impl Run<'_> {
             return Ok(dice);
         }
         let operand = |place: usize| operands.get(place).unwrap_or(&Value::None);
-        let (first, second) = (operand(0), operand(1));
+        let first = operand(0);
+        let second = operand(1);
         match operation {
             Operation::Arithmetic(operator) => self.apply(*operator, first, second, span),
             Operation::Compare(comparison) => comparison.holds(first, second).map(Value::YesNo).map_err(trouble),
@@ -103,7 +117,7 @@ impl Run<'_> {
             Operation::List => Ok(Value::list(operands.iter().cloned())),
             Operation::Choose => Ok(operand(if first.is_yes() { 1 } else { 2 }).clone()),
             Operation::Keep(keep) => {
-                self.amend_last_roll(|roll| roll.kept_among = Some((*keep, operands.len())));
+                self.machine.amend_last_roll(|roll| roll.kept_among = Some((*keep, operands.len())));
                 let (kept, is_highest) = keep.of(operands.len() as i64);
                 let mut totals = operands.to_vec();
                 totals.sort_by_key(Value::amount);
@@ -117,26 +131,5 @@ impl Run<'_> {
             }
             Operation::Dice(..) | Operation::Faces(_) => unreachable!("these always give dice"),
         }
-    }
-
-    /// The creatures that a character or a running spell has brought.
-    pub fn summons(&self, owner: RecordId) -> impl Iterator<Item = RecordId> {
-        let owns = move |creature, slot| self.state().value(creature, slot).record() == Some(owner);
-        self.present().filter(move |&creature| owns(creature, slot::SUMMONER) || owns(creature, slot::SUMMONED_BY))
-    }
-
-    pub fn key_of(&self, value: &Value) -> Option<Word> {
-        match value {
-            Value::Record(record) => Some(self.state()[*record].key),
-            Value::Sheet(sheet) => Some(self.program()[*sheet].key),
-            Value::Text(text) => Word::known(text),
-            Value::Word(word) => Word::known(&word.spoken()),
-            _ => None,
-        }
-    }
-
-    pub fn part(&self, parts: &Value, name: &Value) -> Value {
-        let key = self.key_of(name);
-        parts.items().iter().find(|part| self.key_of(part) == key).cloned().unwrap_or_default()
     }
 }

@@ -1,7 +1,7 @@
 //! Where a value came from: the shares of a receipt's line, and the tree behind `why`.
 //! Both only choose what to look at; the evaluator gives every figure.
 
-use super::{Outcome, Run, Stored, unless_unknown};
+use super::{Eval, Outcome, Stored, unless_unknown};
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Number, Value};
 use crate::ir::{Expr, ExprKind, Ladder, Origin, RuleId, Sort, Term};
@@ -65,7 +65,15 @@ enum Input {
 
 const DEEPEST: usize = 24;
 
-impl Run<'_> {
+pub(super) fn shares(eval: &mut Eval, this: Option<Value>, rule: RuleId) -> Outcome<Vec<Share>> {
+    eval.list_shares(this, rule)
+}
+
+pub(super) fn derive(eval: &mut Eval, this: Option<Value>, rule: RuleId, is_full: bool) -> Outcome<Derivation> {
+    eval.derive_reading((this, rule), 0, is_full, &mut Vec::new())
+}
+
+impl Eval<'_> {
     fn reading(&mut self, (this, rule): &Reading) -> Outcome<Value> {
         match this {
             Some(this) => self.get(this, *rule),
@@ -95,7 +103,7 @@ impl Run<'_> {
     }
 
     /// The shares that add up to a rule's value. `this` is `None` for a value of the action.
-    pub fn shares(&mut self, this: Option<Value>, rule: RuleId) -> Outcome<Vec<Share>> {
+    fn list_shares(&mut self, this: Option<Value>, rule: RuleId) -> Outcome<Vec<Share>> {
         let mut shares = Vec::new();
         self.share_rule(&(this, rule), None, 0, &mut shares)?;
         Ok(shares)
@@ -282,11 +290,6 @@ impl Run<'_> {
         })
     }
 
-    /// The conditions that chose between figures are shown, but only with `is_full` are they taken apart.
-    pub fn derive(&mut self, this: Option<Value>, rule: RuleId, is_full: bool) -> Outcome<Derivation> {
-        self.derive_reading((this, rule), 0, is_full, &mut Vec::new())
-    }
-
     fn derive_reading(
         &mut self,
         reading: Reading,
@@ -328,7 +331,7 @@ impl Run<'_> {
             _ => rule.name.to_string(),
         };
         if let (Stored::Changed(_), Some(Value::Record(record))) = (&stored, this) {
-            let own = super::temporary::own_value(self, *record, *id, &stored)?;
+            let own = super::place::Place { record: *record, field: *id }.own_value(self, &stored)?;
             let mut read = Vec::new();
             if let (None, Some(default)) = (stored.own(), rule.body.as_ref().filter(|_| depth < DEEPEST)) {
                 self.inside(this, |run| run.inputs(&default.expr, &mut read))?;

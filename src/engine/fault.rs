@@ -1,7 +1,7 @@
 //! Why a run stopped.
 
-use crate::base::code::Code;
-use crate::base::problem::Problem;
+use super::LimitError;
+use crate::base::problem::{Problem, ProblemKind};
 use crate::base::source::Span;
 use crate::base::value::{Trouble, Value, Word};
 
@@ -48,32 +48,29 @@ impl Fault {
 
     /// `found` is no value that can stand at `span`.
     #[cold]
-    pub fn unfit(span: Span, found: &Value, message: impl Into<String>) -> Box<Self> {
+    pub fn unfit(span: Span, found: &Value, error: impl ProblemKind) -> Box<Self> {
         let kind = if *found == Value::None { FaultKind::MetNone } else { FaultKind::Broken };
-        Self::new(kind, Problem::new(Code::RuleFailed, message).at(span))
+        Self::new(kind, Problem::of(error).at(span))
     }
 
     #[cold]
-    pub fn broken(span: Span, message: impl Into<String>) -> Box<Self> {
-        Self::new(FaultKind::Broken, Problem::new(Code::RuleFailed, message).at(span))
+    pub(super) fn broken(span: Span, error: impl ProblemKind) -> Box<Self> {
+        Self::new(FaultKind::Broken, Problem::of(error).at(span))
     }
 
     #[cold]
     pub fn trouble(span: Span, trouble: Trouble) -> Box<Self> {
-        match trouble {
-            Trouble::Overflow | Trouble::LongList | Trouble::LongDice => {
-                Self::failed(Problem::new(Code::Limit, trouble.to_string()).at(span))
+        match &trouble {
+            Trouble::Overflow | Trouble::LongList | Trouble::LongDice | Trouble::Dice(_) => {
+                Self::failed(Problem::of(trouble).at(span))
             }
-            Trouble::Dice(fault) => Self::failed(Problem::new(Code::ImpossibleDice, fault).at(span)),
-            Trouble::NotANumber(ref found) | Trouble::NotWhole(ref found) => {
-                Self::unfit(span, found, trouble.to_string())
-            }
-            _ => Self::broken(span, trouble.to_string()),
+            Trouble::NotANumber(found) | Trouble::NotWhole(found) => Self::unfit(span, found, trouble.clone()),
+            Trouble::DivisionByZero | Trouble::Mismatch(..) => Self::broken(span, trouble),
         }
     }
 
     pub fn interrupted() -> Box<Self> {
-        Self::new(FaultKind::Halted, Problem::new(Code::Interrupted, "stopped; nothing was changed"))
+        Self::new(FaultKind::Halted, Problem::of(LimitError::Interrupted))
     }
 
     pub fn overflow(span: Span) -> Box<Self> {

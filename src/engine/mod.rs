@@ -1,16 +1,32 @@
 //! The one evaluator. It knows the IR and the state, and nothing of syntax, terminals or any game.
+//!
+//! An [`Eval`] reads, within a budget. A [`Run`] is that and the right to write, through the journal. All else is a
+//! pass over one of the two, with data of its own.
 
 mod action;
+mod budget;
 mod builtins;
+mod chance;
 mod clock;
-mod entries;
+mod entry;
+mod error;
+mod eval;
 mod explain;
 mod fault;
+mod handlers;
+mod holding;
 mod link;
+mod lookup;
 mod machine;
+mod memory;
+mod options;
+mod place;
 mod read;
 mod records;
 mod rolling;
+mod roster;
+mod run;
+mod schedule;
 mod state;
 mod steps;
 mod stored;
@@ -18,12 +34,20 @@ mod temporary;
 mod write;
 
 pub(crate) use action::Call;
+pub(crate) use chance::Rolled;
+pub(crate) use error::{Asker, ChanceError, Example, HandlerFailed, LimitError, Needed, Refusal, RuleError};
+pub(crate) use eval::Eval;
 pub(crate) use explain::{Derivation, Provenance};
 pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
 pub(crate) use link::Linked;
-pub(crate) use machine::{Frame, Machine, Note, Run};
-pub(crate) use rolling::Rolled;
+pub(crate) use machine::{Frame, Machine, Note};
+pub(crate) use memory::Memory;
+pub(crate) use rolling::Roller;
+#[cfg(feature = "hooks")]
+pub(crate) use roster::Roster;
+pub(crate) use run::Run;
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
+pub(crate) use steps::execute;
 pub(crate) use stored::{Changes, Stored, Temporary};
 pub(crate) use temporary::remove_changes;
 pub(crate) use write::Write;

@@ -1,53 +1,13 @@
-//! Reading: formulas, fields, an action's values, and what a spell remembers of its cast.
+//! Reading what has a name: fields, an action's values, and what a spell remembers of its cast.
 
-use super::link::Linked;
-use super::{Fault, FaultKind, Outcome, Run, Stored, WORLD, temporary, world};
-use crate::base::code::Code;
+use super::options::Admission;
+use super::place::{Limits, Place};
+use super::{Eval, Fault, FaultKind, Memory, Outcome, Refusal, RuleError, Stored, WORLD, world};
 use crate::base::problem::Problem;
-use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Number, RecordId, SheetId, Value, Word};
-use crate::ir::{Contextual, Expr, Formula, Ladder, RuleId, Setting, Sort, Written, slot};
+use crate::base::value::{Number, RecordId, SheetId, Value, Word};
+use crate::ir::{Contextual, Formula, RuleId, Setting, Sort, Written};
 
-impl Run<'_> {
-    #[inline]
-    pub fn value(&mut self, formula: &Formula) -> Outcome<Value> {
-        self.engine.linked(formula).value(self)
-    }
-
-    #[inline(always)]
-    pub fn holds(&mut self, formula: &Formula) -> Outcome<bool> {
-        self.engine.linked(formula).holds(self, formula.expr.span)
-    }
-
-    /// Whether a condition holds, if there is one.
-    pub fn allows(&mut self, condition: Option<&Formula>) -> Outcome<bool> {
-        condition.map_or(Ok(true), |condition| self.holds(condition))
-    }
-
-    pub fn text(&mut self, formula: &Formula) -> Outcome<String> {
-        self.value(formula).map(|value| self.spoken(&value))
-    }
-
-    #[inline]
-    pub(super) fn amount(&mut self, formula: &Formula) -> Outcome<Number> {
-        let value = self.value(formula)?;
-        value.amount().ok_or_else(|| Fault::trouble(formula.expr.span, crate::base::value::Trouble::NotANumber(value)))
-    }
-
-    /// For an expression that is run once, such as a command's.
-    pub fn evaluate(&mut self, expr: &Expr) -> Outcome<Value> {
-        Linked::new(self.engine, expr).value(self)
-    }
-
-    #[inline]
-    pub fn apply(&mut self, operator: Arithmetic, left: &Value, right: &Value, span: Span) -> Outcome<Value> {
-        if matches!(left, Value::List(_)) || matches!(right, Value::List(_)) {
-            let (left, right) = (left.size(), right.size());
-            self.spend(if operator == Arithmetic::Add { left + right } else { left * right })?;
-        }
-        operator.apply(left, right).map_err(|trouble| Fault::trouble(span, trouble))
-    }
-
+impl Eval<'_> {
     #[inline(always)]
     pub(super) fn stored(&self, record: RecordId, slot: usize) -> Option<&Value> {
         self.state().stored_as_of(record, slot, self.machine.as_of).plain()
@@ -63,7 +23,10 @@ impl Run<'_> {
                 match self.state().stored_as_of(record, rule.slot, self.machine.as_of) {
                     Stored::Own(value) => return Ok(value.clone()),
                     Stored::Default => {}
-                    changed => return temporary::shown(self, record, id, &changed.clone()),
+                    changed => {
+                        let changed = changed.clone();
+                        return Place { record, field: id }.shown(self, &changed);
+                    }
                 }
             }
             (&Value::Sheet(sheet), _) => match self.program()[sheet].setting(rule.slot) {
@@ -89,34 +52,34 @@ impl Run<'_> {
         match &rule.body {
             Some(body) => {
                 self.spend(2)?;
-                self.with_this(base.clone(), |run| run.value(body))
+                self.with_this(base.clone(), |eval| eval.value(body))
             }
             None if matches!(rule.sort, Sort::Holds(_)) => Ok(Value::list([])),
             None => Ok(Value::None),
         }
     }
 
+    pub fn field_limits(&mut self, record: RecordId, field: RuleId) -> Outcome<Limits> {
+        let domain = &self.program()[field].domain;
+        self.with_this(Value::Record(record), |eval| eval.limits(domain))
+    }
+
     fn spell_formula(&mut self, sheet: SheetId, field: RuleId, formula: &Formula) -> Outcome<Value> {
-        let (program, span) = (self.program(), formula.expr.span);
+        let program = self.program();
+        let span = formula.expr.span;
         let spell = program[sheet].owner.unwrap_or(sheet);
+        let name = program[field].name;
         if self.machine.frame.spell != Some(spell) {
-            let message = format!(
-                "the {} of {} is known only while it is being cast",
-                program[field].name.spoken(),
-                program[spell].name
-            );
-            return Err(Fault::new(FaultKind::Unknown, Problem::new(Code::RuleFailed, message).at(span)));
+            let error = RuleError::FieldOutsideCast { field: name, spell: program[spell].name.clone() };
+            return Err(Fault::new(FaultKind::Unknown, Problem::of(error).at(span)));
         }
-        let value = self.deeper(|run| run.value(formula))?;
-        match self.with_this(Value::Sheet(sheet), |run| run.objection(&program[field].domain, &value))? {
+        let value = self.deeper(|eval| eval.value(formula))?;
+        match self.with_this(Value::Sheet(sheet), |eval| eval.objection(&program[field].domain, &value))? {
             None => Ok(value),
             Some(allowed) => {
-                let message = format!(
-                    "the {} of {} comes to {value}, and must be {allowed}",
-                    program[field].name.spoken(),
-                    program[spell].name
-                );
-                Err(Fault::refused(Problem::new(Code::OutOfRange, message).at(span)))
+                let error =
+                    Refusal::FormulaOutOfRange { field: name, spell: program[spell].name.clone(), value, allowed };
+                Err(Fault::refused(Problem::of(error).at(span)))
             }
         }
     }
@@ -139,11 +102,12 @@ impl Run<'_> {
     pub(super) fn fill_cell(&mut self, id: RuleId) -> Outcome<()> {
         let rule = &self.program()[id];
         let value = match (&rule.sort, &rule.body) {
-            (Sort::Derived, Some(body)) => return self.as_opened(|run| run.engine.linked(body).store(run, rule.slot)),
-            (Sort::Option(inherited), _) => self.as_opened(|run| run.default_of(id, *inherited))?,
+            (Sort::Derived, Some(body)) => {
+                return self.as_opened(|eval| eval.engine.linked(body).store(eval, rule.slot));
+            }
+            (Sort::Option(inherited), _) => self.as_opened(|eval| Admission::new(eval).default_of(id, *inherited))?,
             _ => {
-                let problem =
-                    Problem::new(Code::NotRolled, format!("`{}` is not known until its step has run", rule.name));
+                let problem = Problem::of(RuleError::NotRolled { name: rule.name });
                 return Err(Fault::new(FaultKind::Unknown, problem.at(rule.span)));
             }
         };
@@ -162,8 +126,8 @@ impl Run<'_> {
             self.machine.locals[local.0 as usize] = argument;
         }
         match this {
-            Some(this) => self.with_this(this, |run| run.value(body)),
-            None => self.as_opened(|run| run.value(body)),
+            Some(this) => self.with_this(this, |eval| eval.value(body)),
+            None => self.as_opened(|eval| eval.value(body)),
         }
     }
 
@@ -179,24 +143,9 @@ impl Run<'_> {
         match (own.filter(|&rule| !is_choice && !matches!(self.program()[rule].sort, Sort::Function(_))), frame.subject)
         {
             (Some(rule), _) => self.cell(rule),
-            (None, Some(entry)) => Ok(self.remembered(entry, &Value::Word(name)).unwrap_or_default()),
-            (None, None) => Err(Fault::new(
-                FaultKind::Unknown,
-                Problem::new(Code::RuleFailed, format!("`{name}` is known only while the spell is being cast")),
-            )),
+            (None, Some(entry)) => Ok(Memory::of(self.state(), entry).cast_value(name).unwrap_or_default()),
+            (None, None) => Err(Fault::new(FaultKind::Unknown, Problem::of(RuleError::ValueOutsideCast { name }))),
         }
-    }
-
-    fn remembered(&self, entry: RecordId, key: &Value) -> Option<Value> {
-        let pairs = self.state().value(entry, slot::MEMORY).items();
-        pairs.iter().map(Value::items).find(|pair| pair.first() == Some(key)).and_then(|pair| pair.get(1).cloned())
-    }
-
-    pub(super) fn aimed<T>(&mut self, target: Value, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.machine.frame.aim.replace(target);
-        let result = work(self);
-        self.machine.frame.aim = outer;
-        result
     }
 
     #[inline]
@@ -222,22 +171,6 @@ impl Run<'_> {
                 Value::list(self.present().filter(|&character| self.state()[character].kind == kind).map(Value::Record))
             }
         })
-    }
-
-    /// Who is at the table, as of the moment being read.
-    pub(super) fn present(&self) -> impl Iterator<Item = RecordId> + use<> {
-        self.state().present_as_of(self.machine.as_of).into_iter()
-    }
-
-    #[cold]
-    pub(super) fn off_the_ladder(&self, ladder: &Ladder, key: &Value) -> Box<Fault> {
-        let name = ladder.key.rule().map_or("this".into(), |rule| self.program()[rule].name.to_string());
-        let last = ladder.rungs.last().map(|rung| &rung.key).unwrap_or(&Value::None);
-        let problem = Problem::new(
-            Code::OutOfRange,
-            format!("{name} is {key}, which is off its ladder: the last rung is {last}"),
-        );
-        Fault::refused(problem.help(format!("write `{name}={last}` or less")))
     }
 }
 

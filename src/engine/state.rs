@@ -136,7 +136,7 @@ impl State {
         let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], stored);
         self.journal.push(Change { record, slot: slot as u32, reason, other });
         if slot == slot::PRESENT {
-            self.take_attendance(record);
+            self.index_presence(record);
         }
     }
 
@@ -144,11 +144,11 @@ impl State {
     pub fn push(&mut self, record: Record) -> RecordId {
         let id = RecordId(self.records.len() as u32);
         self.records.push(record);
-        self.take_attendance(id);
+        self.index_presence(id);
         id
     }
 
-    fn take_attendance(&mut self, record: RecordId) {
+    fn index_presence(&mut self, record: RecordId) {
         if self.is_character(record) {
             match (self.characters.binary_search(&record), self.is_present(record)) {
                 (Err(at), true) => self.characters.insert(at, record),
@@ -205,7 +205,7 @@ impl State {
     fn swap(&mut self, change: &mut Change) {
         std::mem::swap(&mut self.records[change.record.0 as usize].fields[change.slot as usize], &mut change.other);
         if change.slot as usize == slot::PRESENT {
-            self.take_attendance(change.record);
+            self.index_presence(change.record);
         }
     }
 

@@ -1,9 +1,13 @@
-//! Runs instructions: the only code that rolls and writes.
+//! The instruction interpreter.
 
-use super::{Fault, Linked, Note, Outcome, Run, Write};
+use super::entry::NewEntry;
+use super::handlers::Firing;
+use super::{Eval, Fault, Linked, Note, Outcome, Refusal, Roller, RuleError, Run, Write};
+use crate::base::code::Code;
 use crate::base::problem::Problem;
+use crate::base::source::Span;
 use crate::base::value::{RecordId, Value};
-use crate::ir::{Contextual, ExprKind, Formula, Instruction, Op, Routine, RuleId};
+use crate::ir::{Contextual, ExprKind, Formula, Instruction, Op, ReasonId, Routine, RuleId};
 
 /// Where to go after an instruction.
 #[derive(Clone, Copy)]
@@ -22,164 +26,175 @@ impl Next {
     }
 }
 
-impl Run<'_> {
-    #[inline]
-    pub(super) fn run(&mut self, routine: &Routine) -> Outcome<()> {
-        let mut at = 0;
-        while let Some(instruction) = routine.code.get(at) {
-            at = self.execute(instruction)?.after(at);
+#[inline]
+pub(super) fn run_routine(run: &mut Run, routine: &Routine) -> Outcome<()> {
+    let mut at = 0;
+    while let Some(instruction) = routine.code.get(at) {
+        at = execute(run, instruction)?.after(at);
+    }
+    Ok(())
+}
+
+/// Runs a routine that may already be running further up: one ending can set off another.
+pub(super) fn run_nested(run: &mut Run, routine: &Routine) -> Outcome<()> {
+    run.spend(routine.code.len())?;
+    let saved = run.machine.locals[routine.locals.clone()].to_vec();
+    let outcome = run_routine(run, routine);
+    run.machine.locals[routine.locals.clone()].clone_from_slice(&saved);
+    outcome
+}
+
+/// The common instructions are inlined into each caller's loop, and the rest are left to [`Step`].
+#[inline(always)]
+pub(crate) fn execute(run: &mut Run, instruction: &Instruction) -> Outcome<Next> {
+    let engine = run.engine;
+    let span = instruction.span;
+    run.machine.reason = instruction.reason;
+    match &instruction.op {
+        Op::Let(names, formula) if names.len() == 1 && run.machine.notes.is_none() => {
+            engine.linked(formula).store(run, engine.program[names[0]].slot)?;
         }
-        Ok(())
-    }
-
-    /// Runs a routine that may already be running further up: one ending can set off another.
-    pub(super) fn run_nested(&mut self, routine: &Routine) -> Outcome<()> {
-        self.spend(routine.code.len())?;
-        let saved = self.machine.locals[routine.locals.clone()].to_vec();
-        let outcome = self.run(routine);
-        self.machine.locals[routine.locals.clone()].clone_from_slice(&saved);
-        outcome
-    }
-
-    #[inline(always)]
-    pub fn execute(&mut self, instruction: &Instruction) -> Outcome<Next> {
-        self.machine.reason = instruction.reason;
-        match &instruction.op {
-            Op::Let(names, formula) if names.len() == 1 && self.machine.notes.is_none() => {
-                self.engine.linked(formula).store(self, self.engine.program[names[0]].slot)?;
-            }
-            Op::Let(names, formula) => self.let_values(names, formula)?,
-            Op::JumpUnless(condition, to) => {
-                return Ok(if self.holds(condition)? { Next::Onward } else { Next::To(*to) });
-            }
-            Op::Write { record, field, operator, value, mode } => {
-                let record = self.record(record)?;
-                match &**self.engine.linked(value) {
-                    Linked::Whole(value) => value.get(self).and_then(|value| {
-                        self.assign_whole(record, *field, *operator, value, *mode, instruction.span)
-                    })?,
-                    value => {
-                        let value = value.value(self)?;
-                        let span = instruction.span;
-                        self.assign(Write { record, field: *field, operator: *operator, value, mode: *mode, span })?
-                    }
+        Op::JumpUnless(condition, to) => return Ok(if run.holds(condition)? { Next::Onward } else { Next::To(*to) }),
+        &Op::Write { ref record, field, operator, ref value, mode } => {
+            let record = record_of(run, record)?;
+            match &**engine.linked(value) {
+                Linked::Whole(value) => {
+                    Write { record, field, operator, value: value.get(run)?, mode, span }.apply_whole(run)?
                 }
+                value => Write { record, field, operator, value: value.value(run)?, mode, span }.apply(run)?,
             }
-            Op::Jump(to) => return self.spend(10).map(|()| Next::To(*to)),
-            _ => return self.execute_rare(instruction),
         }
-        Ok(Next::Onward)
+        Op::Jump(to) => return run.spend(10).map(|()| Next::To(*to)),
+        op => return Step { run, span, reason: instruction.reason }.execute(op),
     }
+    Ok(Next::Onward)
+}
 
+#[inline]
+fn record_of(eval: &mut Eval, formula: &Formula) -> Outcome<RecordId> {
+    if let ExprKind::Contextual(Contextual::Caster) = formula.expr.kind {
+        return Ok(eval.machine.frame.caster);
+    }
+    eval.value(formula)?.record().ok_or_else(|| Fault::unfit(formula.expr.span, &Value::None, RuleError::NoRecord))
+}
+
+/// One of the rarer instructions, being run.
+struct Step<'r, 'a> {
+    run: &'r mut Run<'a>,
+    span: Span,
+    reason: ReasonId,
+}
+
+impl Step<'_, '_> {
     #[inline(never)]
-    fn execute_rare(&mut self, instruction: &Instruction) -> Outcome<Next> {
-        let (span, reason) = (instruction.span, instruction.reason);
-        match &instruction.op {
-            Op::Let(..) | Op::Jump(_) | Op::JumpUnless(..) | Op::Write { .. } => {}
+    fn execute(&mut self, op: &Op) -> Outcome<Next> {
+        let program = self.run.program();
+        match op {
+            Op::Jump(_) | Op::JumpUnless(..) | Op::Write { .. } => {}
+            Op::Let(names, formula) => self.let_values(names, formula)?,
             Op::Blank(names) => {
                 for &name in names {
-                    self.machine.frame.cells[self.engine.program[name].slot].get_or_insert(Value::None);
+                    self.run.machine.frame.cells[program[name].slot].get_or_insert(Value::None);
                 }
             }
-            Op::Assign(local, formula) => self.machine.locals[local.0 as usize] = self.value(formula)?,
+            Op::Assign(local, formula) => self.run.machine.locals[local.0 as usize] = self.run.value(formula)?,
             Op::Next { list, index, item, done } => {
-                let locals = &mut self.machine.locals;
-                let at = locals[index.0 as usize].as_whole().unwrap_or(0);
-                let next = locals[list.0 as usize].items().get(at as usize).cloned();
-                self.machine.about = next.clone().filter(|next| next.record().is_some()).unwrap_or_default();
+                let machine = &mut *self.run.machine;
+                let at = machine.locals[index.0 as usize].as_whole().unwrap_or(0);
+                let next = machine.locals[list.0 as usize].items().get(at as usize).cloned();
+                machine.about = next.clone().filter(|next| next.record().is_some()).unwrap_or_default();
                 let Some(next) = next else { return Ok(Next::To(*done)) };
-                (locals[item.0 as usize], locals[index.0 as usize]) = (next, Value::whole(at + 1));
+                machine.locals[item.0 as usize] = next;
+                machine.locals[index.0 as usize] = Value::whole(at + 1);
             }
             Op::Start { owner, kind, on, lasting, fields } => {
                 let length = self.optional(lasting.as_ref())?.unwrap_or_default();
                 if !length.is_word("instant") {
-                    let subjects = self.optional(on.as_ref())?.unwrap_or_else(|| self.machine.frame.targets.clone());
-                    self.machine.about = if let Value::Dice(dice) = &length {
-                        Value::Text(format!("lasts {dice}").into())
-                    } else {
-                        Value::None
-                    };
-                    let length = self.roll(length, span)?;
-                    self.machine.about = Value::None;
-                    let (owner, fields) = (self.record(owner)?, self.fields(fields)?);
-                    self.start(owner, *kind, subjects, length, fields, span)?;
+                    let subjects =
+                        self.optional(on.as_ref())?.unwrap_or_else(|| self.run.machine.frame.targets.clone());
+                    let length = self.roll_length(length)?;
+                    let owner = record_of(self.run, owner)?;
+                    let fields = self.fields(fields)?;
+                    NewEntry { owner, kind: *kind, subjects, length, fields, span: self.span }.start(self.run)?;
                 }
             }
             Op::AddPart { owner, kind, name, fields } => {
-                let (owner, name, fields) = (self.record(owner)?, self.value(name)?, self.fields(fields)?);
-                self.add_part(owner, *kind, &name, fields)?;
+                let owner = record_of(self.run, owner)?;
+                let name = self.run.value(name)?;
+                let fields = self.fields(fields)?;
+                self.run.add_part(owner, *kind, &name, fields)?;
             }
-            Op::End(entries) => self.value(entries)?.records().try_for_each(|entry| self.end(entry, true, None))?,
-            Op::Fire(event, on) => {
-                let program = self.program();
-                let handlers = [
-                    self.machine.frame.spell.map(|spell| &program[spell].handlers),
-                    self.machine.frame.action.map(|action| &program[action].handlers),
-                ];
-                if handlers.into_iter().flatten().any(|handlers| Self::has_event(handlers, *event)) {
-                    let reached = self.optional(on.as_ref())?;
-                    self.fire(event.as_str(), reached)?;
+            Op::End(entries) => {
+                for entry in self.run.value(entries)?.records() {
+                    self.run.end(entry, true, None)?;
                 }
             }
-            Op::Say(text) if self.machine.notes.is_some() => {
-                let text = self.text(text)?;
-                self.note(|| Note::Said(text, reason));
+            Op::Fire(event, on) => {
+                if let Some(mut firing) = Firing::of(self.run, event.as_str()) {
+                    firing.reached = self.optional(on.as_ref())?;
+                    firing.run(self.run)?;
+                }
+            }
+            Op::Say(text) if self.run.machine.notes.is_some() => {
+                let text = self.run.text(text)?;
+                self.run.machine.note(|| Note::Said(text, self.reason));
             }
             // Worked out even when nobody listens, so that a cast fails alike with and without a receipt.
-            Op::Say(text) => _ = self.value(text)?,
-            Op::Refuse { code, message, help } => {
-                let check = &self.program()[reason];
-                let of = self.program().house_rule(check.origin).map(|name| format!(" of {name}")).unwrap_or_default();
-                let problem =
-                    Problem::new(*code, self.text(message)?).mark(span, format!("rule `{}`{of}", check.label));
-                return Err(Fault::refused(problem.maybe_help(help.as_ref().map(|help| self.text(help)).transpose()?)));
-            }
-            Op::Offer { action, goal } => self.note(|| Note::Offered(*action, *goal)),
+            Op::Say(text) => _ = self.run.value(text)?,
+            Op::Refuse { code, message, help } => return Err(self.refusal(*code, message, help.as_ref())?),
+            Op::Offer { action, goal } => self.run.machine.note(|| Note::Offered(*action, *goal)),
             Op::Stop => return Ok(Next::To(usize::MAX)),
         }
         Ok(Next::Onward)
     }
 
-    #[inline(never)]
     fn let_values(&mut self, names: &[RuleId], formula: &Formula) -> Outcome<()> {
-        let earlier = self.machine.notes.as_ref().map_or(0, Vec::len);
-        let value = self.value(formula)?;
-        for note in self.machine.notes.iter_mut().flat_map(|notes| &mut notes[earlier..]) {
+        let earlier = self.run.machine.note_count();
+        let value = self.run.value(formula)?;
+        for note in self.run.machine.notes.iter_mut().flat_map(|notes| &mut notes[earlier..]) {
             if let Note::Rolled(roll) = note {
                 roll.value = names.first().copied();
             }
         }
-        let (program, cells) = (self.program(), &mut self.machine.frame.cells);
-        match names {
-            [only] => cells[program[*only].slot] = Some(value),
-            _ if names.len() != value.items().len() => {
-                return Err(Fault::broken(
-                    formula.expr.span,
-                    format!("this gives {} values, for {} names", value.items().len(), names.len()),
-                ));
-            }
-            _ => {
-                names.iter().zip(value.items()).for_each(|(name, item)| cells[program[*name].slot] = Some(item.clone()))
-            }
+        let values = if names.len() == 1 { std::slice::from_ref(&value) } else { value.items() };
+        if values.len() != names.len() {
+            return Err(Fault::broken(
+                formula.expr.span,
+                RuleError::Unpacking { values: values.len(), names: names.len() },
+            ));
+        }
+        let program = self.run.program();
+        for (name, value) in names.iter().zip(values) {
+            self.run.machine.frame.cells[program[*name].slot] = Some(value.clone());
         }
         Ok(())
     }
 
-    #[inline]
-    fn record(&mut self, formula: &Formula) -> Outcome<RecordId> {
-        if let ExprKind::Contextual(Contextual::Caster) = formula.expr.kind {
-            return Ok(self.machine.frame.caster);
-        }
-        self.value(formula)?.record().ok_or_else(|| {
-            Fault::unfit(formula.expr.span, &Value::None, "this is `none`, so there is nothing to change")
-        })
+    fn roll_length(&mut self, length: Value) -> Outcome<Value> {
+        self.run.machine.about = match &length {
+            Value::Dice(dice) => Value::Text(format!("lasts {dice}").into()),
+            _ => Value::None,
+        };
+        let length = Roller::new(self.run, self.span).roll(length)?;
+        self.run.machine.about = Value::None;
+        Ok(length)
+    }
+
+    fn refusal(&mut self, code: Code, message: &Formula, help: Option<&Formula>) -> Outcome<Box<Fault>> {
+        let program = self.run.program();
+        let check = &program[self.reason];
+        let message = self.run.text(message)?;
+        let help = help.map(|help| self.run.text(help)).transpose()?;
+        let house_rule = program.house_rule(check.origin);
+        let refusal = Refusal::ByRule { code, message, help, rule: check.label.clone(), house_rule };
+        Ok(Fault::refused(Problem::of(refusal).at(self.span)))
     }
 
     fn optional(&mut self, formula: Option<&Formula>) -> Outcome<Option<Value>> {
-        formula.map(|formula| self.value(formula)).transpose()
+        formula.map(|formula| self.run.value(formula)).transpose()
     }
 
     fn fields(&mut self, fields: &[(RuleId, Formula)]) -> Outcome<Vec<(RuleId, Value)>> {
-        fields.iter().map(|(field, formula)| Ok((*field, self.value(formula)?))).collect()
+        fields.iter().map(|(field, formula)| Ok((*field, self.run.value(formula)?))).collect()
     }
 }

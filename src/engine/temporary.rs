@@ -1,39 +1,11 @@
-//! Reading and writing fields that have changes in force. `stored` has the model.
+//! Writing fields that have changes in force. `stored` has the model.
 
+use super::place::{Limits, Place, clamped};
 use super::stored::{Changes, Stored, Temporary, applied};
-use super::write::{Limits, Write, clamped};
-use super::{Fault, Outcome, Run};
-use crate::base::code::Code;
+use super::{Eval, Fault, Outcome, Refusal, Run, Write};
 use crate::base::problem::Problem;
-use crate::base::source::Span;
 use crate::base::value::{Arithmetic, RecordId, Trouble, Value};
 use crate::ir::{Role, RuleId, Shape, slot};
-
-pub(super) fn own_value(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
-    stored.own().cloned().map_or_else(|| run.default_value(record, field), Ok)
-}
-
-/// What a field shows.
-pub(super) fn shown(run: &mut Run, record: RecordId, field: RuleId, stored: &Stored) -> Outcome<Value> {
-    let own = own_value(run, record, field, stored)?;
-    if run.machine.reads_own_values {
-        return Ok(own);
-    }
-    run.spend(4 + stored.temporaries().len())?;
-    let value = match &mut run.machine.filter {
-        None => applied(own, stored.temporaries()),
-        Some(filter) => applied(own, &filter.select(stored.temporaries())),
-    };
-    let value = value.map_err(|trouble| Fault::trouble(Span::NOWHERE, trouble))?;
-    // Two fields may limit each other.
-    if run.machine.being_limited.contains(&(record, field)) {
-        return Ok(value);
-    }
-    run.machine.being_limited.push((record, field));
-    let limits = run.deeper(|run| run.field_limits(record, field));
-    run.machine.being_limited.pop();
-    Ok(clamped(value, limits?))
-}
 
 /// Lets a read see the changes of some spells only, and finds out which others it would have seen.
 #[derive(Default)]
@@ -44,7 +16,7 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    fn select(&mut self, changes: &[Temporary]) -> Vec<Temporary> {
+    pub fn select(&mut self, changes: &[Temporary]) -> Vec<Temporary> {
         let mut selected = Vec::new();
         for change in changes {
             if self.admitted.contains(&change.spell) {
@@ -62,28 +34,28 @@ impl Filter {
 /// The default is read with no spell's changes, which gives the own value, and then with one more spell's at a time.
 /// Each spell is charged with the difference that it makes. If `b` defaults to `a`, and `a` is 10 with +4 in force,
 /// `b` becomes 10 with +4 in force.
-pub(super) fn detached(run: &mut Run, record: RecordId, field: RuleId) -> Outcome<Stored> {
-    let rule = &run.program()[field];
+pub(super) fn detached(eval: &mut Eval, record: RecordId, field: RuleId) -> Outcome<Stored> {
+    let rule = &eval.program()[field];
     let trouble = |trouble| Fault::trouble(rule.span, trouble);
     let mut filter = Box::<Filter>::default();
-    let own = filtered_default(run, record, field, &mut filter)?;
+    let own = filtered_default(eval, record, field, &mut filter)?;
     let mut changes = Changes(Vec::new());
     let mut before = own.clone();
     while let Some(spell) = filter.next.take() {
         filter.admitted.push(spell);
-        run.spend(16 + filter.admitted.len().pow(2))?;
-        let after = filtered_default(run, record, field, &mut filter)?;
+        eval.spend(16 + filter.admitted.len().pow(2))?;
+        let after = filtered_default(eval, record, field, &mut filter)?;
         changes.push_difference(spell, &before, &after, rule.domain.ty.has(Shape::POINT)).map_err(trouble)?;
         before = after;
     }
-    changes.0.extend_from_slice(run.state().stored(record, rule.slot).temporaries());
+    changes.0.extend_from_slice(eval.state().stored(record, rule.slot).temporaries());
     Ok(Stored::new(Some(own), changes))
 }
 
-fn filtered_default(run: &mut Run, record: RecordId, field: RuleId, filter: &mut Box<Filter>) -> Outcome<Value> {
-    run.machine.filter = Some(std::mem::take(filter));
-    let value = run.default_value(record, field);
-    *filter = run.machine.filter.take().unwrap_or_default();
+fn filtered_default(eval: &mut Eval, record: RecordId, field: RuleId, filter: &mut Box<Filter>) -> Outcome<Value> {
+    eval.machine.filter = Some(std::mem::take(filter));
+    let value = eval.default_value(record, field);
+    *filter = eval.machine.filter.take().unwrap_or_default();
     value
 }
 
@@ -97,21 +69,18 @@ pub(super) struct Checked {
 }
 
 /// What the field holds after a write that lasts until the running spell ends.
-pub(super) fn for_now(run: &mut Run, write: &Write, checked: &Checked) -> Outcome<Stored> {
+pub(super) fn for_now(eval: &mut Eval, write: &Write, checked: &Checked) -> Outcome<Stored> {
     let Write { record, field, span, .. } = *write;
-    let Some(spell) = run.machine.frame.running.filter(|&entry| run.state().is_present(entry)) else {
-        let problem =
-            Problem::new(Code::NotRunning, "this change lasts until the spell ends, but the spell is not running");
-        let help = "the spell needs a `duration`, and its action must `start caster.running` before it fires `success`";
-        return Err(Fault::refused(problem.at(span).help(help)));
+    let Some(spell) = eval.machine.frame.running.filter(|&entry| eval.state().is_present(entry)) else {
+        return Err(Fault::refused(Problem::of(Refusal::SpellNotRunning).at(span)));
     };
-    let slot = run.program()[field].slot;
-    if slot == slot::DUE && run.program()[run.state()[record].kind].role == Role::Entry {
-        return Err(Fault::refused(Problem::new(Code::NotWritable, "`due` can be changed only for good").at(span)));
+    let slot = eval.program()[field].slot;
+    if slot == slot::DUE && eval.program()[eval.state()[record].kind].role == Role::Entry {
+        return Err(Fault::refused(Problem::of(Refusal::TemporaryDue).at(span)));
     }
-    let stored = run.state().stored(record, slot).clone();
-    let own = own_value(run, record, field, &stored)?;
-    run.spend(16 + stored.temporaries().len().pow(2))?;
+    let stored = eval.state().stored(record, slot).clone();
+    let own = Place { record, field }.own_value(eval, &stored)?;
+    eval.spend(16 + stored.temporaries().len().pow(2))?;
     let change = || {
         let (operator, value) = match (write.operator, checked.after.amount()) {
             (None, _) => (None, checked.after.clone()),
@@ -128,10 +97,10 @@ pub(super) fn for_now(run: &mut Run, write: &Write, checked: &Checked) -> Outcom
 }
 
 /// What the field holds after a lasting write, while changes are in force on it.
-pub(super) fn for_good(run: &mut Run, write: &Write, stored: &Stored, checked: &Checked) -> Outcome<Stored> {
-    let rule = &run.program()[write.field];
-    let own = own_value(run, write.record, write.field, stored)?;
-    run.spend(16 + stored.size() + checked.before.size() * checked.after.size())?;
+pub(super) fn for_good(eval: &mut Eval, write: &Write, stored: &Stored, checked: &Checked) -> Outcome<Stored> {
+    let rule = &eval.program()[write.field];
+    let own = Place { record: write.record, field: write.field }.own_value(eval, stored)?;
+    eval.spend(16 + stored.size() + checked.before.size() * checked.after.size())?;
     let is_relative = write.is_relative();
     let are = |is_it: fn(&Value) -> bool| [&own, &checked.before, &checked.after].into_iter().all(is_it);
     let written = if are(|value| value.amount().is_some()) {
@@ -190,7 +159,7 @@ pub(crate) fn remove_changes(run: &mut Run, spell: RecordId) -> Vec<RecordId> {
         let mut changes = stored.changes();
         changes.0.retain(|change| change.spell != spell);
         let stored = Stored::new(stored.own().cloned(), changes);
-        run.machine.state.set(record, slot, stored, run.machine.reason);
+        run.store(record, slot, stored);
         let program = run.program();
         if program[program[run.state()[record].kind].slots[slot]].moves_limits {
             moved.push(record);

@@ -112,6 +112,11 @@ pub(crate) struct Handler {
 }
 
 impl Handler {
+    #[inline]
+    pub fn handles(&self, event: &str) -> bool {
+        matches!(&self.trigger, Trigger::Events(events) if events.iter().any(|own| *own == event))
+    }
+
     /// Whether it runs after its cast is over.
     pub fn acts_later(&self) -> bool {
         match &self.trigger {

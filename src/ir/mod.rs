@@ -231,6 +231,10 @@ impl Rule {
         matches!(self.sort, Sort::Field | Sort::Starting)
     }
 
+    pub fn has_moving_limit(&self) -> bool {
+        self.domain.low.iter().chain(&self.domain.high).any(|limit| limit.expr.constant().is_none())
+    }
+
     /// The engine's own bookkeeping has a space in its name, which no file can type.
     pub fn is_hidden(&self) -> bool {
         self.name.as_str().contains(' ')
@@ -401,6 +405,11 @@ impl Program {
 
     pub fn take_suggestion(&self) -> bool {
         self.suggestions_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
+
+    /// Whether records of this kind are running spells, and not a system's own entries.
+    pub fn is_running_spell(&self, kind: KindId) -> bool {
+        self[self[kind].system].running == kind
     }
 
     pub fn is_on(&self, origin: Origin) -> bool {

@@ -7,7 +7,7 @@ use super::{check_interrupt, over_budget};
 use crate::base::dice::Paths;
 use crate::base::source::Span;
 use crate::base::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
-use crate::engine::{Engine, Fault, Machine, Outcome, Run};
+use crate::engine::{Engine, Fault, Machine, Outcome, Roller, Run};
 use crate::ir::Expr;
 use dashu_int::UBig;
 
@@ -55,7 +55,7 @@ impl Convolver<'_> {
     fn path_by_path(&mut self, dice: &Value) -> Outcome<Shares<Value>> {
         let mut found = Merged::default();
         loop {
-            let rolled = Run::new(self.engine, self.machine).roll(dice.clone(), self.span);
+            let rolled = Roller::new(&mut Run::new(self.engine, self.machine), self.span).roll(dice.clone());
             let weight = super::explore::path_weight(self.machine, &Weight::CERTAIN);
             let rolled = rolled.inspect_err(|_| self.machine.dice.paths.iter_mut().for_each(Paths::start_over))?;
             self.spend(COMBINATION * rolled.size())?;
@@ -69,10 +69,15 @@ impl Convolver<'_> {
     fn of_addend(&mut self, addend: &Addend) -> Outcome<Shares<Number>> {
         match addend {
             Addend::Term(term) => {
-                let spread =
-                    self.machine.dice.paths.as_mut().and_then(|paths| paths.spread(term)).ok_or_else(over_budget)?;
-                let parts = spread.totals.iter().map(|(total, weight)| (Number::whole(*total), weight.clone()));
-                Ok(Shares { parts: parts.collect(), over: spread.all.clone() })
+                let distribution = self
+                    .machine
+                    .dice
+                    .paths
+                    .as_mut()
+                    .and_then(|paths| paths.distribution(term))
+                    .ok_or_else(over_budget)?;
+                let parts = distribution.totals.iter().map(|(total, weight)| (Number::whole(*total), weight.clone()));
+                Ok(Shares { parts: parts.collect(), over: distribution.all.clone() })
             }
             Addend::Pending(pending) => {
                 let results = self.of_pending(pending)?;

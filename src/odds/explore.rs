@@ -7,7 +7,7 @@ use super::{Ending, KEEPING, Play, Question, check_interrupt, dice, outcome_loca
 use crate::base::dice::Paths;
 use crate::base::source::Span;
 use crate::base::value::{RecordId, Value};
-use crate::engine::{Call, Engine, Fault, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, if_known};
+use crate::engine::{Call, Engine, Fault, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD, execute, if_known};
 use crate::ir::{Expr, RuleId, Sort, Subject, slot};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -17,8 +17,8 @@ use std::hash::Hash;
 pub(super) type Merged<T> = IndexMap<T, Weight, FxBuildHasher>;
 
 /// How a play came out, for whoever looks at the machine afterwards.
-pub(super) enum Went {
-    Ahead,
+pub(super) enum Verdict {
+    Done,
     Refused,
     Failed(Box<Fault>),
 }
@@ -104,11 +104,11 @@ impl Reader<'_> {
     }
 
     /// Does one play from start to end, with whatever dice the machine has.
-    pub fn play(&self, machine: &mut Machine, index: usize) -> Outcome<Went> {
+    pub fn play(&self, machine: &mut Machine, index: usize) -> Outcome<Verdict> {
         let total = outcome_locals(&self.engine.program)[0].0 as usize;
         let outcome = match (&self.question.plays[index].0, &self.rolls[index]) {
             (Play::Act(call), _) => {
-                let Some(found) = self.with_subject(call, machine) else { return Ok(Went::Refused) };
+                let Some(found) = self.with_subject(call, machine) else { return Ok(Verdict::Refused) };
                 Run::new(self.engine, machine).transaction(|run| run.perform(found.as_ref().unwrap_or(call)))
             }
             (&Play::Wait { time, resting }, _) => {
@@ -119,7 +119,7 @@ impl Reader<'_> {
             }
             (Play::Roll { .. }, None) => Ok(()),
         };
-        went(outcome)
+        verdict(outcome)
     }
 
     /// Fills `ending` from the machine as it stands. `was_refused` is of the last play, if its frame is still there.
@@ -168,15 +168,15 @@ pub(crate) fn without_records(run: &Run, value: Value) -> Value {
 }
 
 /// For a fault in reading an ending, which is never a refusal.
-pub(super) fn failure(fault: Box<Fault>) -> Outcome<Went> {
-    if fault.kind == FaultKind::Halted { Err(fault) } else { Ok(Went::Failed(fault)) }
+pub(super) fn failure(fault: Box<Fault>) -> Outcome<Verdict> {
+    if fault.kind == FaultKind::Halted { Err(fault) } else { Ok(Verdict::Failed(fault)) }
 }
 
 #[inline]
-fn went(outcome: Outcome<()>) -> Outcome<Went> {
+fn verdict(outcome: Outcome<()>) -> Outcome<Verdict> {
     match outcome {
-        Ok(()) => Ok(Went::Ahead),
-        Err(fault) if fault.is_by_the_rules() => Ok(Went::Refused),
+        Ok(()) => Ok(Verdict::Done),
+        Err(fault) if fault.is_by_the_rules() => Ok(Verdict::Refused),
         Err(fault) => failure(fault),
     }
 }
@@ -194,7 +194,7 @@ pub(super) fn next_path(machine: &mut Machine) -> bool {
 }
 
 /// Sees the machine at the end of each path.
-type Finish<'f> = &'f mut dyn FnMut(&Reader, &mut Machine, Went, Weight) -> Outcome<()>;
+type Finish<'f> = &'f mut dyn FnMut(&Reader, &mut Machine, Verdict, Weight) -> Outcome<()>;
 
 impl<'a> Explorer<'a> {
     pub fn new(engine: &'a Engine, machine: &mut Machine, question: Question) -> Self {
@@ -246,7 +246,7 @@ impl<'a> Explorer<'a> {
         let outcome = match &self.reader.question.plays[index].0 {
             Play::Act(call) => match self.reader.with_subject(call, machine) {
                 Some(found) => self.explore_action(machine, index, found, finish),
-                None => finish(&self.reader, machine, Went::Refused, Weight::CERTAIN),
+                None => finish(&self.reader, machine, Verdict::Refused, Weight::CERTAIN),
             },
             Play::Roll { unrolled: Some(dice), .. } => {
                 match dice::totals(self.reader.engine, machine, dice, &mut self.budget) {
@@ -267,9 +267,9 @@ impl<'a> Explorer<'a> {
     fn replay(&mut self, machine: &mut Machine, index: usize, finish: Finish) -> Outcome<()> {
         let mark = machine.state.mark();
         loop {
-            let went = self.reader.play(machine, index)?;
+            let verdict = self.reader.play(machine, index)?;
             self.spend(machine, 8 + machine.work_done() as usize)?;
-            finish(&self.reader, machine, went, path_weight(machine, &Weight::CERTAIN))?;
+            finish(&self.reader, machine, verdict, path_weight(machine, &Weight::CERTAIN))?;
             machine.state.roll_back(mark);
             if !next_path(machine) {
                 return Ok(());
@@ -281,7 +281,7 @@ impl<'a> Explorer<'a> {
         let local = outcome_locals(&self.reader.engine.program)[0].0 as usize;
         for (total, of) in totals.parts {
             machine.locals[local] = total;
-            finish(&self.reader, machine, Went::Ahead, Weight { of, over: totals.over.clone() })?;
+            finish(&self.reader, machine, Verdict::Done, Weight { of, over: totals.over.clone() })?;
         }
         Ok(())
     }
@@ -295,8 +295,8 @@ impl<'a> Explorer<'a> {
     ) -> Outcome<()> {
         let (reader, engine, mark) = (&self.reader, self.reader.engine, machine.state.mark());
         let Play::Act(call) = &reader.question.plays[index].0 else { return Ok(()) };
-        match went(Run::new(engine, machine).begin(found.as_ref().unwrap_or(call)))? {
-            Went::Ahead => {}
+        match verdict(Run::new(engine, machine).begin(found.as_ref().unwrap_or(call)))? {
+            Verdict::Done => {}
             stopped => return finish(reader, machine, stopped, Weight::CERTAIN),
         }
         // With an entry for its subject, the action's spell may differ from one state to the next.
@@ -323,9 +323,9 @@ impl<'a> Explorer<'a> {
                             let price = if merged.len() > known { KEEPING } else { 1 };
                             self.budget = self.budget.saturating_sub(price * paused.size());
                         }
-                        Ok(None) => finish(reader, machine, Went::Ahead, weight)?,
+                        Ok(None) => finish(reader, machine, Verdict::Done, weight)?,
                         Err(fault) => {
-                            let stopped = went(Err(fault))?;
+                            let stopped = verdict(Err(fault))?;
                             machine.state.roll_back(mark);
                             let frame = machine.frame.clone();
                             finish(reader, machine, stopped, weight)?;
@@ -352,7 +352,7 @@ fn run_to_next_roll(run: &mut Run, plan: &Plan, mut at: usize) -> Outcome<Option
         if plan.may_roll[at] && run.machine.dice.rolls != rolls {
             return Ok(Some(at));
         }
-        at = run.execute(instruction)?.after(at);
+        at = execute(run, instruction)?.after(at);
     }
     run.conclude().map(|()| None)
 }

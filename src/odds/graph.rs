@@ -1,7 +1,7 @@
 //! The states that a sequence of plays can reach. Each state's ways onward are found once, however often it comes up.
 
 use super::change::Difference;
-use super::explore::{Explorer, Merged, Went, merge};
+use super::explore::{Explorer, Merged, Verdict, merge};
 use super::weight::{Shares, Weight, lcm};
 use super::{Answer, Ending, KEEPING};
 use crate::base::limits;
@@ -76,14 +76,14 @@ impl Graph {
         let has_failed = self.nodes[node].failed;
         let (mut found, mut next, mut ending, mut kept) =
             (Merged::with_capacity_and_hasher(16, FxBuildHasher), Node::default(), Ending::default(), 0);
-        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, mut played: Went, weight| {
-            let was_refused = matches!(played, Went::Refused);
+        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, mut played: Verdict, weight| {
+            let was_refused = matches!(played, Verdict::Refused);
             next.refusals = refusals + usize::from(was_refused);
-            if step == Move::Last && !has_failed && !matches!(played, Went::Failed(_)) {
+            if step == Move::Last && !has_failed && !matches!(played, Verdict::Failed(_)) {
                 let read = reader.read(machine, start, was_refused, next.refusals, &mut next.state, &mut ending);
-                played = read.map_or_else(super::explore::failure, |()| Ok(Went::Ahead))?;
+                played = read.map_or_else(super::explore::failure, |()| Ok(Verdict::Done))?;
             }
-            let fault = if let Went::Failed(fault) = played { Some(fault) } else { None };
+            let fault = if let Verdict::Failed(fault) = played { Some(fault) } else { None };
             let index = if has_failed || fault.is_some() {
                 self.fault = self.fault.take().or(fault);
                 match step {
@@ -106,8 +106,8 @@ impl Graph {
             if kept * KEEPING > limits::ODDS_WORK { Err(super::over_budget()) } else { Ok(()) }
         };
         let explored = match step {
-            _ if has_failed => finish(&explorer.reader, machine, Went::Ahead, Weight::CERTAIN),
-            Move::Last if !self.reads_last_play => finish(&explorer.reader, machine, Went::Ahead, Weight::CERTAIN),
+            _ if has_failed => finish(&explorer.reader, machine, Verdict::Done, Weight::CERTAIN),
+            Move::Last if !self.reads_last_play => finish(&explorer.reader, machine, Verdict::Done, Weight::CERTAIN),
             Move::Last => explorer.explore(machine, row - 1, &mut finish),
             Move::Play(index) => explorer.explore(machine, index, &mut finish),
         };

@@ -16,7 +16,7 @@ pub(crate) use sample::Progress;
 use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::value::Number;
-use crate::engine::{Call, Fault, FaultKind, Machine, Outcome};
+use crate::engine::{Call, ChanceError, Fault, FaultKind, Machine, Outcome};
 use crate::ir::{Expr, ExprKind, Local, Program};
 use answer::Ending;
 
@@ -96,7 +96,7 @@ pub(crate) fn reads_action(expr: &Expr) -> bool {
 }
 
 fn over_budget() -> Box<Fault> {
-    Fault::new(FaultKind::Halted, Problem::new(Code::TooManyPaths, "there are too many ways for this to go"))
+    Fault::new(FaultKind::Halted, Problem::of(ChanceError::TooManyPaths))
 }
 
 /// Whether exact odds gave up, so that sampling should take over.

@@ -1,14 +1,13 @@
-//! Sampling, on all cores. Trials come in batches that each have their own dice, so the threads cannot change the result.
+//! Sampling, on all cores with the `threads` feature. Trials come in batches that each have their own dice, so the threads cannot change the result.
 
 use super::change::Difference;
-use super::explore::{Explorer, Reader, Went, failure};
+use super::explore::{Explorer, Reader, Verdict, failure};
 use super::graph::{Graph, Move};
 use super::{Answer, Ending, check_interrupt, is_over_budget};
 use crate::base::dice::Generator;
 use crate::base::limits;
 use crate::engine::{Machine, Outcome};
 use dashu_int::UBig;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -91,10 +90,7 @@ impl Explorer<'_> {
             progress(done.fetch_add(count, Ordering::Relaxed) + count, trials);
             Ok(answer)
         };
-        (0..trials.div_ceil(size))
-            .into_par_iter()
-            .map_init(|| None, batch)
-            .try_reduce(empty, |all, more| Ok(all.join(&more)))
+        join_batches(trials.div_ceil(size), batch, empty)
     }
 
     fn map(&mut self, machine: &mut Machine) -> Outcome<Graph> {
@@ -123,6 +119,27 @@ impl Explorer<'_> {
     }
 }
 
+/// Each thread keeps a machine of its own from one batch to the next.
+#[cfg(feature = "threads")]
+fn join_batches(
+    count: usize,
+    batch: impl Fn(&mut Option<Machine>, usize) -> Outcome<Answer> + Send + Sync,
+    empty: impl Fn() -> Answer + Send + Sync,
+) -> Outcome<Answer> {
+    use rayon::iter::{IntoParallelIterator, ParallelIterator};
+    (0..count).into_par_iter().map_init(|| None, batch).try_reduce(empty, |all, more| Ok(all.join(&more)))
+}
+
+#[cfg(not(feature = "threads"))]
+fn join_batches(
+    count: usize,
+    batch: impl Fn(&mut Option<Machine>, usize) -> Outcome<Answer>,
+    empty: impl Fn() -> Answer,
+) -> Outcome<Answer> {
+    let mut machine = None;
+    (0..count).try_fold(empty(), |all, index| Ok(all.join(&batch(&mut machine, index)?)))
+}
+
 /// All the trials take each move together, so that no step waits for the one before it.
 fn walk(chart: &Chart, moves: &[usize], trials: usize, dice: &mut Generator) -> Vec<(u32, usize)> {
     let mut nodes = vec![0; trials];
@@ -140,25 +157,26 @@ fn cast(reader: &Reader, machine: &mut Machine, trials: usize, dice: Generator, 
         (machine.state.mark(), FxHashMap::<Ending, usize>::default(), Ending::default(), Difference::default());
     for trial in 1..=trials {
         let mut refusals = 0;
-        let mut last = Went::Ahead;
+        let mut last = Verdict::Done;
         for index in reader.question.order() {
             last = reader.play(machine, index)?;
             match last {
-                Went::Ahead => {}
-                Went::Refused => {
+                Verdict::Done => {}
+                Verdict::Refused => {
                     refusals += 1;
                     skip_used_dice(machine);
                 }
-                Went::Failed(_) => break,
+                Verdict::Failed(_) => break,
             }
             check_interrupt(machine)?;
         }
-        if !matches!(last, Went::Failed(_)) {
-            let read = reader.read(machine, start, matches!(last, Went::Refused), refusals, &mut scratch, &mut ending);
-            last = read.map_or_else(failure, |()| Ok(Went::Ahead))?;
+        if !matches!(last, Verdict::Failed(_)) {
+            let read =
+                reader.read(machine, start, matches!(last, Verdict::Refused), refusals, &mut scratch, &mut ending);
+            last = read.map_or_else(failure, |()| Ok(Verdict::Done))?;
         }
         ending.failed = false;
-        if let Went::Failed(fault) = last {
+        if let Verdict::Failed(fault) = last {
             answer.fault.get_or_insert(fault);
             ending = Ending::failure();
             skip_used_dice(machine);

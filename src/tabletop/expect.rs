@@ -41,7 +41,8 @@ impl Table {
         let mut run = Run::new(&self.rulebook.engine, &mut self.machine);
         run.reserve_locals(locals);
         if let Last::Roll(total, _) = &self.last {
-            run.machine.locals[crate::odds::outcome_locals(&run.engine.program)[0].0 as usize] = total.clone();
+            let [local, ..] = crate::odds::outcome_locals(run.program());
+            run.machine.locals[local.0 as usize] = total.clone();
         }
         run
     }

@@ -1,15 +1,15 @@
 //! The exact odds of a term's kept faces, for the functions that read them.
 
-use super::{Reading, Spread, Term, throw};
+use super::{Distribution, Reading, Term, throw};
 use crate::base::limits;
 use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 use std::collections::BTreeMap;
 
-/// Each list of faces that can come up. The spread's totals are places in `faces`.
+/// Each list of faces that can come up. The distribution's totals are places in `faces`.
 pub(super) struct Hands {
     pub faces: Vec<Vec<i64>>,
-    pub spread: std::sync::Arc<Spread>,
+    pub distribution: std::sync::Arc<Distribution>,
 }
 
 type Weighted = BTreeMap<Vec<i64>, UBig>;
@@ -17,20 +17,20 @@ type Weighted = BTreeMap<Vec<i64>, UBig>;
 impl Hands {
     /// `None` if there are too many to list. For the highest or lowest face, each hand is that face alone.
     pub fn of(term: &Term, reading: Reading) -> Option<Self> {
-        let die = Spread::one_die(term)?;
+        let die = Distribution::one_die(term)?;
         let count = term.count as usize;
         let weighted = match reading {
             Reading::Highest | Reading::Lowest if term.keep.of(term.count).0 > 0 => ranked(&die, term, reading)?,
             _ => dealt(&die, term, reading == Reading::InOrder)?,
         };
         let (faces, weights): (Vec<_>, Vec<_>) = weighted.into_iter().unzip();
-        let spread = Spread { totals: (0..).zip(weights).collect(), all: die.all.pow(count) };
-        Some(Self { faces, spread: spread.into() })
+        let distribution = Distribution { totals: (0..).zip(weights).collect(), all: die.all.pow(count) };
+        Some(Self { faces, distribution: distribution.into() })
     }
 }
 
 /// Adds one die at a time to every hand so far. Where order does not matter, hands that are alike merge at once.
-fn dealt(die: &Spread, term: &Term, in_order: bool) -> Option<Weighted> {
+fn dealt(die: &Distribution, term: &Term, in_order: bool) -> Option<Weighted> {
     let mut hands = Weighted::from([(Vec::new(), UBig::ONE)]);
     let mut work = 0;
     for size in 1..=term.count as u64 {
@@ -58,7 +58,7 @@ fn dealt(die: &Spread, term: &Term, in_order: bool) -> Option<Weighted> {
 
 /// An order statistic. The `rank`th lowest die is at most some face just when `rank` or more dice are, which is
 /// the tail of a binomial. The lowest of `4d6kh3` has rank 2.
-fn ranked(die: &Spread, term: &Term, reading: Reading) -> Option<Weighted> {
+fn ranked(die: &Distribution, term: &Term, reading: Reading) -> Option<Weighted> {
     let count = term.count as usize;
     let (kept, keeps_highest) = term.keep.of(term.count);
     let below = if keeps_highest { count - kept as usize } else { 0 };

@@ -1,7 +1,7 @@
 //! The enumerating source of dice: run the same code again and again, and it takes every path once.
 
 use super::hands::Hands;
-use super::{Reading, Spread, Term};
+use super::{Distribution, Reading, Term};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -9,9 +9,9 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(crate) struct Paths {
     /// The total chosen at each roll of the current path.
-    chosen: Vec<(Arc<Spread>, usize)>,
+    chosen: Vec<(Arc<Distribution>, usize)>,
     rolled: usize,
-    spreads: FxHashMap<Term, Arc<Spread>>,
+    distributions: FxHashMap<Term, Arc<Distribution>>,
     hands: FxHashMap<(Term, Reading), Arc<Hands>>,
 }
 
@@ -19,8 +19,8 @@ impl Paths {
     /// `None` if the term has too many totals to list.
     pub fn total(&mut self, term: &Term) -> Option<i64> {
         if self.rolled == self.chosen.len() {
-            let spread = self.spread(term)?;
-            self.chosen.push((spread, 0));
+            let distribution = self.distribution(term)?;
+            self.chosen.push((distribution, 0));
         }
         Some(self.follow())
     }
@@ -32,23 +32,23 @@ impl Paths {
             Entry::Vacant(new) => new.insert(Arc::new(Hands::of(term, reading)?)).clone(),
         };
         if self.rolled == self.chosen.len() {
-            self.chosen.push((hands.spread.clone(), 0));
+            self.chosen.push((hands.distribution.clone(), 0));
         }
         Some(hands.faces[self.follow() as usize].clone())
     }
 
     /// What the current path has for the next roll.
     fn follow(&mut self) -> i64 {
-        let (spread, index) = &self.chosen[self.rolled];
+        let (distribution, index) = &self.chosen[self.rolled];
         self.rolled += 1;
-        spread.totals[*index].0
+        distribution.totals[*index].0
     }
 
-    pub fn spread(&mut self, term: &Term) -> Option<Arc<Spread>> {
-        if !self.spreads.contains_key(term) {
-            self.spreads.insert(term.clone(), Arc::new(Spread::of(term)?));
+    pub fn distribution(&mut self, term: &Term) -> Option<Arc<Distribution>> {
+        if !self.distributions.contains_key(term) {
+            self.distributions.insert(term.clone(), Arc::new(Distribution::of(term)?));
         }
-        self.spreads.get(term).cloned()
+        self.distributions.get(term).cloned()
     }
 
     pub fn start_over(&mut self) {
@@ -57,15 +57,15 @@ impl Paths {
 
     /// The weight of each roll on the path just run, and what that weight is out of.
     pub fn weights(&self) -> impl Iterator<Item = (&dashu_int::UBig, &dashu_int::UBig)> {
-        self.chosen.iter().map(|(spread, index)| (&spread.totals[*index].1, &spread.all))
+        self.chosen.iter().map(|(distribution, index)| (&distribution.totals[*index].1, &distribution.all))
     }
 
     /// Moves to the next path. After the last, returns false and starts over.
     pub fn advance(&mut self) -> bool {
         self.rolled = 0;
-        while let Some((spread, index)) = self.chosen.last_mut() {
+        while let Some((distribution, index)) = self.chosen.last_mut() {
             *index += 1;
-            if *index < spread.totals.len() {
+            if *index < distribution.totals.len() {
                 return true;
             }
             self.chosen.pop();

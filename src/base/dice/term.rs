@@ -1,5 +1,6 @@
 //! What a term of dice is made of, and which terms can be rolled.
 
+use super::DiceError;
 use super::{Die, Faces};
 use crate::base::limits;
 use serde::{Deserialize, Serialize};
@@ -255,45 +256,45 @@ impl Term {
     }
 
     /// Why the term cannot be rolled, if it cannot.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), DiceError> {
         self.check_size()?;
         let fault = if !self.counting.is_empty() && self.keep != Keep::All {
-            "dice are either kept or counted, not both".into()
+            DiceError::KeptAndCounted
         } else if self.radix().checked_pow(self.counting.0.len() as u32).is_none() {
-            "too many kinds of face are counted in so large a pool".into()
+            DiceError::TooManyCounts
         } else if self.has_several_counts() && !self.failing.is_empty() {
-            "faces can be taken from only one count".into()
+            DiceError::FailuresFromSeveralCounts
         } else if self.at_least.zip(self.at_most).is_some_and(|(least, most)| least > most) {
-            "a die's minimum is above its maximum".into()
+            DiceError::MinimumAboveMaximum
         } else if self.keeps_rerolling && self.results().next().is_none() {
-            "this would reroll every face, and never stop".into()
+            DiceError::RerollsForever
         } else if self.explosions > 0 && self.results().all(|face| self.explodes_on(face)) {
-            "this die would explode every time".into()
+            DiceError::AlwaysExplodes
         } else {
             return Ok(());
         };
         Err(fault)
     }
 
-    fn check_size(&self) -> Result<(), String> {
+    fn check_size(&self) -> Result<(), DiceError> {
         let sides = self.die.sides();
         let faces = [Some(self.die.lowest()), Some(self.die.highest()), self.at_least, self.at_most];
         let fault = if self.count < 0 {
-            format!("{} dice cannot be rolled", self.count)
+            DiceError::NegativeCount(self.count)
         } else if self.count > limits::DICE {
-            format!("{} dice are over the limit of {} in one roll", self.count, limits::DICE)
+            DiceError::TooManyDice(self.count)
         } else if sides < 1 {
-            "a die needs at least one side".into()
+            DiceError::NoSides
         } else if self.die.ranges().any(|(low, high)| low > high) {
-            "a range of faces runs from low to high".into()
+            DiceError::BackwardRange
         } else if sides > limits::SIDES {
-            format!("{sides} sides are over the limit of {}", limits::SIDES)
+            DiceError::TooManySides(sides)
         } else if faces.into_iter().flatten().any(|face| face.unsigned_abs() > limits::SIDES as u64) {
-            format!("a face is over the limit of {}", limits::SIDES)
+            DiceError::FaceTooLarge
         } else if !(0..=limits::EXPLOSIONS).contains(&self.explosions) {
-            format!("{} explosions are outside the limit of 0 to {}", self.explosions, limits::EXPLOSIONS)
+            DiceError::Explosions(self.explosions)
         } else if self.keeps_rerolling && self.work() > limits::REROLLS {
-            format!("dice times sides are over the limit of {} for `rr`", limits::REROLLS)
+            DiceError::TooManyRerolls
         } else {
             return Ok(());
         };
@@ -302,7 +303,7 @@ impl Term {
 
     /// For dice that are written out in full, where a face that no die shows can only be a slip.
     pub fn check_as_written(&self) -> Result<(), String> {
-        self.check()?;
+        self.check().map_err(|error| error.to_string())?;
         match self.face_never_shown() {
             Some(faces) => {
                 Err(format!("no die of {}{} comes to {}", self.count, self.die, super::words::named([faces])))

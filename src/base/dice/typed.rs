@@ -1,6 +1,6 @@
 //! Real dice: what the user says that they showed, checked against what they can show.
 
-use super::{Die, Spread, Term, throw};
+use super::{Die, Distribution, Mismatch, Term, TypedRollError, throw};
 use std::fmt;
 
 /// What physical dice showed.
@@ -22,7 +22,7 @@ impl fmt::Display for Shown {
 }
 
 /// The term's total, if it can show this.
-pub(crate) fn total(term: &Term, shown: &Shown) -> Result<i64, String> {
+pub(crate) fn total(term: &Term, shown: &Shown) -> Result<i64, TypedRollError> {
     match shown {
         Shown::Total(total) => check_total(term, *total).map(|()| *total),
         Shown::Faces(faces) => Ok(read_faces(term, faces)?.iter().sum()),
@@ -30,44 +30,48 @@ pub(crate) fn total(term: &Term, shown: &Shown) -> Result<i64, String> {
 }
 
 /// The term's kept faces. A total tells them only where one die is kept.
-pub(crate) fn kept_faces(term: &Term, shown: &Shown) -> Result<Vec<i64>, String> {
+pub(crate) fn kept_faces(term: &Term, shown: &Shown) -> Result<Vec<i64>, TypedRollError> {
     match shown {
         Shown::Faces(faces) => read_faces(term, faces),
         Shown::Total(total) if term.keep.of(term.count).0 == 1 => check_total(term, *total).map(|()| vec![*total]),
-        Shown::Total(_) => Err(format!("the faces of {term} are read here, so it needs each in brackets, not a total")),
+        Shown::Total(_) => mismatch(term, Mismatch::FacesAreRead),
     }
 }
 
-fn check_total(term: &Term, total: i64) -> Result<(), String> {
+fn check_total(term: &Term, total: i64) -> Result<(), TypedRollError> {
     if term.has_several_counts() {
-        return Err(format!("{term} counts several kinds of face, so it needs each face in brackets, not a total"));
+        return mismatch(term, Mismatch::FacesAreCounted);
     }
     // Only plain dice show every total between their least and their most: `d6!` never totals 6.
     let has_gaps = !term.has_plain_dice() || !term.counting.is_empty() || matches!(term.die, Die::Listed(_));
-    let totals = has_gaps.then(|| Spread::of(term)).flatten().map(|spread| spread.totals).unwrap_or_default();
+    let totals =
+        has_gaps.then(|| Distribution::of(term)).flatten().map(|distribution| distribution.totals).unwrap_or_default();
     let (least, most) = totals.first().zip(totals.last()).map_or(term.extremes(), |(first, last)| (first.0, last.0));
     if !(least..=most).contains(&total) {
-        Err(format!("{term} cannot show {total}: it shows {least} to {most}"))
+        mismatch(term, Mismatch::OutOfRange { total, least, most })
     } else if totals.is_empty() || totals.iter().any(|(own, _)| *own == total) {
         Ok(())
-    } else if term.explosions > 0 {
-        Err(format!("{term} cannot show {total}: a die that explodes is rolled again"))
     } else {
-        Err(format!("{term} cannot show {total}"))
+        mismatch(term, Mismatch::InAGap { total })
     }
 }
 
-fn read_faces(term: &Term, faces: &[i64]) -> Result<Vec<i64>, String> {
+fn read_faces(term: &Term, faces: &[i64]) -> Result<Vec<i64>, TypedRollError> {
     if let Some(face) = faces.iter().find(|&&face| !term.die.shows(face)) {
-        let shown = super::words::faces_of(&term.die);
-        return Err(format!("a die of {term} cannot show {face}: it shows {shown}"));
+        return mismatch(term, Mismatch::NoSuchFace(*face));
     }
     let mut left = faces.iter().copied();
     let kept = throw::kept_faces(term, || left.next());
     match (kept, left.len()) {
         (Some(kept), 0) => Ok(kept),
-        (Some(_), unused) => Err(format!("{term} needs {} faces, not {}", faces.len() - unused, faces.len())),
-        (None, _) if term.has_plain_dice() => Err(format!("{term} needs {} faces, not {}", term.count, faces.len())),
-        (None, _) => Err(format!("{term} needs more faces: each reroll and explosion follows its die")),
+        (Some(_), unused) => mismatch(term, Mismatch::FaceCount { needed: faces.len() - unused, given: faces.len() }),
+        (None, _) if term.has_plain_dice() => {
+            mismatch(term, Mismatch::FaceCount { needed: term.count as usize, given: faces.len() })
+        }
+        (None, _) => mismatch(term, Mismatch::TooFewFaces),
     }
+}
+
+fn mismatch<T>(term: &Term, mismatch: Mismatch) -> Result<T, TypedRollError> {
+    Err(TypedRollError { term: Box::new(term.clone()), mismatch })
 }

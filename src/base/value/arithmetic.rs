@@ -1,6 +1,7 @@
 //! Operators on values. The compiler folds constants and the engine runs rules through the same code.
 
 use super::{DiceSum, Measure, Number, Operation, Value};
+use crate::base::dice::DiceError;
 use crate::base::limits;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -47,23 +48,15 @@ pub(crate) enum AssignMode {
 }
 
 /// Why an operator has no result.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 pub(crate) enum Trouble {
-    #[error("this number is past the limit of 64-bit arithmetic")]
     Overflow,
-    #[error("this divides by zero")]
     DivisionByZero,
-    #[error("this list is over the limit of {} items", limits::LIST_ITEMS)]
     LongList,
-    #[error("these dice are over the limit of {} terms, or of {} formulas deep", limits::TERMS, limits::DICE_NESTING)]
     LongDice,
-    #[error("{0}")]
-    Dice(String),
-    #[error("this is `{0}`, and a whole number is needed")]
+    Dice(DiceError),
     NotWhole(Value),
-    #[error("this is `{0}`, and a number is needed")]
     NotANumber(Value),
-    #[error("`{0}` and `{1}` cannot be combined this way")]
     Mismatch(Value, Value),
 }
 

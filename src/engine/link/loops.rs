@@ -4,19 +4,19 @@ use super::{Code, Operand, Output, code, link};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Quantifier, Trouble, Value};
-use crate::engine::{Engine, Fault, Outcome, Run};
+use crate::engine::{Engine, Eval, Fault, Outcome};
 use crate::ir::{self};
 use std::ops::ControlFlow;
 
 /// Lists inside lists count too, or a few rules could double one without end.
 pub(super) fn bounded_list(
-    run: &mut Run,
-    make: impl FnOnce(&mut Run) -> Outcome<Vec<Value>>,
+    eval: &mut Eval,
+    make: impl FnOnce(&mut Eval) -> Outcome<Vec<Value>>,
     span: Span,
 ) -> Outcome<Value> {
-    let list = Value::List(make(run)?.into());
+    let list = Value::List(make(eval)?.into());
     let size = list.size();
-    run.spend(size)?;
+    eval.spend(size)?;
     if size > limits::LIST_ITEMS { Err(Fault::trouble(span, Trouble::LongList)) } else { Ok(list) }
 }
 
@@ -24,15 +24,15 @@ type Generator = (ir::Local, Operand<Value>);
 
 /// Calls `visit` for each combination of the generators' items, until it breaks.
 fn for_all(
-    run: &mut Run,
+    eval: &mut Eval,
     generators: &[Generator],
-    visit: &mut dyn FnMut(&mut Run) -> Outcome<ControlFlow<()>>,
+    visit: &mut dyn FnMut(&mut Eval) -> Outcome<ControlFlow<()>>,
 ) -> Outcome<ControlFlow<()>> {
-    let Some(((local, source), rest)) = generators.split_first() else { return visit(run) };
-    for item in source.get(run)?.items() {
-        run.spend(2)?;
-        run.machine.locals[local.0 as usize] = item.clone();
-        if for_all(run, rest, visit)?.is_break() {
+    let Some(((local, source), rest)) = generators.split_first() else { return visit(eval) };
+    for item in source.get(eval)?.items() {
+        eval.spend(2)?;
+        eval.machine.locals[local.0 as usize] = item.clone();
+        if for_all(eval, rest, visit)?.is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }
@@ -44,13 +44,13 @@ pub(super) fn each(engine: &Engine, each: &ir::Each, span: Span) -> Code<Value> 
         each.generators.iter().map(|(local, source)| (*local, link(engine, source))).collect();
     let filter = each.filter.as_ref().map_or(Operand::Constant(true), |filter| link(engine, filter));
     let (body, quantifier) = (link::<Value>(engine, &each.body), each.quantifier);
-    code(move |run| {
+    code(move |eval| {
         let mut found = Vec::new();
-        let stopped = for_all(run, &generators, &mut |run| {
-            if !filter.get(run)? {
+        let stopped = for_all(eval, &generators, &mut |eval| {
+            if !filter.get(eval)? {
                 return Ok(ControlFlow::Continue(()));
             }
-            let value = body.get(run)?;
+            let value = body.get(eval)?;
             let is_settled = match quantifier {
                 Quantifier::Any | Quantifier::All => bool::from_value(&value, span)? == (quantifier == Quantifier::Any),
                 Quantifier::Each | Quantifier::First => {
@@ -65,7 +65,7 @@ pub(super) fn each(engine: &Engine, each: &ir::Each, span: Span) -> Code<Value> 
                 Ok(Value::YesNo(stopped.is_break() == (quantifier == Quantifier::Any)))
             }
             Quantifier::First => Ok(found.pop().unwrap_or_default()),
-            Quantifier::Each => bounded_list(run, |_| Ok(found), span),
+            Quantifier::Each => bounded_list(eval, |_| Ok(found), span),
         }
     })
 }
@@ -83,16 +83,16 @@ pub(super) fn sum<T: Output>(
         (term.operator, generator, condition, link::<T>(engine, &term.amount), term.amount.span)
     };
     let terms: Vec<_> = terms.iter().map(linked).collect();
-    code(move |run| {
+    code(move |eval| {
         let mut total = zero.clone();
         for (operator, generator, condition, amount, span) in &terms {
-            let mut add = |run: &mut Run| {
-                if condition.get(run)? {
-                    total = apply(*operator, total.clone(), amount.get(run)?, *span)?;
+            let mut add = |eval: &mut Eval| {
+                if condition.get(eval)? {
+                    total = apply(*operator, total.clone(), amount.get(eval)?, *span)?;
                 }
                 Ok(ControlFlow::Continue(()))
             };
-            _ = if generator.is_some() { for_all(run, generator.as_slice(), &mut add)? } else { add(run)? };
+            _ = if generator.is_some() { for_all(eval, generator.as_slice(), &mut add)? } else { add(eval)? };
         }
         Ok(total)
     })

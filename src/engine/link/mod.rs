@@ -4,17 +4,17 @@ mod loops;
 mod typed;
 mod values;
 
-use super::{Engine, Fault, Outcome, Run};
+use super::{Engine, Eval, Fault, Needed, Outcome, RuleError};
 use crate::base::source::Span;
 use crate::base::value::Value;
 use crate::ir::{self, Expr, ExprKind, Pattern, RuleId, Shape};
 use std::sync::Arc;
 use values::any;
 
-type Code<T> = Box<dyn Fn(&mut Run) -> Outcome<T> + Send + Sync>;
+type Code<T> = Box<dyn Fn(&mut Eval) -> Outcome<T> + Send + Sync>;
 
-fn code<T>(run: impl Fn(&mut Run) -> Outcome<T> + Send + Sync + 'static) -> Code<T> {
-    Box::new(run)
+fn code<T>(closure: impl Fn(&mut Eval) -> Outcome<T> + Send + Sync + 'static) -> Code<T> {
+    Box::new(closure)
 }
 
 pub(crate) enum Linked {
@@ -33,31 +33,33 @@ impl Linked {
     }
 
     #[inline(always)]
-    pub fn value(&self, run: &mut Run) -> Outcome<Value> {
+    pub fn value(&self, eval: &mut Eval) -> Outcome<Value> {
         match self {
-            Self::Whole(operand) => operand.get(run).map(Value::whole),
-            Self::Flag(operand) => operand.get(run).map(Value::YesNo),
-            Self::Any(operand) => operand.get(run),
+            Self::Whole(operand) => operand.get(eval).map(Value::whole),
+            Self::Flag(operand) => operand.get(eval).map(Value::YesNo),
+            Self::Any(operand) => operand.get(eval),
         }
     }
 
     #[inline(always)]
-    pub fn holds(&self, run: &mut Run, span: Span) -> Outcome<bool> {
+    pub fn holds(&self, eval: &mut Eval, span: Span) -> Outcome<bool> {
         match self {
-            Self::Flag(operand) => operand.get(run),
-            _ => bool::from_value(&self.value(run)?, span),
+            Self::Flag(operand) => operand.get(eval),
+            _ => bool::from_value(&self.value(eval)?, span),
         }
     }
 
     /// Builds the value where it is to stay: copying one that was only just written stalls the processor.
     #[inline(always)]
-    pub(super) fn store(&self, run: &mut Run, slot: usize) -> Outcome<()> {
+    pub(super) fn store(&self, eval: &mut Eval, slot: usize) -> Outcome<()> {
         match self {
             Self::Whole(operand) => {
-                operand.get(run).map(|whole| run.machine.frame.cells[slot] = Some(Value::whole(whole)))
+                operand.get(eval).map(|whole| eval.machine.frame.cells[slot] = Some(Value::whole(whole)))
             }
-            Self::Flag(operand) => operand.get(run).map(|yes| run.machine.frame.cells[slot] = Some(Value::YesNo(yes))),
-            Self::Any(operand) => operand.get(run).map(|value| run.machine.frame.cells[slot] = Some(value)),
+            Self::Flag(operand) => {
+                operand.get(eval).map(|yes| eval.machine.frame.cells[slot] = Some(Value::YesNo(yes)))
+            }
+            Self::Any(operand) => operand.get(eval).map(|value| eval.machine.frame.cells[slot] = Some(value)),
         }
     }
 }
@@ -79,27 +81,27 @@ pub(crate) struct Cell {
 
 impl Cell {
     #[inline(never)]
-    fn fill(&self, run: &mut Run) -> Outcome<()> {
+    fn fill(&self, eval: &mut Eval) -> Outcome<()> {
         match &self.body {
-            Some(body) => run.as_opened(|run| body.store(run, self.slot)),
-            None => run.fill_cell(self.rule),
+            Some(body) => eval.as_opened(|eval| body.store(eval, self.slot)),
+            None => eval.fill_cell(self.rule),
         }
     }
 }
 
 impl<T: Output> Operand<T> {
     #[inline(always)]
-    pub fn get(&self, run: &mut Run) -> Outcome<T> {
+    pub fn get(&self, eval: &mut Eval) -> Outcome<T> {
         match self {
             Self::Constant(value) => Ok(value.clone()),
             Self::Cell(cell) => {
-                if let Some(known) = &run.machine.frame.cells[cell.slot] {
+                if let Some(known) = &eval.machine.frame.cells[cell.slot] {
                     return T::from_value(known, cell.span);
                 }
-                cell.fill(run)?;
-                T::from_value(run.machine.frame.cells[cell.slot].as_ref().unwrap_or(&Value::None), cell.span)
+                cell.fill(eval)?;
+                T::from_value(eval.machine.frame.cells[cell.slot].as_ref().unwrap_or(&Value::None), cell.span)
             }
-            Self::Code(code) => code(run),
+            Self::Code(code) => code(eval),
         }
     }
 }
@@ -112,8 +114,8 @@ pub(crate) trait Output: Clone + Send + Sync + 'static {
 }
 
 #[cold]
-fn unexpected(value: &Value, span: Span, needed: &str) -> Box<Fault> {
-    Fault::unfit(span, value, format!("this is `{value}`, and {needed} is needed"))
+fn unexpected(value: &Value, span: Span, needed: Needed) -> Box<Fault> {
+    Fault::unfit(span, value, RuleError::Unexpected { found: value.clone(), needed })
 }
 
 fn link<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
@@ -138,47 +140,45 @@ fn link_node<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
         }
         ExprKind::Labelled(inner, _) => return link(engine, inner),
         &ExprKind::Local(local) | &ExprKind::Question(_, _, local) => {
-            code(move |run| T::from_value(&run.machine.locals[local.0 as usize], span))
+            code(move |eval| T::from_value(&eval.machine.locals[local.0 as usize], span))
         }
         ExprKind::Get(base, rule) => get(engine, base, *rule, span),
         ExprKind::Guards(arms, last) => {
             let arms: Vec<(Operand<bool>, Operand<T>)> =
                 arms.iter().map(|(test, result)| (link(engine, test), link(engine, result))).collect();
             let last = last.as_ref().map(|last| link::<T>(engine, last));
-            code(move |run| {
+            code(move |eval| {
                 for (test, result) in &arms {
-                    if test.get(run)? {
-                        return result.get(run);
+                    if test.get(eval)? {
+                        return result.get(eval);
                     }
                 }
-                last.as_ref()
-                    .ok_or_else(|| Fault::broken(span, "none of these cases fits, and there is no `else`"))?
-                    .get(run)
+                last.as_ref().ok_or_else(|| Fault::broken(span, RuleError::NoCase))?.get(eval)
             })
         }
         ExprKind::Table(rows) => table(engine, rows, span),
         _ => T::native(engine, expr).unwrap_or_else(|| {
             let any = any(engine, expr);
-            code(move |run| T::from_value(&any(run)?, span))
+            code(move |eval| T::from_value(&any(eval)?, span))
         }),
     })
 }
 
 fn get<T: Output>(engine: &Engine, base: &Expr, rule: RuleId, span: Span) -> Code<T> {
     let slot = engine.program[rule].slot;
-    let read = move |run: &mut Run, record| match run.stored(record, slot) {
+    let read = move |eval: &mut Eval, record| match eval.stored(record, slot) {
         Some(value) => T::from_value(value, span),
-        None => T::from_value(&run.get(&Value::Record(record), rule)?, span),
+        None => T::from_value(&eval.get(&Value::Record(record), rule)?, span),
     };
     match (&base.kind, engine.program[rule].is_writable()) {
         // The commonest reads of all skip building the record's value.
-        (ExprKind::Contextual(ir::Contextual::Caster), true) => code(move |run| read(run, run.machine.frame.caster)),
-        (&ExprKind::Constant(Value::Record(record)), true) => code(move |run| read(run, record)),
+        (ExprKind::Contextual(ir::Contextual::Caster), true) => code(move |eval| read(eval, eval.machine.frame.caster)),
+        (&ExprKind::Constant(Value::Record(record)), true) => code(move |eval| read(eval, record)),
         _ => {
             let base = link::<Value>(engine, base);
-            code(move |run| {
-                let base = base.get(run)?;
-                T::from_value(&run.get(&base, rule)?, span)
+            code(move |eval| {
+                let base = base.get(eval)?;
+                T::from_value(&eval.get(&base, rule)?, span)
             })
         }
     }
@@ -191,7 +191,7 @@ fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
     let row = move |key: &Value| {
         patterns.iter().position(|row| row.iter().any(|pattern| pattern.matches(key))).unwrap_or(patterns.len())
     };
-    let no_row = move |key: &Value| Fault::unfit(span, key, format!("this table has no row for `{key}`"));
+    let no_row = move |key: &Value| Fault::unfit(span, key, RuleError::NoRow { key: key.clone() });
     let figures = table.rows.iter().flat_map(|row| &row.0).flat_map(|pattern| match pattern {
         Pattern::Is(value) => [value.amount(), None],
         Pattern::Range(low, high) => [*low, *high],
@@ -202,19 +202,19 @@ fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
         Some((low, high)) if table.key.shape == Shape::WHOLE && high - low <= 256 && high.abs() < i64::MAX / 8 => {
             let (key, rows) =
                 (link::<i64>(engine, &table.key), (low..=high).map(|key| row(&Value::whole(key))).collect::<Vec<_>>());
-            code(move |run| {
-                let key = key.get(run)?;
+            code(move |eval| {
+                let key = key.get(eval)?;
                 results
                     .get(rows[(key.clamp(low, high) - low) as usize])
                     .ok_or_else(|| no_row(&Value::whole(key)))?
-                    .get(run)
+                    .get(eval)
             })
         }
         _ => {
             let key = link::<Value>(engine, &table.key);
-            code(move |run| {
-                let key = key.get(run)?;
-                results.get(row(&key)).ok_or_else(|| no_row(&key))?.get(run)
+            code(move |eval| {
+                let key = key.get(eval)?;
+                results.get(row(&key)).ok_or_else(|| no_row(&key))?.get(eval)
             })
         }
     }

@@ -4,7 +4,7 @@ use super::{Code, Operand, Output, code, link, unexpected};
 use crate::base::dice::Term;
 use crate::base::source::Span;
 use crate::base::value::{Addend, Arithmetic, Comparison, Value};
-use crate::engine::{Engine, Fault, Outcome};
+use crate::engine::{Engine, Fault, Needed, Outcome, Roller};
 use crate::ir::{Builtin, Expr, ExprKind, Shape};
 use num_integer::Integer;
 
@@ -27,16 +27,16 @@ fn pair<A: Output, T>(
     apply: impl Fn(A, A) -> Outcome<T> + Send + Sync + 'static,
 ) -> Code<T> {
     match (link::<A>(engine, left), link::<A>(engine, right)) {
-        (Operand::Constant(left), right) => code(move |run| apply(left.clone(), right.get(run)?)),
-        (left, Operand::Constant(right)) => code(move |run| apply(left.get(run)?, right.clone())),
-        (left, right) => code(move |run| apply(left.get(run)?, right.get(run)?)),
+        (Operand::Constant(left), right) => code(move |eval| apply(left.clone(), right.get(eval)?)),
+        (left, Operand::Constant(right)) => code(move |eval| apply(left.get(eval)?, right.clone())),
+        (left, right) => code(move |eval| apply(left.get(eval)?, right.get(eval)?)),
     }
 }
 
 impl Output for i64 {
     #[inline(always)]
     fn from_value(value: &Value, span: Span) -> Outcome<Self> {
-        value.as_whole().ok_or_else(|| unexpected(value, span, "a whole number"))
+        value.as_whole().ok_or_else(|| unexpected(value, span, Needed::Whole))
     }
 
     fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
@@ -72,16 +72,17 @@ impl Output for i64 {
                 ExprKind::Arithmetic(Arithmetic::Add, dice, bonus) if bonus.shape == Shape::WHOLE => {
                     let term = lone_term(dice)?;
                     let bonus = link::<i64>(engine, bonus);
-                    code(move |run| {
-                        let bonus = bonus.get(run)?;
-                        let total = run.roll_term(&term)?;
-                        run.amend_last_roll(|roll| roll.bonus = Some(Value::whole(bonus)).filter(|_| bonus != 0));
+                    code(move |eval| {
+                        let bonus = bonus.get(eval)?;
+                        let total = Roller::new(eval, span).roll_term(&term)?;
+                        eval.machine
+                            .amend_last_roll(|roll| roll.bonus = Some(Value::whole(bonus)).filter(|_| bonus != 0));
                         fits(total.checked_add(bonus))
                     })
                 }
                 _ => {
                     let term = lone_term(dice)?;
-                    code(move |run| run.roll_term(&term))
+                    code(move |eval| Roller::new(eval, span).roll_term(&term))
                 }
             },
             _ => return None,
@@ -108,7 +109,7 @@ impl Output for bool {
     fn from_value(value: &Value, span: Span) -> Outcome<Self> {
         match value {
             Value::YesNo(yes) => Ok(*yes),
-            _ => Err(unexpected(value, span, "yes or no")),
+            _ => Err(unexpected(value, span, Needed::YesNo)),
         }
     }
 
@@ -118,14 +119,14 @@ impl Output for bool {
         Some(match &expr.kind {
             ExprKind::Not(inner) => {
                 let inner = test(inner);
-                code(move |run| Ok(!inner.get(run)?))
+                code(move |eval| Ok(!inner.get(eval)?))
             }
             ExprKind::And(..) | ExprKind::Or(..) => {
                 let settles = matches!(expr.kind, ExprKind::Or(..));
                 let tests: Vec<_> = chained(expr).into_iter().map(test).collect();
-                code(move |run| {
+                code(move |eval| {
                     for test in &tests {
-                        if test.get(run)? == settles {
+                        if test.get(eval)? == settles {
                             return Ok(settles);
                         }
                     }
@@ -137,7 +138,7 @@ impl Output for bool {
                 if matches!(right.constant(), Some(Value::Word(_) | Value::None)) =>
             {
                 let (left, wanted) = (link::<Value>(engine, left), right.constant()?.clone());
-                code(move |run| Ok(left.get(run)?.same(&wanted) == (comparison == Comparison::Equal)))
+                code(move |eval| Ok(left.get(eval)?.same(&wanted) == (comparison == Comparison::Equal)))
             }
             ExprKind::Compare(comparison, left, right) if left.shape == Shape::WHOLE && right.shape == Shape::WHOLE => {
                 match comparison {
@@ -154,16 +155,16 @@ impl Output for bool {
             }),
             ExprKind::In(item, list) => {
                 let (item, list) = (link::<Value>(engine, item), link::<Value>(engine, list));
-                code(move |run| {
-                    let (item, list) = (item.get(run)?, list.get(run)?);
-                    run.spend(list.items().len())?;
+                code(move |eval| {
+                    let (item, list) = (item.get(eval)?, list.get(eval)?);
+                    eval.spend(list.items().len())?;
                     Ok(list.items().iter().any(|each| each.same(&item)))
                 })
             }
-            &ExprKind::Typed(option) => code(move |run| Ok(run.machine.frame.typed.contains(&option))),
+            &ExprKind::Typed(option) => code(move |eval| Ok(eval.machine.frame.typed.contains(&option))),
             &ExprKind::Written(ref sheet, field) => {
                 let sheet = link::<Value>(engine, sheet);
-                code(move |run| Ok(sheet.get(run)?.sheet().is_some_and(|sheet| run.is_written(sheet, field))))
+                code(move |eval| Ok(sheet.get(eval)?.sheet().is_some_and(|sheet| eval.is_written(sheet, field))))
             }
             _ => return None,
         })

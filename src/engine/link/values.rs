@@ -6,8 +6,8 @@ use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Measure, Number, Value};
-use crate::engine::{Engine, Fault, Outcome, Run};
-use crate::ir::{Expr, ExprKind, Shape};
+use crate::engine::{Engine, Eval, Fault, LimitError, Outcome, Refusal, Roller};
+use crate::ir::{Expr, ExprKind, Ladder, Program, Shape};
 
 impl Output for Value {
     #[inline(always)]
@@ -18,7 +18,7 @@ impl Output for Value {
     fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
         let whole = (expr.shape == Shape::WHOLE).then(|| i64::native(engine, expr)).flatten();
         Some(match whole {
-            Some(whole) => code(move |run| whole(run).map(Value::whole)),
+            Some(whole) => code(move |eval| whole(eval).map(Value::whole)),
             None => any(engine, expr),
         })
     }
@@ -28,8 +28,8 @@ fn all(engine: &Engine, items: &[Expr]) -> Vec<Operand<Value>> {
     items.iter().map(|item| link(engine, item)).collect()
 }
 
-fn values(run: &mut Run, items: &[Operand<Value>]) -> Outcome<Vec<Value>> {
-    items.iter().map(|item| item.get(run)).collect()
+fn values(eval: &mut Eval, items: &[Operand<Value>]) -> Outcome<Vec<Value>> {
+    items.iter().map(|item| item.get(eval)).collect()
 }
 
 /// The closure for a node that is no leaf, whatever it gives.
@@ -37,85 +37,77 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
     let span = expr.span;
     let value = |expr| link::<Value>(engine, expr);
     match &expr.kind {
-        &ExprKind::Contextual(contextual) => code(move |run| run.contextual(contextual)),
-        &ExprKind::Recall(name) => code(move |run| run.recall(name)),
+        &ExprKind::Contextual(contextual) => code(move |eval| eval.contextual(contextual)),
+        &ExprKind::Recall(name) => code(move |eval| eval.recall(name)),
         ExprKind::Aimed(target, inner) => {
             let (target, inner) = (value(target), value(inner));
-            code(move |run| {
-                let target = target.get(run)?;
-                run.aimed(target, |run| inner.get(run))
+            code(move |eval| {
+                let target = target.get(eval)?;
+                eval.aimed(target, |eval| inner.get(eval))
             })
         }
         &ExprKind::Call(ref this, rule, ref arguments) => {
             let (this, arguments) = (this.as_deref().map(value), all(engine, arguments));
-            code(move |run| {
-                let this = this.as_ref().map(|this| this.get(run)).transpose()?;
-                let arguments = values(run, &arguments)?;
-                run.call(this, rule, arguments)
+            code(move |eval| {
+                let this = this.as_ref().map(|this| this.get(eval)).transpose()?;
+                let arguments = values(eval, &arguments)?;
+                eval.call(this, rule, arguments)
             })
         }
         &ExprKind::Builtin(builtin, ref arguments) => {
             let mut arguments = all(engine, arguments).into_iter();
             let [first, second] = std::array::from_fn(|_| arguments.next().unwrap_or(Operand::Constant(Value::None)));
-            code(move |run| {
-                let (first, second) = (first.get(run)?, second.get(run)?);
-                run.builtin(builtin, &first, &second, span)
+            code(move |eval| {
+                let (first, second) = (first.get(eval)?, second.get(eval)?);
+                eval.builtin(builtin, &first, &second, span)
             })
         }
         ExprKind::List(items) => {
             let items = all(engine, items);
-            code(move |run| bounded_list(run, |run| values(run, &items), span))
+            code(move |eval| bounded_list(eval, |eval| values(eval, &items), span))
         }
         ExprKind::Template(pieces) => {
             let pieces = all(engine, pieces);
-            code(move |run| {
-                let text: String = values(run, &pieces)?.iter().map(|piece| run.spoken(piece)).collect();
-                run.spend(text.len())?;
-                let too_long = || {
-                    Problem::new(
-                        crate::base::code::Code::Limit,
-                        format!("this text is over the limit of {} bytes", limits::TEXT_BYTES),
-                    )
-                    .at(span)
-                };
+            code(move |eval| {
+                let text: String = values(eval, &pieces)?.iter().map(|piece| eval.spoken(piece)).collect();
+                eval.spend(text.len())?;
                 if text.len() > limits::TEXT_BYTES {
-                    Err(Fault::failed(too_long()))
-                } else {
-                    Ok(Value::Text(text.into()))
+                    return Err(Fault::failed(Problem::of(LimitError::Text).at(span)));
                 }
+                Ok(Value::Text(text.into()))
             })
         }
         ExprKind::Apply(operation, operands) => {
             let (operation, operands) = (operation.clone(), all(engine, operands));
             let measure = expr.shape.measure().unwrap_or(Measure::Plain);
-            code(move |run| {
-                let operands = values(run, &operands)?;
-                run.operate(&operation, &operands, measure, span)
+            code(move |eval| {
+                let operands = values(eval, &operands)?;
+                eval.operate(&operation, &operands, measure, span)
             })
         }
         ExprKind::Roll(dice) => {
             let dice = value(dice);
-            code(move |run| dice.get(run).and_then(|dice| run.roll(dice, span)))
+            code(move |eval| dice.get(eval).and_then(|dice| Roller::new(eval, span).roll(dice)))
         }
         &ExprKind::Arithmetic(operator, ref left, ref right) => {
             let (left, right) = (value(left), value(right));
-            code(move |run| {
-                let (left, right) = (left.get(run)?, right.get(run)?);
-                run.apply(operator, &left, &right, span)
+            code(move |eval| {
+                let (left, right) = (left.get(eval)?, right.get(eval)?);
+                eval.apply(operator, &left, &right, span)
             })
         }
         ExprKind::Otherwise(left, right) => {
             let (left, right) = (value(left), value(right));
-            code(move |run| match left.get(run)? {
-                Value::None => right.get(run),
+            code(move |eval| match left.get(eval)? {
+                Value::None => right.get(eval),
                 found => Ok(found),
             })
         }
         ExprKind::Ladder(ladder) => {
             let (key, ladder) = (value(&ladder.key), ladder.clone());
-            code(move |run| {
-                let key = key.get(run)?;
-                let rung = ladder.rung(&key).ok_or_else(|| run.off_the_ladder(&ladder, &key))?;
+            code(move |eval| {
+                let key = key.get(eval)?;
+                let rung = ladder.rung(&key).ok_or_else(|| off_the_ladder(eval.program(), &ladder, &key))?;
                 Ok(Value::number(ladder.rungs[rung].price))
             })
         }
@@ -134,7 +126,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
         | ExprKind::Typed(_)
         | ExprKind::Written(..) => {
             let test = link::<bool>(engine, expr);
-            code(move |run| test.get(run).map(Value::YesNo))
+            code(move |eval| test.get(eval).map(Value::YesNo))
         }
         ExprKind::Constant(_)
         | ExprKind::Cell(_)
@@ -145,7 +137,14 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
         | ExprKind::Guards(..)
         | ExprKind::Table(_) => {
             let shared = value(expr);
-            code(move |run| shared.get(run))
+            code(move |eval| shared.get(eval))
         }
     }
+}
+
+#[cold]
+fn off_the_ladder(program: &Program, ladder: &Ladder, key: &Value) -> Box<Fault> {
+    let name = ladder.key.rule().map(|rule| program[rule].name);
+    let last = ladder.rungs.last().map(|rung| rung.key.clone()).unwrap_or_default();
+    Fault::refused(Problem::of(Refusal::OffLadder { name, key: key.clone(), last }))
 }

@@ -6,8 +6,12 @@ mod compile;
 mod engine;
 mod import;
 mod library;
+#[cfg(not(feature = "hooks"))]
+mod no_hooks;
+#[cfg(feature = "hooks")]
 mod script;
 mod syntax;
+mod value;
 
 use crate::base::diagnostic::series;
 use crate::base::problem::{Choices, Fix, Hint};

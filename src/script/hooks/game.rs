@@ -1,17 +1,17 @@
 //! The functions through which a hook acts at the table.
 
 use super::convert::{Amount, Cast, Parts, Thing, from_rhai, is_same};
+use super::error::{HookError, HookLimit, ScriptError};
 use super::fields::{get, part_kind, read, write};
 use super::host::{Host, Reply, give, refusal, system, with_host};
 use super::variables::cast_value;
-use crate::base::code::Code;
 use crate::base::dice::{Die, Term};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
 use crate::base::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
-use crate::engine::{Fault, Note, Outcome, Run};
+use crate::engine::{Fault, Note, Outcome, Roller, Roster, Run};
 use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
 use rhai::{Array, Dynamic, Engine, INT, ImmutableString};
 
@@ -37,12 +37,13 @@ pub(super) const FUNCTIONS: [(&str, usize); 15] = [
 /// A character's part, made with its defaults if they lack it.
 fn give_part(thing: Thing, kind: &str, name: &str) -> Reply<Dynamic> {
     give(|host| {
-        let (mut run, name) = (host.run(), Value::Text(name.into()));
-        let owner = record_in(&run, &thing, Role::Character, "a character")?;
+        let mut run = host.run();
+        let name = Value::Text(name.into());
+        let owner = record_in(&run, &thing, Role::Character)?;
         let parts = read(&mut run, &thing.0, kind)?;
         run.spend(parts.items().len())?;
         match (run.part(&parts, &name), part_kind(&run, &thing.0, kind)) {
-            (_, None) => Err(refusal(format!("`{kind}` is not a part"))),
+            (_, None) => Err(refusal(HookError::NotAPart { name: kind.into() })),
             (Value::None, Some(kind)) => run.add_part(owner, kind, &name, Vec::new()).map(Value::Record),
             (known, _) => Ok(known),
         }
@@ -55,16 +56,15 @@ pub(super) fn dice(program: &Program, system: SystemId, text: &str) -> Result<(i
     let checker = CommandChecker { program, sources, context: Context::new(system, Place::Command), people: &Nobody };
     let checked = crate::syntax::parse_roll(text, Span::new(SourceId::COMMAND, 0, text.len()))
         .and_then(|expr| checker.roll(&expr));
-    let in_words = |problem: Problem| {
-        Problem::new(Code::ImpossibleDice, format!("\"{text}\" cannot be rolled: {}", problem.words().message))
-    };
-    checked.map(|checked| (checked.value.expr, checked.locals)).map_err(in_words)
+    let within_text = |cause: Problem| Problem::of(ScriptError::BadDice { text: text.into(), cause });
+    checked.map(|checked| (checked.value.expr, checked.locals)).map_err(within_text)
 }
 
 fn roll(text: &str) -> Reply<Dynamic> {
     give(|host| {
         host.charge(4096 + 1024 * text.len())?;
-        let (system, mut run) = (system(host), host.run());
+        let system = system(host);
+        let mut run = host.run();
         let (expr, locals) = dice(run.program(), system, text).map_err(Fault::refused)?;
         run.reserve_locals(locals);
         run.evaluate(&expr)
@@ -76,14 +76,9 @@ fn pick(rows: Vec<(INT, Dynamic)>) -> Reply<Dynamic> {
     with_host(|host| {
         let sides = rows.iter().try_fold(0, |sum: INT, row| sum.checked_add(row.0).filter(|_| row.0 >= 0));
         let term = Term::plain(1, Die::Sides(sides.unwrap_or(0)));
-        term.check().map_err(|_| {
-            refusal(format!(
-                "there must be something to pick, with weights of 0 or more that add up to at most {}",
-                limits::SIDES
-            ))
-        })?;
+        term.check().map_err(|_| refusal(HookError::NothingToPick))?;
         host.charge(512)?;
-        let mut left = host.run().roll_term(&term)?;
+        let mut left = Roller::new(&mut host.run(), Span::NOWHERE).roll_term(&term)?;
         let picked = rows.into_iter().find(|row| {
             left -= row.0;
             left <= 0
@@ -97,21 +92,15 @@ fn weighted(rows: Array) -> Reply<Dynamic> {
         [weight, result] => Some((weight.as_int().ok()?, result)),
     };
     pick(with_host(|_| {
-        rows.into_iter()
-            .map(row)
-            .collect::<Option<_>>()
-            .ok_or_else(|| refusal("each row of the table is `[weight, result]`"))
+        rows.into_iter().map(row).collect::<Option<_>>().ok_or_else(|| refusal(HookError::BadWeightedRow))
     })?)
 }
 
 pub(super) fn creature(program: &Program, system: SystemId, name: &str) -> Result<SheetId, Problem> {
     let creatures = program.people.values().copied().filter(|&sheet| program[sheet].kind == program[system].character);
     creatures.clone().find(|&sheet| program[sheet].key == Word::new(name)).ok_or_else(|| {
-        let problem = Problem::new(Code::UnknownCharacter, format!("there is no creature called \"{name}\""));
-        let declare = problem.clone().help(format!("declare it: `creature \"{name}\" {{ ... }}`"));
-        Some(problem.suggest(name, creatures.map(|sheet| &program[sheet].name)))
-            .filter(|problem| problem.has_help())
-            .unwrap_or(declare)
+        let problem = Problem::of(ScriptError::UnknownCreature { name: name.into() });
+        problem.suggest(name, creatures.map(|sheet| &program[sheet].name))
     })
 }
 
@@ -119,30 +108,40 @@ fn summon(name: &str) -> Reply<Dynamic> {
     give(|host| {
         host.summoned += 1;
         if host.summoned > limits::HOOK_SUMMONS {
-            return Err(refusal(format!("it is over the limit of {} summons", limits::HOOK_SUMMONS)));
+            return Err(refusal(HookError::OverLimit(HookLimit::Summons)));
         }
-        let (system, mut run) = (system(host), host.run());
+        let system = system(host);
+        let mut run = host.run();
         let sheet = creature(run.program(), system, name).map_err(Fault::refused)?;
-        run.summon(sheet).map(Value::Record)
+        Roster::new(&mut run).summon(sheet).map(Value::Record)
     })
 }
 
-fn record_in(run: &Run, thing: &Thing, role: Role, noun: &str) -> Outcome<RecordId> {
+fn record_in(run: &Run, thing: &Thing, role: Role) -> Outcome<RecordId> {
     let record = thing.0.record().filter(|&record| run.program()[run.state()[record].kind].role == role);
-    record.ok_or_else(|| refusal(format!("{} is not {noun}", run.name_of(&thing.0))))
+    record.ok_or_else(|| {
+        let name = run.name_of(&thing.0);
+        refusal(if role == Role::Entry {
+            HookError::NotARunningSpell { name }
+        } else {
+            HookError::NotACharacter { name }
+        })
+    })
 }
 
 fn place(run: &mut Run, place: &Dynamic) -> Outcome<Value> {
     match from_rhai(run, place, &Type::default())? {
         character @ Value::Record(_) => read(run, &character, "position"),
         point if Type::point().admits(&point) => Ok(point),
-        other => Err(refusal(format!("{} is neither a character nor a place", run.written(&other)))),
+        other => Err(refusal(HookError::NotAPlace { value: run.written(&other) })),
     }
 }
 
 fn characters(host: &mut Host) -> Outcome<Value> {
-    let (system, mut run) = (system(host), host.run());
-    run.contextual(Contextual::Characters(run.program()[system].character))
+    let system = system(host);
+    let mut run = host.run();
+    let kind = run.program()[system].character;
+    run.contextual(Contextual::Characters(kind))
 }
 
 /// Everyone near a place or a character, nearest first, without that character.
@@ -152,7 +151,7 @@ fn within(centre: Dynamic, reach: Dynamic) -> Reply<Dynamic> {
         let (Value::Amount(reach, Measure::Plain | Measure::Length), here) =
             (from_rhai(&run, &reach, &Type::default())?, place(&mut run, &centre)?)
         else {
-            return Err(refusal("`within` needs a distance, such as `yards(5)`"));
+            return Err(refusal(HookError::NeedsDistance));
         };
         let (itself, mut near) = (from_rhai(&run, &centre, &Type::default())?, Vec::new());
         for other in everyone.items().iter().filter(|other| **other != itself) {
@@ -175,8 +174,8 @@ fn say(text: Dynamic) -> Reply<()> {
         // Lines are dear, so that a loop cannot bury the receipt.
         host.charge(limits::HOOK_BYTES / 2048 + 64 * text.len())?;
         let mut run = host.run();
-        let reason = run.reason();
-        run.note(|| Note::Said(text, reason));
+        let reason = run.machine.reason();
+        run.machine.note(|| Note::Said(text, reason));
         Ok(())
     })
 }
@@ -196,8 +195,7 @@ pub(super) fn register(rhai: &mut Engine) {
         })
     });
     rhai.register_indexer_get(|_: &mut Cast, name: &str| {
-        cast_value(name)?
-            .map_or_else(|| with_host(|_| Err(refusal(format!("the cast has no value called `{name}`")))), Ok)
+        cast_value(name)?.map_or_else(|| with_host(|_| Err(refusal(HookError::NoCastValue { name: name.into() }))), Ok)
     });
     rhai.register_iterator::<Parts>().register_fn("len", |parts: Parts| parts.0.items().len() as INT);
     for (operator, if_same) in [("==", true), ("!=", false)] {
@@ -216,7 +214,7 @@ pub(super) fn register(rhai: &mut Engine) {
         rhai.register_fn(name, |thing: Thing| with_host(|host| Ok(host.run().name_of(&thing.0))));
     }
     rhai.register_fn("roll", roll)
-        .register_fn("roll", |dice: Amount| give(|host| host.run().roll(dice.0, Span::NOWHERE)));
+        .register_fn("roll", |dice: Amount| give(|host| Roller::new(&mut host.run(), Span::NOWHERE).roll(dice.0)));
     rhai.register_fn("pick", |items: Array| pick(items.into_iter().map(|item| (1, item)).collect()))
         .register_fn("pick_weighted", weighted);
     rhai.register_fn("say", say).register_fn("summon", summon).register_fn("within", within);
@@ -230,14 +228,12 @@ pub(super) fn register(rhai: &mut Engine) {
     });
     rhai.register_fn("dismiss", |thing: Thing| {
         with_host(|host| {
-            record_in(&host.run(), &thing, Role::Character, "a character")
-                .and_then(|creature| host.run().dismiss(creature, true))
+            record_in(&host.run(), &thing, Role::Character).and_then(|creature| host.run().dismiss(creature, true))
         })
     });
     rhai.register_fn("end_spell", |thing: Thing| {
         with_host(|host| {
-            record_in(&host.run(), &thing, Role::Entry, "a running spell")
-                .and_then(|entry| host.run().end(entry, true, None))
+            record_in(&host.run(), &thing, Role::Entry).and_then(|entry| host.run().end(entry, true, None))
         })
     });
     rhai.register_fn("give", give_part);

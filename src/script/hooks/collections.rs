@@ -1,6 +1,7 @@
 //! Arrays, maps and text. Rhai's own packages are left out: several of their functions allocate before any limit is looked at.
 
 use super::convert::{from_rhai, is_same};
+use super::error::{HookError, HookLimit};
 use super::host::{Reply, refusal, with_host};
 use crate::base::limits;
 use crate::base::value::Value;
@@ -45,7 +46,7 @@ fn comparable(items: &Array) -> Reply<Vec<Value>> {
 fn text_of(length: usize) -> Reply<()> {
     with_host(|host| match length {
         0..=limits::HOOK_TEXT => host.charge(4 * length),
-        _ => Err(refusal(format!("this text would be over the limit of {} bytes", limits::HOOK_TEXT))),
+        _ => Err(refusal(HookError::OverLimit(HookLimit::Text))),
     })
 }
 

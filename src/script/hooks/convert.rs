@@ -1,5 +1,6 @@
 //! Values as Rhai sees them, and back.
 
+use super::error::HookError;
 use super::host::refusal;
 use crate::base::value::{Measure, Value, Word, fold};
 use crate::engine::{Outcome, Run};
@@ -79,7 +80,10 @@ pub(super) fn from_rhai(run: &Run, value: &Dynamic, expected: &Type) -> Outcome<
             .or(thing.0.sheet().map(|sheet| run.program()[sheet].kind));
         let is_wrong = expected.kind.is_some() && kind != expected.kind;
         return if is_wrong {
-            Err(refusal(format!("{} is not {}", run.name_of(&thing.0), expected.describe(run.program()))))
+            Err(refusal(HookError::WrongKind {
+                name: run.name_of(&thing.0),
+                expected: expected.describe(run.program()),
+            }))
         } else {
             Ok(thing.0.clone())
         };
@@ -93,7 +97,5 @@ pub(super) fn from_rhai(run: &Run, value: &Dynamic, expected: &Type) -> Outcome<
         .map(Value::whole)
         .or(value.as_bool().map(Value::YesNo))
         .or(value.as_unit().map(|()| Value::None));
-    wrapped.or(plain.ok()).ok_or_else(|| {
-        refusal("only numbers, text, true and false, things at the table and arrays of these can be kept")
-    })
+    wrapped.or(plain.ok()).ok_or_else(|| refusal(HookError::CannotBeKept))
 }

@@ -1,7 +1,7 @@
 //! Finds a hook's mistakes without running it.
 
+use super::error::{Habit, ScriptError};
 use super::{Hooks, amounts, collections, fields, game, sandbox};
-use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::Word;
@@ -12,15 +12,12 @@ fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
     game::FUNCTIONS.into_iter().map(|function| function.0).chain(amounts::FUNCTIONS).chain(collections::FUNCTIONS)
 }
 
-/// For what a hook's author may carry over from the rule language, or from a word processor.
-fn advice(found: &str) -> Option<&'static str> {
+fn habit(found: &str) -> Option<Habit> {
     let sides = found.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix('d');
     match found {
-        "and" | "or" | "not" => Some("in a hook, write `&&` for and, `||` for or, and `!` for not"),
-        "“" | "”" | "‘" | "’" => Some("a hook needs straight quotes"),
-        _ if sides.is_some_and(|sides| sides.bytes().all(|byte| byte.is_ascii_digit())) => {
-            Some("in a hook, dice are rolled with `roll(\"1d6\")`")
-        }
+        "and" | "or" | "not" => Some(Habit::LogicWords),
+        "“" | "”" | "‘" | "’" => Some(Habit::CurlyQuotes),
+        _ if sides.is_some_and(|sides| sides.bytes().all(|byte| byte.is_ascii_digit())) => Some(Habit::BareDice),
         _ => None,
     }
 }
@@ -30,35 +27,31 @@ pub(super) fn syntax_error(error: &ParseErrorType, span: Span, found: &str, vari
     let barred = |word: &str| sandbox::DISABLED.contains(&word) || ["import", "export", "catch"].contains(&word);
     let problem = match error {
         ParseErrorType::VariableUndefined(name) if variables.is_empty() => {
-            Problem::new(Code::UnknownName, format!("nothing here is called `{name}`"))
-                .help("a shared function sees only what is passed to it")
+            Problem::of(ScriptError::UnknownInSharedFunction { name: name.clone() })
         }
         ParseErrorType::VariableUndefined(name) => {
-            Problem::new(Code::UnknownName, format!("nothing in this hook is called `{name}`")).suggest(name, variables)
+            Problem::of(ScriptError::UnknownVariable { name: name.clone() }).suggest(name, variables)
         }
         ParseErrorType::Reserved(word)
         | ParseErrorType::BadInput(LexError::ImproperSymbol(word, _) | LexError::UnexpectedInput(word))
             if barred(word) =>
         {
-            let problem = Problem::new(Code::NotAllowed, format!("`{word}` cannot be used in a hook"));
-            if matches!(word.as_str(), "print" | "debug") { problem.help("write `say(...)`") } else { problem }
+            Problem::of(ScriptError::Barred { word: word.clone() })
         }
         ParseErrorType::BadInput(LexError::UnexpectedInput(bar)) if bar.starts_with('|') => {
-            Problem::new(Code::NotAllowed, "a hook cannot have closures").help("write a `for` loop, or a named `fn`")
+            Problem::of(ScriptError::Closure)
         }
         ParseErrorType::BadInput(LexError::StringTooLong(most)) => {
-            Problem::new(Code::Limit, format!("this is over the limit of {most} bytes for a text written in a hook"))
+            Problem::of(ScriptError::LongLiteral { most: *most })
         }
-        ParseErrorType::ExprTooDeep => Problem::new(
-            Code::Limit,
-            format!("this hook is nested past the limit of {} levels", crate::base::limits::NESTING),
-        ),
-        ParseErrorType::AssignmentToInvalidLHS(_) => {
-            Problem::new(Code::HookSyntax, "this cannot be assigned to").help("give it a name with `let` first")
-        }
-        other => Problem::new(Code::HookSyntax, format!("this hook cannot be read: {other}")),
+        ParseErrorType::ExprTooDeep => Problem::of(ScriptError::TooDeep),
+        ParseErrorType::AssignmentToInvalidLHS(_) => Problem::of(ScriptError::NotAssignable),
+        other => Problem::of(ScriptError::Unreadable { reason: other.to_string() }),
     };
-    advice(found).into_iter().fold(problem.at(span), Problem::help)
+    match habit(found) {
+        Some(habit) => problem.at(span).help(habit),
+        None => problem.at(span),
+    }
 }
 
 impl Hooks {
@@ -70,14 +63,12 @@ impl Hooks {
         for (span, ast) in self.shared() {
             let Ok(ast) = ast.as_ref().map_err(|problem| problems.push(problem.clone())) else { continue };
             if let Some(statement) = ast.statements().first() {
-                problems.push(
-                    Problem::new(Code::Misplaced, "a shared script holds only functions")
-                        .at(self.span(*span, statement.position())),
-                );
+                problems
+                    .push(Problem::of(ScriptError::StatementInSharedScript).at(self.span(*span, statement.position())));
             }
             for function in ast.iter_functions() {
                 if let Some(earlier) = functions.insert((function.name, function.params.len()), *span) {
-                    let problem = Problem::new(Code::Duplicate, format!("two scripts define `{}`", function.name));
+                    let problem = Problem::of(ScriptError::DuplicateFunction { name: function.name.into() });
                     problems.push(problem.at(span.part(0, 0)).at(earlier.part(0, 0)));
                 }
             }
@@ -121,15 +112,11 @@ impl Hooks {
             let takes =
                 game::FUNCTIONS.iter().find(|function| function.0 == name && !is_own).map(|function| function.1);
             if let Some(takes) = takes.filter(|&takes| takes != call.args.len() + usize::from(is_method)) {
-                return Err(Problem::new(
-                    Code::WrongCount,
-                    format!("`{name}` takes {}", crate::base::diagnostic::counted(takes, "value")),
-                ));
+                return Err(Problem::of(ScriptError::WrongCount { name: name.into(), takes }));
             }
             match (name, call.args.first(), game) {
                 _ if shared.is_some() && call.op_token.is_none() && !known().any(|known| known == name) => {
-                    Err(Problem::new(Code::UnknownName, format!("a hook has no function called `{name}`"))
-                        .suggest(name, known()))
+                    Err(Problem::of(ScriptError::UnknownFunction { name: name.into() }).suggest(name, known()))
                 }
                 ("roll", Some(Expr::StringConstant(text, _)), Some((program, system))) => {
                     game::dice(program, system, text).map(drop)
@@ -183,8 +170,7 @@ fn kind_of(base: &Expr, program: &Program, system: SystemId) -> Option<KindId> {
 /// Rhai's `switch` matches no case for a thing at the table, and says nothing.
 fn switched(subject: &Expr, program: &Program, system: SystemId) -> Result<(), Problem> {
     match given_variable(subject).filter(|_| kind_of(subject, program, system).is_some()) {
-        Some(name) => Err(Problem::new(Code::WrongType, format!("`switch` cannot tell one `{name}` from another"))
-            .help(format!("write `switch {name}.name`"))),
+        Some(name) => Err(Problem::of(ScriptError::SwitchOnVariable { name: name.into() })),
         None => Ok(()),
     }
 }
@@ -225,6 +211,6 @@ fn could_be(value: &Expr, text: &str, program: &Program, system: SystemId) -> Re
     if !is_only_words || ty.words.iter().any(|word| *word == text) {
         return Ok(());
     }
-    let problem = Problem::new(Code::WrongType, format!("`{}` is never \"{text}\"", program[rules[0]].name));
+    let problem = Problem::of(ScriptError::NeverEqual { rule: program[rules[0]].name, text: text.into() });
     Err(problem.suggest(text, ty.words))
 }

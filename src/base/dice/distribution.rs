@@ -8,14 +8,14 @@ use num_integer::Integer;
 use std::collections::BTreeMap;
 
 #[derive(Debug)]
-pub(crate) struct Spread {
+pub(crate) struct Distribution {
     /// Each total that can come up, ascending, with its weight.
     pub totals: Vec<(i64, UBig)>,
     /// The sum of the weights.
     pub all: UBig,
 }
 
-impl Spread {
+impl Distribution {
     /// `None` if it would take more than `limits::SPREAD_WORK`.
     pub fn of(term: &Term) -> Option<Self> {
         let (kept, highest) = term.keep.of(term.count);

@@ -3,14 +3,16 @@
 use super::convert::{Cast, Thing, from_rhai, to_rhai};
 use super::host::{Reply, give, system, with_host};
 use crate::base::value::Value;
-use crate::engine::Outcome;
+use crate::engine::{Memory, Outcome};
 use crate::ir::{Contextual, Type, slot};
 use rhai::{Dynamic, Map, Scope};
 
 /// The hook's variables, and its memory as it stood.
 pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
     with_host(|host| {
-        let (scene, mut run, mut scope) = (system(host).scene(), host.run(), Scope::new());
+        let scene = system(host).scene();
+        let mut run = host.run();
+        let mut scope = Scope::new();
         run.spend(20)?;
         let named = [
             ("caster", Contextual::Caster),
@@ -50,7 +52,9 @@ pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
         };
         let pairs = memory.iter().map(|(key, value)| pair((key, value))).collect::<Outcome<Vec<_>>>()?;
         run.spend(pairs.iter().map(|pair| 8 * pair.size()).sum())?;
-        run.machine.frame.running.into_iter().for_each(|entry| run.keep_script_memory(entry, &pairs));
+        if let Some(entry) = run.machine.frame.running {
+            Memory::of(run.state(), entry).keeping(&pairs).store(&mut run, entry);
+        }
         Ok(())
     })
 }
@@ -58,7 +62,8 @@ pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
 /// A value of the cast is worked out only if the script reaches it.
 pub(super) fn cast_value(name: &str) -> Reply<Option<Dynamic>> {
     let value = with_host(|host| {
-        let (hook, mut run) = (host.hook, host.run());
+        let hook = host.hook;
+        let mut run = host.run();
         match run.program()[hook].values.iter().find(|value| **value == name) {
             _ if name == "clock" => run.contextual(Contextual::Clock).map(Some),
             found => found.map(|&value| run.recall(value)).transpose(),

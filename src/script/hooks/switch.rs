@@ -4,9 +4,9 @@
 //! which leaves every column where it was, and that `+` refuses a thing at the table and passes anything else through.
 
 use super::convert::Thing;
+use super::error::ScriptError;
 use super::host::{Reply, with_host};
 use super::sandbox;
-use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::engine::Fault;
 use rhai::{AST, ASTNode, Dynamic, Engine, Expr, Position, Stmt};
@@ -54,8 +54,8 @@ pub(super) fn register(rhai: &mut Engine) {
     rhai.register_fn("+", |thing: Thing| -> Reply<Dynamic> {
         with_host(|host| {
             let name = host.run().name_of(&thing.0);
-            let problem = Problem::new(Code::WrongType, format!("`switch` cannot tell {name} from another"));
-            Err(Fault::failed(problem.help("switch on its `.name`")))
+            let problem = Problem::of(ScriptError::SwitchOnThing { name });
+            Err(Fault::failed(problem))
         })
     });
 }

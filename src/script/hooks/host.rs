@@ -1,7 +1,7 @@
 //! The table as a running hook reaches it. Rhai's functions must own what they touch, so the machine is lent to the thread.
 
 use super::convert::to_rhai;
-use crate::base::code::Code;
+use super::error::{HookError, HookLimit};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::value::{RecordId, Value};
@@ -61,7 +61,7 @@ impl Host {
     }
 
     pub fn run(&mut self) -> Run<'_> {
-        Run { engine: &self.engine, machine: &mut self.machine }
+        Run::resume(&self.engine, &mut self.machine)
     }
 
     /// Counts all that a hook makes or copies, which bounds its time as well as its memory.
@@ -74,16 +74,13 @@ impl Host {
     fn count(&mut self, bytes: usize) -> Outcome<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > limits::HOOK_BYTES {
-            return Err(refusal(format!(
-                "it is over the limit of {} MB of data made or copied",
-                limits::HOOK_BYTES >> 20
-            )));
+            return Err(refusal(HookError::OverLimit(HookLimit::Bytes)));
         }
         Ok(())
     }
 
     pub fn charge_for(&mut self, value: &Dynamic) -> Outcome<()> {
-        let too_deep = || refusal(format!("a value is nested past the limit of {} levels", limits::NESTING));
+        let too_deep = || refusal(HookError::OverLimit(HookLimit::Nesting));
         self.charge(weigh(value, 0).ok_or_else(too_deep)?)
     }
 }
@@ -118,8 +115,8 @@ pub(super) fn may_go_on(operations: usize) -> bool {
     may
 }
 
-pub(super) fn refusal(message: impl Into<String>) -> Box<Fault> {
-    Fault::failed(Problem::new(Code::Refused, message))
+pub(super) fn refusal(error: HookError) -> Box<Fault> {
+    Fault::failed(Problem::of(error))
 }
 
 /// Bytes in a value, map keys included, which Rhai's own limits leave out. `None` if it is nested too deeply.

@@ -1,10 +1,9 @@
 //! The Rhai engine. It starts with nothing, and gets only functions that cannot reach outside or run away.
 
+use super::error::{HookError, HookLimit};
 use super::host::{may_go_on, with_host};
 use super::{amounts, collections, game, switch};
-use crate::base::code::Code;
 use crate::base::limits;
-use crate::base::problem::Problem;
 use rhai::packages::{ArithmeticPackage, BasicIteratorPackage, BasicStringPackage, LogicPackage, Package};
 use rhai::{Dynamic, Engine, EvalAltResult, LexError, Token};
 use std::sync::LazyLock;
@@ -68,35 +67,21 @@ pub(super) fn on_a_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(needed, 2 * needed, work)
 }
 
-/// A run-time error in a GM's words.
-pub(super) fn explain(error: &EvalAltResult, has_target: bool) -> Problem {
-    use EvalAltResult::*;
+pub(super) fn classify(error: &EvalAltResult, has_target: bool) -> HookError {
     let text = error.to_string();
     let text = text.split(" (line ").next().unwrap_or_default();
-    let message = match error {
-        ErrorTooManyOperations(_) => format!("it is over the limit of {} operations", limits::HOOK_OPERATIONS),
-        ErrorStackOverflow(_) => format!("its functions call one another past the limit of {}", limits::HOOK_CALLS),
-        ErrorDataTooLarge(..) => {
-            format!("a value is over the limit of {} items or {} bytes of text", limits::HOOK_ITEMS, limits::HOOK_TEXT)
+    match error {
+        EvalAltResult::ErrorTooManyOperations(_) => HookError::OverLimit(HookLimit::Operations),
+        EvalAltResult::ErrorStackOverflow(_) => HookError::OverLimit(HookLimit::Calls),
+        EvalAltResult::ErrorDataTooLarge(..) => HookError::OverLimit(HookLimit::ValueSize),
+        EvalAltResult::ErrorAssignmentToConstant(name, _) => HookError::AssignsCastValue { name: name.clone() },
+        EvalAltResult::ErrorRuntime(thrown, _) => HookError::Thrown { text: thrown.to_string() },
+        EvalAltResult::ErrorFunctionNotFound(call, _) => HookError::NoOverload { call: call.clone() },
+        EvalAltResult::ErrorDotExpr(..) | EvalAltResult::ErrorIndexingType(..) if text.contains("()") => {
+            HookError::FieldOfNothing { has_target }
         }
-        ErrorAssignmentToConstant(name, _) => format!("`{name}` is a value of the cast, and cannot be changed"),
-        ErrorRuntime(thrown, _) => thrown.to_string(),
-        ErrorFunctionNotFound(call, _) => format!(
-            "`{}` does not take these values",
-            call.replace("&str | ImmutableString | String", "text")
-                .replace("i64", "number")
-                .replace(" ()", "()")
-                .replace("(())", "(nothing)")
-                .replace(", ())", ", nothing)")
-        ),
-        ErrorDotExpr(..) | ErrorIndexingType(..) if text.contains("()") => {
-            let problem = Problem::new(Code::Refused, "this reads or writes a field of nothing");
-            let help = if has_target { "" } else { "`target` is nothing if none was named with `on`, and " };
-            return problem.help(format!("{help}a part that a character lacks is nothing; test it with `!= ()`"));
-        }
-        _ => text.replace("i64", "number"),
-    };
-    Problem::new(Code::Refused, message)
+        _ => HookError::Other { text: text.into() },
+    }
 }
 
 /// A map that is written out is the one thing that Rhai builds, keys and all, where no callback sees it.

@@ -1,8 +1,8 @@
 //! How a hook reads and writes the fields of characters, parts and spells.
 
 use super::convert::{Parts, Thing, from_rhai, to_rhai};
+use super::error::{HookError, ScriptError};
 use super::host::{Reply, refusal, with_host};
-use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, AssignMode, RecordId, Value, Word};
@@ -31,7 +31,7 @@ fn field_named(program: &Program, kind: KindId, name: &str) -> Option<RuleId> {
 pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<RuleId, Problem> {
     field_named(program, kind, name).ok_or_else(|| {
         let known = program.visible(&program[kind].scope).map(|field| program[field].name);
-        Problem::new(Code::UnknownField, format!("a {} has no `{name}`", program[kind].name)).suggest(name, known)
+        Problem::of(ScriptError::UnknownField { kind: program[kind].name, name: name.into() }).suggest(name, known)
     })
 }
 
@@ -106,7 +106,7 @@ pub(super) fn write(
             (Some(record), Some(field)) => {
                 run.assign(Write { record, field, operator, value, mode, span: Span::NOWHERE })
             }
-            _ => Err(refusal(format!("`{name}` of {} cannot be changed", run.name_of(&thing.0)))),
+            _ => Err(refusal(HookError::NotWritable { field: name.into(), owner: run.name_of(&thing.0) })),
         }
     })
 }

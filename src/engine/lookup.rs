@@ -1,0 +1,101 @@
+//! Finding records and naming them. Nothing here runs a formula.
+
+use super::{Call, Eval};
+use crate::base::value::{RecordId, Value, Word};
+use crate::ir::{Role, RuleId, Sort, slot};
+
+impl Eval<'_> {
+    pub fn name_of(&self, value: &Value) -> String {
+        match value {
+            Value::Record(record) => self.state()[*record].name.to_string(),
+            Value::Sheet(sheet) => self.program()[*sheet].name.to_string(),
+            _ => self.spoken(value),
+        }
+    }
+
+    pub fn spoken(&self, value: &Value) -> String {
+        value.spoken(&|named| {
+            let subjects = named
+                .record()
+                .filter(|&record| self.is_spell_entry(record))
+                .map(|entry| self.state().value(entry, slot::SUBJECTS).items());
+            match subjects {
+                Some([only]) => format!("{} on {}", self.name_of(named), self.name_of(only)),
+                _ => self.name_of(named),
+            }
+        })
+    }
+
+    pub fn written(&self, value: &Value) -> String {
+        value.written(&|named| self.name_of(named))
+    }
+
+    /// "Aldric's hits", "Aldric's stone Opal: charge".
+    pub fn place_name(&self, record: RecordId, field: RuleId) -> String {
+        let held = &self.state()[record];
+        let name = self.program()[field].name;
+        match self.program()[held.kind].role {
+            Role::Scene | Role::Spell => name.to_string(),
+            Role::Character => format!("{}'s {name}", held.name),
+            Role::Part { .. } | Role::Entry => format!("the {name} of {}", held.name),
+        }
+    }
+
+    /// A character or scene, with its parts and entries.
+    pub fn family(&self, record: RecordId) -> Vec<RecordId> {
+        let head = self.state().head_of(record);
+        let slots = self.program()[self.state()[head].kind].slots.iter().map(|&field| &self.program()[field]);
+        let lists = slots
+            .filter(|field| matches!(field.sort, Sort::Holds(_)))
+            .map(|field| self.state().value(head, field.slot));
+        std::iter::once(head).chain(lists.flat_map(Value::records)).collect()
+    }
+
+    /// Every running or remembered permanent spell at the table.
+    pub fn running_spells(&self) -> Vec<RecordId> {
+        let lists = self
+            .state()
+            .present()
+            .flat_map(|character| [slot::RUNNING, slot::PERMANENT].map(|slot| self.state().value(character, slot)));
+        lists.flat_map(Value::records).collect()
+    }
+
+    pub fn is_spell_entry(&self, entry: RecordId) -> bool {
+        self.program().is_running_spell(self.state()[entry].kind)
+    }
+
+    /// Who is at the table, as of the moment being read.
+    pub(super) fn present(&self) -> impl Iterator<Item = RecordId> + use<> {
+        self.state().present_as_of(self.machine.as_of).into_iter()
+    }
+
+    /// The creatures that a character or a running spell has brought.
+    pub fn summons(&self, owner: RecordId) -> impl Iterator<Item = RecordId> {
+        let owns = move |creature, slot| self.state().value(creature, slot).record() == Some(owner);
+        self.present().filter(move |&creature| owns(creature, slot::SUMMONER) || owns(creature, slot::SUMMONED_BY))
+    }
+
+    pub fn key_of(&self, value: &Value) -> Option<Word> {
+        match value {
+            Value::Record(record) => Some(self.state()[*record].key),
+            Value::Sheet(sheet) => Some(self.program()[*sheet].key),
+            Value::Text(text) => Word::known(text),
+            Value::Word(word) => Word::known(&word.spoken()),
+            _ => None,
+        }
+    }
+
+    pub fn part(&self, parts: &Value, name: &Value) -> Value {
+        let key = self.key_of(name);
+        parts.items().iter().find(|part| self.key_of(part) == key).cloned().unwrap_or_default()
+    }
+
+    /// The options and choices that were typed, for a receipt's first line.
+    pub fn typed_options(&self, call: &Call) -> Vec<(Word, Value)> {
+        let options = call.options.iter().map(|(option, value)| (&self.program()[*option], value));
+        let options = options.filter(|(rule, _)| {
+            matches!(rule.sort, Sort::Option(_)) && call.choices.iter().all(|choice| choice.0 != rule.name)
+        });
+        call.choices.iter().cloned().chain(options.map(|(rule, value)| (rule.name, value.clone()))).collect()
+    }
+}
