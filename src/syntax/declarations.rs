@@ -1,6 +1,7 @@
 //! The top level of a file, and the entries of spells and characters.
 
 use super::ast::{Block, Declaration, Entry, Handler, HandlerBody, Name, RuleSet, Sheet, SheetKind, Test, Trigger};
+use super::lexer::lexemes;
 use super::problems::SyntaxError;
 use super::{ExprBuilder, Input, Node, Rule};
 use crate::base::problem::Problem;
@@ -92,8 +93,8 @@ impl<'a> ItemBuilder<'a> {
         if !before.ends_with(['\n', '\r']) {
             return String::new();
         }
-        let mut lines: Vec<_> =
-            before.lines().rev().map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
+        let doc_line = |line| lexemes(line).next()?.text.strip_prefix("///");
+        let mut lines: Vec<_> = before.lines().rev().map_while(doc_line).map(str::trim).collect();
         lines.reverse();
         lines.join(" ")
     }

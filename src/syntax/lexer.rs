@@ -5,7 +5,7 @@
 pub(crate) enum Kind {
     /// A name, a keyword, a number, or dice with all that touches them.
     Word,
-    /// With its quotes. One that is never closed runs to the end of its line.
+    /// With its quotes. Outside Rhai, one that is never closed runs to the end of its line.
     Text,
     Comment,
     /// A bracket of any shape.
@@ -72,9 +72,10 @@ impl<'a> Iterator for Lexer<'a> {
             '(' | '[' | '{' => (Kind::Open, 1),
             ')' | ']' | '}' => (Kind::Close, 1),
             '/' if rest.starts_with("//") => (Kind::Comment, line_length(rest)),
-            '/' if is_rhai && rest.starts_with("/*") => (Kind::Comment, through(rest, 2, "*/")),
-            '`' if is_rhai => (Kind::Text, through(rest, 1, "`")),
-            '"' | '\'' if is_rhai => (Kind::Text, straight_text(rest, first).unwrap_or(1)),
+            '/' if is_rhai && rest.starts_with("/*") => closed(Kind::Comment, through(rest, 2, "*/")),
+            '`' if is_rhai => closed(Kind::Text, through(rest, 1, "`")),
+            '"' | '\'' if is_rhai => closed(Kind::Text, straight_text(rest, first)),
+            '“' | '„' if is_rhai => (Kind::Mark, first.len_utf8()),
             '"' | '“' | '„' => (Kind::Text, text_length(rest, first)),
             _ if is_letter(first) => (Kind::Word, word_length(rest)),
             _ => (Kind::Mark, first.len_utf8()),
@@ -120,8 +121,13 @@ fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
-fn through(text: &str, from: usize, closer: &str) -> usize {
-    text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len())
+/// In Rhai, what is never closed is one mark, so that the hook's brace is still found.
+fn closed(kind: Kind, length: Option<usize>) -> (Kind, usize) {
+    length.map_or((Kind::Mark, 1), |length| (kind, length))
+}
+
+fn through(text: &str, from: usize, closer: &str) -> Option<usize> {
+    text[from..].find(closer).map(|at| from + at + closer.len())
 }
 
 /// A text in which a backslash escapes, if it is closed on its line.

@@ -1,5 +1,7 @@
 //! Text in, trees out. The only module that knows pest.
 
+#[cfg(test)]
+mod agreement;
 pub(crate) mod ast;
 pub(crate) mod command;
 mod declarations;

@@ -36,40 +36,59 @@ fn width(column: Column, text: &str) -> usize {
     if matches!(column, Column::Cell(_)) { text.trim_end_matches(',').width() } else { text.width() }
 }
 
-pub(super) fn write(lines: &[Line], line_end: &str) -> String {
-    let mut widths = BTreeMap::<(usize, Column), usize>::new();
-    for (table, line) in lines.iter().filter_map(|line| Some((line.table?, line))) {
-        for (index, (column, text)) in line.cells.iter().enumerate() {
-            let pushes_others = index + 1 < line.cells.len() || matches!(column, Column::Cell(_));
-            let known = widths.entry((table, *column)).or_default();
-            *known = Some(width(*column, text)).filter(|&own| pushes_others && own <= WIDEST).unwrap_or(0).max(*known);
+/// The width of each column of each table. It is that of the widest cell that has something to push aside.
+struct Widths(BTreeMap<(usize, Column), usize>);
+
+impl Widths {
+    fn of(lines: &[Line]) -> Self {
+        let mut widths = BTreeMap::new();
+        for line in lines {
+            let Some(table) = line.table else { continue };
+            for (index, (column, text)) in line.cells.iter().enumerate() {
+                let pushes_others = index + 1 < line.cells.len() || matches!(column, Column::Cell(_));
+                let own = width(*column, text);
+                let widest = widths.entry((table, *column)).or_insert(0);
+                if pushes_others && own <= WIDEST {
+                    *widest = own.max(*widest);
+                }
+            }
         }
+        Self(widths)
     }
+
+    /// Where a cell starts, counted from its line's indent.
+    fn start(&self, table: usize, column: Column, text: &str) -> usize {
+        let mut start = gap_before(column) - 1;
+        for (&(_, earlier), &width) in self.0.range((table, Column::First)..(table, column)) {
+            if width > 0 {
+                start += width + if matches!(earlier, Column::Cell(_) | Column::Label) { 2 } else { 1 };
+            }
+        }
+        if matches!(column, Column::Cell(_)) {
+            start += self.0[&(table, column)].saturating_sub(width(column, text));
+        }
+        start
+    }
+}
+
+fn gap_before(column: Column) -> usize {
+    if matches!(column, Column::Label | Column::Clause) { 2 } else { 1 }
+}
+
+pub(super) fn write(lines: &[Line], line_end: &str) -> String {
+    let widths = Widths::of(lines);
     let mut out = String::new();
     for line in lines {
         let mut text = " ".repeat(line.indent);
         for (index, (column, cell)) in line.cells.iter().enumerate() {
-            let gap = |column: Column| if column > Column::Cell(usize::MAX) { 2 } else { 1 };
-            let start = line.table.map_or(0, |table| {
-                let earlier = widths.range((table, Column::First)..(table, *column)).filter(|(_, width)| **width > 0);
-                let start: usize = earlier
-                    .map(|((_, column), width)| {
-                        width + 1 + usize::from(matches!(column, Column::Cell(_) | Column::Label))
-                    })
-                    .sum();
-                let own = if matches!(column, Column::Cell(_)) {
-                    widths[&(table, *column)].saturating_sub(width(*column, cell))
-                } else {
-                    0
-                };
-                line.indent + start + own + usize::from(gap(*column) == 2)
-            });
-            text += &" ".repeat(start.saturating_sub(text.width()).max(if index > 0 { gap(*column) } else { 0 }));
+            let start = line.table.map_or(0, |table| line.indent + widths.start(table, *column, cell));
+            let least_gap = if index > 0 { gap_before(*column) } else { 0 };
+            text += &" ".repeat(start.saturating_sub(text.width()).max(least_gap));
             text += cell;
         }
-        line.comment
-            .into_iter()
-            .for_each(|comment| text.extend([if line.cells.is_empty() { "" } else { " " }, comment]));
+        if let Some(comment) = line.comment {
+            text.extend([if line.cells.is_empty() { "" } else { " " }, comment]);
+        }
         out.extend([if line.is_blank() { "" } else { &text }, line_end]);
     }
     out

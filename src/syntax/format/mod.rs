@@ -4,7 +4,8 @@ mod align;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Source, SourceId, Sources};
-use crate::syntax::pieces::{Column, Piece, pieces};
+use crate::syntax::lexer::{Kind, lexemes};
+use crate::syntax::pieces::{Cling, Column, Piece, pieces};
 use align::Line;
 
 const INDENT: usize = 2;
@@ -35,7 +36,8 @@ struct Layout<'a> {
 
 /// The source in the standard layout, with its own line ends. A source with mistakes in syntax gives those instead.
 pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
-    let (text, sources) = (source.text(), Sources { files: std::slice::from_ref(source), command: None });
+    let text = source.text();
+    let sources = Sources { files: std::slice::from_ref(source), command: None };
     let pieces = pieces(text, SourceId(0))
         .map_err(|problems| problems.into_iter().map(|problem| problem.locate(sources)).collect::<Vec<_>>())?;
     let top = Block { indent: 0, is_tall: true, table: None, items: 0, last_was_tall: false };
@@ -43,7 +45,7 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     for (index, &piece) in pieces.iter().enumerate() {
         layout.add(piece, &pieces[index + 1..]);
     }
-    let line_end = match text.find(['\n', '\r']).map(|at| &text[at..]) {
+    let line_end = match lexemes(text).find(|lexeme| lexeme.kind == Kind::LineEnd).map(|first| &text[first.start..]) {
         Some(rest) if rest.starts_with("\r\n") => "\r\n",
         Some(rest) if rest.starts_with('\r') => "\r",
         _ => "\n",
@@ -62,21 +64,29 @@ impl<'a> Layout<'a> {
             self.lines.push(Line::default());
         }
         self.lines.push(Line { indent, ..Line::default() });
-        (self.breaks, self.clings) = (0, true);
+        self.breaks = 0;
+        self.clings = true;
     }
 
-    fn write(&mut self, text: &'a str, [left, right]: [bool; 2]) {
-        let (is_spaced, column) = (!left && !self.clings, self.column.take());
-        self.lines.last_mut().into_iter().for_each(|line| line.push(text, is_spaced, column));
-        (self.breaks, self.clings, self.is_after_brace) = (0, right, false);
+    fn write(&mut self, text: &'a str, Cling { left, right }: Cling) {
+        let is_spaced = !left && !self.clings;
+        let column = self.column.take();
+        if let Some(line) = self.lines.last_mut() {
+            line.push(text, is_spaced, column);
+        }
+        self.breaks = 0;
+        self.clings = right;
+        self.is_after_brace = false;
     }
 
     /// Goes on with an item: on the same line, or on the next if the author broke it there.
-    fn go_on(&mut self, text: &'a str, clings: [bool; 2], may_join: bool) {
+    fn go_on(&mut self, text: &'a str, clings: Cling, may_join: bool) {
         let follows_comment = self.lines.last().is_some_and(|line| line.comment.is_some());
         if follows_comment || (self.breaks > 0 && !may_join) {
             let is_closing = matches!(text, ")" | "]") || may_join;
-            self.lines.last_mut().into_iter().for_each(|line| line.table = None);
+            if let Some(line) = self.lines.last_mut() {
+                line.table = None;
+            }
             self.new_line(self.block().indent + if is_closing { 0 } else { INDENT }, false);
         }
         self.write(text, clings);
@@ -89,35 +99,18 @@ impl<'a> Layout<'a> {
             Piece::Token(text, clings) => {
                 self.go_on(text, clings, self.is_after_brace && text.eq_ignore_ascii_case("else"))
             }
-            Piece::Script(text) => self.go_on(text, [false; 2], true),
-            Piece::Comment(text) => {
-                if self.breaks > 0 || self.lines.is_empty() {
-                    let next = || rest.iter().find(|piece| !matches!(piece, Piece::Break | Piece::Comment(_)));
-                    let is_inside_item = *self
-                        .comments_are_inside
-                        .get_or_insert_with(|| matches!(next(), Some(Piece::Token(..) | Piece::Column(_))));
-                    self.new_line(self.block().indent + if is_inside_item { INDENT } else { 0 }, !is_inside_item);
-                }
-                self.lines.last_mut().into_iter().for_each(|line| line.comment = Some(text));
-            }
+            Piece::Script(text) => self.go_on(text, Cling::NEITHER, true),
+            Piece::Comment(text) => self.comment(text, rest),
             Piece::Open { is_table, is_tall } => {
-                self.go_on("{", [false; 2], true);
-                let is_tall = is_tall && rest.iter().find(|piece| **piece != Piece::Break) != Some(&Piece::Close);
-                let outer = self.lines.last().filter(|_| is_table).map_or(self.block().indent, |line| line.indent);
-                self.lines
-                    .last_mut()
-                    .into_iter()
-                    .filter(|_| is_tall)
-                    .for_each(|line| (line.opens, line.table) = (true, None));
-                let table = (is_table && is_tall).then_some(self.lines.len());
-                self.blocks.push(Block { indent: outer + INDENT, is_tall, table, items: 0, last_was_tall: false });
+                let is_empty = rest.iter().find(|piece| **piece != Piece::Break) == Some(&Piece::Close);
+                self.open_block(is_table, is_tall && !is_empty);
             }
             Piece::Close => {
                 let Some(block) = self.blocks.pop() else { return };
                 if block.is_tall {
                     self.new_line(block.indent - INDENT, false);
                 }
-                self.write("}", [block.items == 0, false]);
+                self.write("}", Cling { left: block.items == 0, right: false });
                 self.is_after_brace = true;
             }
             Piece::Item { is_tall } => self.start_item(is_tall),
@@ -128,24 +121,55 @@ impl<'a> Layout<'a> {
         self.column = self.column.filter(|_| self.block().table.is_some());
     }
 
+    /// A comment on a line of its own is indented like what follows it.
+    fn comment(&mut self, text: &'a str, rest: &[Piece]) {
+        if self.breaks > 0 || self.lines.is_empty() {
+            let next = || rest.iter().find(|piece| !matches!(piece, Piece::Break | Piece::Comment(_)));
+            let is_inside_item = *self
+                .comments_are_inside
+                .get_or_insert_with(|| matches!(next(), Some(Piece::Token(..) | Piece::Column(_))));
+            self.new_line(self.block().indent + if is_inside_item { INDENT } else { 0 }, !is_inside_item);
+        }
+        if let Some(line) = self.lines.last_mut() {
+            line.comment = Some(text);
+        }
+    }
+
+    fn open_block(&mut self, is_table: bool, is_tall: bool) {
+        self.go_on("{", Cling::NEITHER, true);
+        let outer = self.lines.last().filter(|_| is_table).map_or(self.block().indent, |line| line.indent);
+        if is_tall && let Some(line) = self.lines.last_mut() {
+            line.opens = true;
+            line.table = None;
+        }
+        let table = (is_table && is_tall).then_some(self.lines.len());
+        self.blocks.push(Block { indent: outer + INDENT, is_tall, table, items: 0, last_was_tall: false });
+    }
+
     fn start_item(&mut self, is_tall: bool) {
-        let (is_top, last) = (self.blocks.len() == 1, self.blocks.len() - 1);
+        let is_top = self.blocks.len() == 1;
+        let last = self.blocks.len() - 1;
         let Block { indent, is_tall: is_own_line, table, items, last_was_tall } = self.blocks[last];
         if is_own_line {
             self.new_line(indent, true);
-            self.lines.last_mut().into_iter().for_each(|line| line.table = table);
+            if let Some(line) = self.lines.last_mut() {
+                line.table = table;
+            }
         } else if items > 0 {
-            self.write(";", [true, false]);
+            self.write(";", Cling::LEFT);
         }
         // A tall declaration stands apart, together with the comments just above it.
-        let start = self.lines.iter().rposition(|line| {
-            !line.cells.is_empty() || line.is_blank() && !std::ptr::eq(line, &self.lines[self.lines.len() - 1])
-        });
-        if let Some(above) =
-            start.filter(|&above| is_top && items > 0 && (is_tall || last_was_tall) && !self.lines[above].is_blank())
+        let own_line = self.lines.len().saturating_sub(1);
+        if is_top
+            && items > 0
+            && (is_tall || last_was_tall)
+            && let Some(above) =
+                self.lines[..own_line].iter().rposition(|line| !line.cells.is_empty() || line.is_blank())
+            && !self.lines[above].is_blank()
         {
             self.lines.insert(above + 1, Line::default());
         }
-        (self.blocks[last].items, self.blocks[last].last_was_tall) = (items + 1, is_tall);
+        self.blocks[last].items += 1;
+        self.blocks[last].last_was_tall = is_tall;
     }
 }
