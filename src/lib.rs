@@ -26,6 +26,7 @@ mod base;
 mod compile;
 mod engine;
 pub mod ide;
+#[cfg(feature = "import")]
 pub mod import;
 mod ir;
 mod library;

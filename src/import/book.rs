@@ -74,7 +74,10 @@ impl Book {
                     Declaration::System(block) => current = Some(block.name.word),
                     Declaration::Rules(rules) => current = current.or(Some(rules.system.word)),
                     Declaration::Sheet(sheet) if sheet.kind == SheetKind::Spell && !sheet.amends => {
-                        known.extend(current.is_none_or(|current| current == system).then(|| fold(&sheet.name.text)));
+                        let is_same_system = current.is_none_or(|current| current == system);
+                        if is_same_system {
+                            known.insert(fold(&sheet.name.text));
+                        }
                     }
                     _ => {}
                 }

@@ -108,7 +108,9 @@ impl Draft {
 pub(super) fn indented(entries: impl IntoIterator<Item = String>) -> String {
     let mut text = String::new();
     for entry in entries {
-        entry.lines().for_each(|line| text.extend(["  ", line, "\n"]));
+        for line in entry.lines() {
+            text.extend(["  ", line, "\n"]);
+        }
     }
     text
 }

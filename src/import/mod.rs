@@ -14,6 +14,7 @@ mod cells;
 mod draft;
 mod gcs;
 mod gurps;
+pub(crate) mod problems;
 mod slots;
 mod spreadsheet;
 mod srd;
@@ -21,11 +22,11 @@ mod summary;
 
 pub use summary::Summary;
 
-use crate::base::code::Code;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, Sources};
 use crate::library::Library;
+use problems::{CannotImport, ImportError};
 use serde_json::Value as Json;
 
 /// What a file does not say of itself.
@@ -53,8 +54,8 @@ pub struct Imported {
 /// Reads a GCS spell list or character, the spells of the 5e SRD, or a spreadsheet. Its extension or its content says which.
 pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagnostic>> {
     let text = source.text().trim_start_matches('\u{FEFF}');
-    let fail = |mut problem: Problem| {
-        problem.reword(problem.code(), format!("cannot import {}: {}", source.name(), problem.words().message));
+    let fail = |problem: Problem| {
+        let problem = problem.within(|cause| CannotImport { file: source.name().into(), cause });
         vec![problem.locate(Sources { files: &[], command: None })]
     };
     let load = |text: &str| {
@@ -68,11 +69,11 @@ pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagno
         _ => first,
     });
     let mut book = match opening {
-        None => Err(refusal("it is empty")),
+        None => Err(Problem::of(ImportError::Empty)),
         Some('<') => Err(gcs::xml(text)),
         Some('{' | '[') => {
-            let json: Json = serde_json::from_str(text)
-                .map_err(|error| fail(refusal(format!("it is not well-formed JSON: {error}"))))?;
+            let json: Json =
+                serde_json::from_str(text).map_err(|error| fail(Problem::of(ImportError::MalformedJson(error))))?;
             if json.get("version").is_some() {
                 gcs::read(&json)
             } else {
@@ -102,10 +103,6 @@ pub fn import(source: &Source, options: &Options) -> Result<Imported, Vec<Diagno
 fn defines_rules(file: &Source) -> bool {
     use crate::syntax::ast::Declaration::{Group, System, Variant};
     book::declarations(file).iter().any(|declaration| matches!(declaration, System(_) | Variant { .. } | Group(_)))
-}
-
-fn refusal(why: impl Into<String>) -> Problem {
-    Problem::new(Code::Import, why)
 }
 
 /// A JSON text or number as text; anything else is empty.

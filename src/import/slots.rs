@@ -27,7 +27,11 @@ pub(super) fn write(spell: &mut Draft, mut cells: Cells, fields: &Fields) {
     let damage = cells.get("damage").and_then(|text| serde_json::from_str::<Json>(&text.replace('\'', "\"")).ok());
     let damage = damage.filter(Json::is_object).inspect(|_| _ = cells.shift_remove("damage"));
     fields.write(spell, &cells);
-    blank.iter().filter(|(_, is_blank)| *is_blank).for_each(|(field, _)| spell.ask(field, ""));
+    for (field, is_blank) in blank {
+        if is_blank {
+            spell.ask(field, "");
+        }
+    }
     if let Some(damage) = damage {
         write_damage(spell, &damage, !cells.contains_key("damage_type"));
     }

@@ -3,7 +3,8 @@
 use super::book::Book;
 use super::cells::{Cells, Fields};
 use super::draft::Draft;
-use super::{items_of, refusal, slots, text_of};
+use super::problems::ImportError;
+use super::{items_of, slots, text_of};
 use crate::base::problem::Problem;
 use serde_json::Value as Json;
 
@@ -34,8 +35,7 @@ pub(super) fn read(file: &Json, fields: &Fields) -> Result<Book, Problem> {
         file.as_object().filter(|_| !is_spell(&file)).and_then(|object| object.values().find(|value| value.is_array()));
     let rows = items_of(wrapped.unwrap_or(file));
     if !rows.iter().any(|row| is_spell(&row)) {
-        let help = "import a GCS file, or the SRD's list of spells; `spell_slots` already has the slots of each level";
-        return Err(refusal("it is JSON, but holds no spells").help(help));
+        return Err(Problem::of(ImportError::EmptyJson));
     }
     let mut book = Book::new(SYSTEM);
     for (number, row) in (1..).zip(rows) {

@@ -39,16 +39,20 @@ fn some_of(names: &[String]) -> String {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.character.iter().try_for_each(|name| writeln!(f, "Character: {name}"))?;
+        if let Some(name) = &self.character {
+            writeln!(f, "Character: {name}")?;
+        }
         writeln!(f, "Taken whole: {}", counted(self.whole.len(), "spell"))?;
         writeln!(f, "Needing a figure from the GM: {}", counted(self.asking.len(), "spell"))?;
         let mut by_field: IndexMap<&String, Vec<String>> = IndexMap::new();
         for (name, fields) in &self.asking {
-            fields.iter().for_each(|field| by_field.entry(field).or_default().push(name.clone()));
+            for field in fields {
+                by_field.entry(field).or_default().push(name.clone());
+            }
         }
-        by_field
-            .iter()
-            .try_for_each(|(field, names)| writeln!(f, "  {field} ({}): {}", names.len(), some_of(names)))?;
+        for (field, names) in &by_field {
+            writeln!(f, "  {field} ({}): {}", names.len(), some_of(names))?;
+        }
         if !self.renamed.is_empty() {
             writeln!(
                 f,

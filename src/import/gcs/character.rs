@@ -45,7 +45,8 @@ pub(super) fn read(file: &Json, spells: &[&Json], book: &mut Book) {
 }
 
 fn traits(file: &Json) -> Traits {
-    let (mut rows, mut traits) = (Vec::new(), Traits::new());
+    let mut rows = Vec::new();
+    let mut traits = Traits::new();
     leaves(file.get("traits").unwrap_or(&file["advantages"]), &mut rows);
     for row in rows {
         let name = tidy(&name_of(row));
@@ -90,7 +91,8 @@ fn scores(file: &Json, character: &mut Draft, book: &mut Book) {
 fn pools(file: &Json, traits: &Traits, character: &mut Draft) {
     let mut pools: IndexMap<String, (String, i64, i64)> = IndexMap::new();
     for pool in items_of(&file["attributes"]) {
-        let (id, figures) = (text_of(&pool["attr_id"]), &pool["calc"]);
+        let id = text_of(&pool["attr_id"]);
+        let figures = &pool["calc"];
         let (Some(most @ 1..), Some(now)) = (whole(&figures["value"]), whole(&figures["current"])) else { continue };
         let setting = items_of(&file["settings"]["attributes"]).iter().find(|setting| setting["id"] == *id);
         let names = setting.into_iter().flat_map(|setting| [&setting["full_name"], &setting["name"]]);

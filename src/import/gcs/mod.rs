@@ -6,24 +6,21 @@ mod prerequisites;
 use super::book::Book;
 use super::draft::Draft;
 use super::gurps::{self, Listing};
-use super::{items_of, refusal, text_of};
+use super::problems::ImportError;
+use super::{items_of, text_of};
 use crate::base::problem::Problem;
 use serde_json::Value as Json;
 
-const UPGRADE: &str = "open it in a GCS of the 4 series, save it, and import the saved file";
-
 pub(super) fn xml(text: &str) -> Problem {
-    match text.contains("<character") || text.contains("<spell_list") {
-        true => refusal("it is a GCS file in the old XML format").help(UPGRADE),
-        false => refusal("it is XML or HTML").help("GCS files, the 5e SRD as JSON, and CSV can be imported"),
-    }
+    let is_gcs = text.contains("<character") || text.contains("<spell_list");
+    Problem::of(if is_gcs { ImportError::GcsXml } else { ImportError::Markup })
 }
 
 pub(super) fn read(file: &Json) -> Result<Book, Problem> {
     match whole(&file["version"]) {
         Some(2..=5) => {}
-        Some(..2) => return Err(refusal("it is a GCS file in JSON version 1, and 2 to 5 can be read").help(UPGRADE)),
-        _ => return Err(refusal(format!("its version is {}, and GCS versions 2 to 5 can be read", file["version"]))),
+        Some(..2) => return Err(Problem::of(ImportError::GcsVersionOne)),
+        _ => return Err(Problem::of(ImportError::GcsVersion { version: file["version"].clone() })),
     }
     let is_character = file.get("profile").is_some() || file.get("attributes").is_some();
     let mut rows = Vec::new();
@@ -31,11 +28,11 @@ pub(super) fn read(file: &Json) -> Result<Book, Problem> {
     let mut book = Book::new("gurps with fourth_edition");
     let (spells, others): (Vec<&Json>, Vec<_>) = rows.into_iter().partition(|row| is_spell(row));
     if spells.is_empty() && !is_character {
-        return Err(
-            refusal("it holds no spells and no character").help("import a GCS spell list (.spl) or character (.gcs)")
-        );
+        return Err(Problem::of(ImportError::EmptyGcs));
     }
-    others.iter().for_each(|row| book.summary.leave_out("rows that are not spells", &name_of(row)));
+    for row in others {
+        book.summary.leave_out("rows that are not spells", &name_of(row));
+    }
     if is_character {
         character::read(file, &spells, &mut book);
     } else {

@@ -82,7 +82,8 @@ fn figure(
     text: &str,
     read: impl FnOnce(&mut Draft, &str) -> Option<String>,
 ) {
-    let (words, asked) = (plain(text), spell.asked.len());
+    let words = plain(text);
+    let asked = spell.asked.len();
     // With or without a space before the footnote mark, it is the same text.
     let text = &text.replace(" #", "#");
     spell.read(field, text, |spell| read(spell, &words));

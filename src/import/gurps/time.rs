@@ -20,7 +20,8 @@ fn amount(figure: &str, unit: &str) -> String {
 fn length(spell: &mut Draft, text: &str, choice: &str) -> Option<String> {
     let found =
         pattern!(r"^([0-9][0-9./ -]*?|[0-9]+ (?:to|or) [0-9]+) ?([a-z]+\.?)(?: ?(?:/|per ) ?(.+))?$").captures(text)?;
-    let (figure, unit) = (&found[1], time_unit(&found[2])?);
+    let figure = &found[1];
+    let unit = time_unit(&found[2])?;
     let each = match pattern!("^(?:", NUMBER, "|1/[1-9])$").is_match(figure) {
         true => amount(figure, &unit),
         false => format!("{} * 1 {unit}", spell.choose(choice, &alternatives(figure)?)),
@@ -73,7 +74,8 @@ pub(super) fn lasting(spell: &mut Draft, text: &str) -> Option<String> {
         return Some(format!("until {}", literal(&format!("no longer {state}"))));
     }
     if let Some(found) = pattern!(r"^([1-9][0-9]?)d6?([+-][0-9]{1,3})? ([a-z]+)$").captures(text) {
-        let (count, unit) = (&found[1], time_unit(&found[3])?);
+        let count = &found[1];
+        let unit = time_unit(&found[3])?;
         return Some(match found.get(2).map(|extra| extra.as_str().split_at(1)) {
             Some((sign, extra)) => format!("{} {sign} {}", amount(&format!("{count}d6"), &unit), amount(extra, &unit)),
             None => amount(&format!("{count}d6"), &unit),

@@ -1,11 +1,11 @@
 //! Matches a spreadsheet's headings to a system's fields.
 
 use super::prerequisites::REQUIRES;
-use crate::base::diagnostic::series;
 use crate::base::problem::{Problem, closest};
 use crate::import::cells::Fields;
 use crate::import::draft::tidy;
-use crate::import::{Options, refusal, slots, srd};
+use crate::import::problems::ImportError;
+use crate::import::{Options, slots, srd};
 
 pub(super) enum Column {
     Field(String),
@@ -54,7 +54,9 @@ impl<'a> Matcher<'a> {
     pub fn new(system: &Fields, options: &'a Options) -> Result<Self, Problem> {
         let mut fields = vec!["name".to_owned()];
         fields.extend(system.all().map(|field| field.name.to_string()));
-        fields.extend(system.has_learning().then(|| REQUIRES.into()));
+        if system.has_learning() {
+            fields.push(REQUIRES.into());
+        }
         if system.system == srd::SYSTEM {
             fields.extend(slots::COMPONENT_COLUMNS.map(|column| column.0.into()));
         }
@@ -66,8 +68,8 @@ impl<'a> Matcher<'a> {
             .find(|field| !matches!(key(field).as_str(), "skip" | "") && matcher.named(field).is_none())
         {
             Some(field) => {
-                Err(refusal(format!("a spell has no field `{field}` in {}", system.system))
-                    .suggest(field, &matcher.fields))
+                let error = ImportError::UnknownField { field: field.clone(), system: system.system.to_string() };
+                Err(Problem::of(error).suggest(field, &matcher.fields))
             }
             None => Ok(matcher),
         }
@@ -91,17 +93,16 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn columns(&self, header: &[String]) -> Result<Vec<Column>, Problem> {
-        let shown = series(header.iter().take(30).map(|heading| format!("`{:.30}`", tidy(heading))), "and");
+        let tidy_header = || header.iter().map(|heading| tidy(heading)).collect();
         if self.score(header) == 0 {
-            return Err(refusal(format!("no header names a field; the first row is {shown}")).help(format!(
-                "if it has no header, name its columns in order, as in `--columns {},skip`; if it has, add `--map \"{:.30}=name\"`",
-                self.required.join(","),
-                tidy(header.first().map_or("", String::as_str))
-            )));
+            return Err(Problem::of(ImportError::NoHeader {
+                first_row: tidy_header(),
+                required: self.required.clone(),
+            }));
         }
         let is_absent = |column: &&String| !header.iter().any(|heading| key(heading) == key(column));
         if let Some(column) = self.options.map.iter().map(|pair| &pair.0).find(is_absent) {
-            return Err(refusal(format!("it has no column `{column}`")).suggest(column, header));
+            return Err(Problem::of(ImportError::UnknownColumn { column: column.clone() }).suggest(column, header));
         }
         let mut taken: Vec<(&String, &String)> = Vec::new();
         let mut columns = Vec::new();
@@ -114,10 +115,11 @@ impl<'a> Matcher<'a> {
                 |field| self.named(field),
             );
             if let Some((field, earlier)) = taken.iter().find(|(other, _)| Some(*other) == field) {
-                let problem = refusal(format!("the columns `{earlier}` and `{heading}` could both be `{field}`"));
-                return Err(problem.help(match key(earlier) == key(heading) {
-                    true => "rename one of them in the file".into(),
-                    false => format!("choose one: `--map \"{earlier}={field}\"` or `--map \"{heading}={field}\"`"),
+                return Err(Problem::of(ImportError::RivalColumns {
+                    first: earlier.to_string(),
+                    second: heading.clone(),
+                    field: field.to_string(),
+                    are_alike: key(earlier) == key(heading),
                 }));
             }
             taken.extend(field.map(|field| (field, heading)));
@@ -131,8 +133,7 @@ impl<'a> Matcher<'a> {
         let free: Vec<String> =
             self.fields.iter().filter(|field| !taken.iter().any(|pair| pair.0 == *field)).cloned().collect();
         if let Some(field) = self.required.iter().find(|field| free.contains(field)) {
-            let problem = refusal(format!("no column gives `{field}`; the columns are {shown}"));
-            return Err(problem.help(format!("add `--map \"COLUMN={field}\"`")));
+            return Err(Problem::of(ImportError::MissingColumn { field: field.clone(), header: tidy_header() }));
         }
         // A heading such as "Duration (min)" must not leave its field at the default unnoticed.
         for column in &columns {
@@ -140,8 +141,10 @@ impl<'a> Matcher<'a> {
             let first_word = key(heading.split(['(', '[']).next().unwrap_or_default());
             let near = self.named(&first_word).filter(|field| free.contains(field));
             if let Some(field) = near.or_else(|| closest(&first_word, &free).filter(|_| first_word.len() > 2)) {
-                let help = format!("add `--map \"{heading}={field}\"`, or `--map \"{heading}=skip\"`");
-                return Err(refusal(format!("the column `{heading}` may or may not be `{field}`")).help(help));
+                return Err(Problem::of(ImportError::DoubtfulColumn {
+                    heading: heading.clone(),
+                    field: field.clone(),
+                }));
             }
         }
         Ok(columns)

@@ -7,7 +7,8 @@ use super::book::Book;
 use super::cells::{self, Cells, Fields};
 use super::draft::{Draft, tidy};
 use super::gurps::{self, Listing};
-use super::{Options, refusal, slots, srd};
+use super::problems::ImportError;
+use super::{Options, slots, srd};
 use crate::base::problem::Problem;
 use crate::base::value::fold;
 use columns::{Column, Matcher};
@@ -20,13 +21,14 @@ const ROWS_ABOVE_HEADER: usize = 20;
 type Row = (u64, Vec<String>);
 
 pub(super) fn system(options: &Options) -> Result<&str, Problem> {
-    let system = options.system.as_deref().map(str::trim).ok_or_else(|| {
-        refusal("a spreadsheet does not say which system its spells belong to")
-            .help("add `--system gurps`, `--system spell_slots`, or `--system NAME --beside FILE` for one of your own")
-    })?;
+    let system = options
+        .system
+        .as_deref()
+        .map(str::trim)
+        .ok_or_else(|| Problem::of(ImportError::NoSystem { examples: ["gurps", srd::SYSTEM] }))?;
     match system.chars().all(|letter| letter.is_alphanumeric() || "_, ".contains(letter)) {
         true => Ok(system),
-        false => Err(refusal("`--system` takes a name, such as `gurps` or `\"gurps with fourth_edition\"`")),
+        false => Err(Problem::of(ImportError::MalformedSystem { examples: ["gurps", "gurps with fourth_edition"] })),
     }
 }
 
@@ -53,7 +55,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
         let best = candidates.min_by_key(|(_, index, row)| {
             (std::cmp::Reverse(matcher.score(row)), *index, std::cmp::Reverse(row.len()))
         });
-        let (separator, index, header) = best.ok_or_else(|| refusal("it has no rows"))?;
+        let (separator, index, header) = best.ok_or_else(|| Problem::of(ImportError::NoRows))?;
         (separator, index + 1, header)
     } else {
         let best = candidates.min_by_key(|(_, index, row)| (row.len().abs_diff(options.columns.len()), *index));
@@ -62,7 +64,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
     let columns = matcher.columns(&header)?;
     // The reader lets an open quote swallow the rest of the file, and so it would swallow one more row.
     if let Some((line, _)) = rows(&format!("{text}\nend"), separator).last().filter(|(_, row)| row != &["end"]) {
-        return Err(refusal(format!("a quote in the row at line {line} is never closed")));
+        return Err(Problem::of(ImportError::UnclosedQuote { line }));
     }
 
     let mut book = Book::new(system);
@@ -83,8 +85,7 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
                 book.summary.leave_out("rows above the header", &place);
             }
         } else if row.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
-            let problem = refusal(format!("{place} has {} cells, and there are {} columns", row.len(), columns.len()));
-            return Err(problem.help("put quotes around a cell that holds the separator, or name every column"));
+            return Err(Problem::of(ImportError::TooManyCells { line, cells: row.len(), columns: columns.len() }));
         } else if columns.len() > 1 && row.iter().filter(|cell| !cell.is_empty()).count() == 1 {
             book.summary.leave_out("rows with a single cell, taken for headings", &place);
         } else {
@@ -100,11 +101,12 @@ pub(super) fn read(text: &str, system: &str, fields: &Fields, options: &Options)
             }
         }
     }
-    if count == 0 { Err(refusal("it has no row with both a name and another cell")) } else { Ok(book) }
+    if count == 0 { Err(Problem::of(ImportError::NoSpellRows)) } else { Ok(book) }
 }
 
 fn spell(columns: &[Column], row: &[String], fields: &Fields, names: &FxHashSet<String>, book: &mut Book) -> Draft {
-    let (mut spell, mut cells) = (Draft::default(), Cells::new());
+    let mut spell = Draft::default();
+    let mut cells = Cells::new();
     for (column, text) in columns.iter().zip(row.iter().map(String::as_str).chain(std::iter::repeat(""))) {
         match column {
             Column::Field(field) if field == "name" => spell.name = tidy(text),

@@ -18,9 +18,13 @@ pub(super) fn write(spell: &mut Draft, text: &str, names: &FxHashSet<String>, fi
     let either =
         |text: &str| Some(format!("({})", text.split(" or ").map(one).collect::<Option<Vec<_>>>()?.join(" or ")));
     let needs = items(text).into_iter().filter(|need| !matches!(fold(need).as_str(), "none" | "-" | "—"));
-    let (mut code, mut words) = (Vec::new(), Vec::new());
+    let mut code = Vec::new();
+    let mut words = Vec::new();
     for need in needs {
-        one(&need).or_else(|| either(&need)).map_or_else(|| words.push(need.clone()), |need| code.push(need));
+        match one(&need).or_else(|| either(&need)) {
+            Some(read) => code.push(read),
+            None => words.push(need),
+        }
     }
     // In "A, B, or C" no one of them is needed, and so none may be asked for.
     if words.iter().any(|need| fold(need).starts_with("or ")) {
