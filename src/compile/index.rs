@@ -39,35 +39,47 @@ pub(crate) struct Lookup {
 
 #[derive(Default)]
 pub(crate) struct Index {
-    is_recording: bool,
+    /// The head of the declaration that an editor is in. With none, nothing is recorded.
+    focus: Option<Span>,
     references: Vec<Reference>,
     lookups: Vec<Lookup>,
     choices: Vec<Name>,
 }
 
 impl Index {
-    pub fn recording() -> Self {
-        Self { is_recording: true, ..Self::default() }
+    pub fn recording(focus: Span) -> Self {
+        Self { focus: Some(focus), ..Self::default() }
     }
 
     /// Notes that the name at `span` means `definition`, which is not worked out unless it is wanted.
     #[inline]
     pub fn refer(&mut self, span: Span, definition: impl FnOnce() -> Definition) {
-        if self.is_recording {
+        if self.focus.is_some() {
             self.references.push(Reference { span, definition: definition() });
         }
     }
 
     #[inline]
     pub(super) fn look_up(&mut self, span: Span, lookup: impl FnOnce() -> (Context, Vec<Binding>)) {
-        if self.is_recording {
+        if self.focus.is_some() {
             let (context, locals) = lookup();
             self.lookups.push(Lookup { span, context, locals });
         }
     }
 
+    /// The sheets that are named in the focus. An editor need not wait for thousands of others.
+    pub(super) fn sheets_in_focus(&self) -> Option<Vec<SheetId>> {
+        let focus = self.focus?;
+        let named = self.references(focus.source).filter(|named| focus.range().contains(&named.span.range().start));
+        let sheets = named.filter_map(|named| match named.definition {
+            Definition::Sheet(sheet) => Some(sheet),
+            _ => None,
+        });
+        Some(sheets.collect())
+    }
+
     pub(super) fn declare_choice(&mut self, name: Name) {
-        if self.is_recording {
+        if self.focus.is_some() {
             self.choices.push(name);
         }
     }

@@ -50,7 +50,7 @@ pub(crate) struct SystemInput<'a> {
 }
 
 pub(crate) struct Compiled {
-    /// Whole only if there are no problems.
+    /// Whole only if there are no problems, and no index was asked for.
     pub program: Program,
     pub problems: Vec<Problem>,
     pub index: Index,

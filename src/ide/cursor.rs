@@ -1,7 +1,7 @@
 //! A place in a file that may have been edited since it was checked.
 
 use super::blocks::{Block, Token, blocks, token_at, words};
-use crate::base::source::{Source, SourceId};
+use crate::base::source::{Source, SourceId, Span};
 use crate::base::value::Word;
 
 pub(super) struct Cursor<'a> {
@@ -25,7 +25,12 @@ pub(super) struct Checked<'a> {
 impl<'a> Checked<'a> {
     /// The file that has most in common with `text`.
     fn closest(files: &'a [Source], text: &str) -> Self {
-        let compared = (0..).map(SourceId).zip(files).map(|(id, file)| {
+        let numbered = || (0..).map(SourceId).zip(files);
+        // The usual case, and much quicker than going byte by byte.
+        if let Some((id, file)) = numbered().find(|(_, file)| file.text() == text) {
+            return Self { id, text: file.text(), prefix: text.len(), suffix: 0 };
+        }
+        let compared = numbered().map(|(id, file)| {
             let prefix = file.text().bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
             let old_rest = file.text().as_bytes()[prefix..].iter().rev();
             let suffix =
@@ -73,6 +78,12 @@ impl<'a> Cursor<'a> {
     pub fn base(&self) -> Option<&'a str> {
         let before = self.lead().strip_suffix('.').filter(|before| !before.ends_with('.'))?;
         Some(&before[token_at(before, before.len()).range])
+    }
+
+    /// The head of the outermost block that holds it, in the checked text.
+    pub fn declaration(&self) -> Span {
+        let Some(Block { head, .. }) = self.blocks.first() else { return Span::NOWHERE };
+        Span::new(self.checked.id, self.as_checked(head.start), self.as_checked(head.end))
     }
 
     /// The house rule that it is in.

@@ -26,12 +26,10 @@ mod reach;
 pub use blocks::{Block, blocks};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Source;
-use crate::base::value::Word;
+use crate::base::source::{Source, Span};
 use crate::compile::Compiled;
 use crate::library::{Library, ScriptReader};
 use cursor::Cursor;
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -39,8 +37,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub struct Analysis {
     library: Library,
     has_errors: bool,
-    /// Made at the first question: under the default rules, and for each house rule that a question was asked in.
-    indexed: Mutex<FxHashMap<Option<Word>, Arc<Compiled>>>,
+    /// Kept for the next question, which is most often in the same declaration.
+    latest: Mutex<Option<(Span, Arc<Compiled>)>>,
 }
 
 /// How much a finding matters.
@@ -76,7 +74,7 @@ impl Analysis {
     /// Checks `sources` as one library. The findings are its errors or, if it has none, its warnings.
     pub fn new(sources: Vec<Source>, read_script: ScriptReader) -> (Self, Severity, Vec<Diagnostic>) {
         let (library, errors) = Library::draft(sources, Some(read_script));
-        let analysis = Self { library, has_errors: !errors.is_empty(), indexed: Mutex::default() };
+        let analysis = Self { library, has_errors: !errors.is_empty(), latest: Mutex::default() };
         if analysis.has_errors {
             return (analysis, Severity::Error, errors);
         }
@@ -101,9 +99,12 @@ impl Analysis {
     }
 
     fn indexed(&self, cursor: &Cursor) -> Arc<Compiled> {
-        let house_rule = cursor.house_rule();
-        let mut indexed = self.indexed.lock().unwrap_or_else(PoisonError::into_inner);
-        indexed.entry(house_rule).or_insert_with(|| Arc::new(self.library.indexed(house_rule))).clone()
+        let focus = cursor.declaration();
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(earlier, _)| *earlier != focus);
+        let (_, compiled) =
+            latest.get_or_insert_with(|| (focus, Arc::new(self.library.indexed(cursor.house_rule(), focus))));
+        compiled.clone()
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod correcting;
 pub(crate) mod errors;
+mod input;
 pub(crate) mod lints;
 mod load;
+mod report;
 pub(crate) mod shipped;
 mod sort;
 
@@ -13,9 +15,9 @@ use crate::base::code::Code;
 use crate::base::diagnostic::{Diagnostic, counted, series};
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
-use crate::base::value::{Word, fold};
-use crate::compile::index::{Definition, Index};
-use crate::compile::{self, Compiled, Input, SystemInput};
+use crate::base::value::Word;
+use crate::compile::index::Index;
+use crate::compile::{self, Compiled, Input};
 use crate::engine::{Engine, Machine, Run, State};
 use crate::ir::SystemId;
 use crate::script::Hooks;
@@ -26,8 +28,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Each holds every spell, so a library with many house rules cannot keep them all.
 const RULEBOOKS_KEPT: usize = 12;
-
-const MOST_SKIPPED_LINES: usize = 200;
 
 /// For each system, its house rules that are on, sorted.
 pub(crate) type Rules = Vec<Vec<Word>>;
@@ -112,7 +112,7 @@ impl Library {
             let found = library.compile(&rules, false, true).err().unwrap_or_default();
             problems.extend(found.into_iter().filter(|problem| !library.is_about_a_sheet(problem)));
         }
-        let errors = library.report(problems, &loaded.skipped);
+        let errors = report::errors(problems, &loaded.skipped, library.sources());
         (library, errors)
     }
 
@@ -132,8 +132,8 @@ impl Library {
     }
 
     /// As much of the program as can be worked out, and what each name means. For an editor, which may be inside
-    /// a house rule that is off.
-    pub(crate) fn indexed(&self, house_rule: Option<Word>) -> Compiled {
+    /// a house rule that is off. Of the sheets, only one that is named within `focus` is filled in.
+    pub(crate) fn indexed(&self, house_rule: Option<Word>, focus: Span) -> Compiled {
         let systems = &self.0.sorted.systems;
         let mut rules = self.default_rules().clone();
         for (system, on) in systems.iter().zip(&mut rules) {
@@ -141,21 +141,8 @@ impl Library {
                 *on = system.complete(&[name]);
             }
         }
-        let mut index = Index::recording();
-        for declaration in self.0.files.iter().flatten() {
-            let (Declaration::Use(named) | Declaration::Rules(named) | Declaration::Variant { of: named, .. }) =
-                declaration
-            else {
-                continue;
-            };
-            let Some(system) = systems.iter().find(|system| system.name.word == named.system.word) else { continue };
-            index.refer(named.system.span, || Definition::Declaration(system.name.span));
-            for name in &named.variants {
-                if let Some(variant) = system.variant(name.word) {
-                    index.refer(name.span, || Definition::Declaration(variant.name.span));
-                }
-            }
-        }
+        let mut index = Index::recording(focus);
+        input::index_top_level(&self.0.files, &self.0.sorted, &mut index);
         compile::compile(&self.input(&rules), index)
     }
 
@@ -178,29 +165,6 @@ impl Library {
     /// The shipped spellbooks and a small party.
     pub fn demo() -> Result<Self, Vec<Diagnostic>> {
         Self::load(demo_source().into_iter().collect())
-    }
-
-    /// In order of place, once each, and without echoes of what could not be read.
-    fn report(&self, mut problems: Vec<Problem>, skipped: &[Span]) -> Vec<Diagnostic> {
-        let sources = self.sources();
-        // What a skipped item would have declared is named on its first line, or by a `let` in it.
-        let mut heads = Vec::new();
-        for &span in skipped {
-            let lines = sources.text(span).lines().enumerate();
-            heads
-                .extend(lines.filter(|(index, line)| *index == 0 || line.contains("let ")).map(|(_, line)| fold(line)));
-        }
-        let is_echo = |problem: &Problem| {
-            let name = problem.place().map(|span| fold(sources.text(span).trim_matches('"'))).unwrap_or_default();
-            problem.code().is_unknown_name() && heads.iter().take(MOST_SKIPPED_LINES).any(|head| has_word(head, &name))
-        };
-        // One is always kept, or a library with errors would pass.
-        if !problems.iter().all(is_echo) {
-            problems.retain(|problem| !is_echo(problem));
-        }
-        problems.sort_by_key(|problem| problem.place());
-        problems.dedup_by(|a, b| a.place().is_some() && a.place() == b.place() && a.code() == b.code());
-        problems.into_iter().map(|problem| problem.locate(sources)).collect()
     }
 
     pub(crate) fn sources(&self) -> Sources<'_> {
@@ -271,7 +235,10 @@ impl Library {
     /// The names of the user's files that put a character at the table.
     #[cfg(feature = "terminal")]
     pub(crate) fn files_with_characters(&self) -> impl Iterator<Item = &str> {
-        let brings_one = |declaration: &Declaration| matches!(declaration, Declaration::Sheet(sheet) if sheet.kind == crate::syntax::ast::SheetKind::Character && !sheet.amends);
+        let brings_one = |declaration: &Declaration| match declaration {
+            Declaration::Sheet(sheet) => sheet.kind == crate::syntax::ast::SheetKind::Character && !sheet.amends,
+            _ => false,
+        };
         let files = self.0.sources.iter().zip(&self.0.files).enumerate();
         let own = files.filter(|(file, _)| self.is_users(SourceId(*file as u32))).map(|(_, file)| file);
         own.filter(move |(_, declarations)| declarations.iter().any(brings_one)).map(|(source, _)| source.name())
@@ -321,28 +288,8 @@ impl Library {
         Ok(rulebook)
     }
 
-    fn input<'a>(&'a self, rules: &Rules) -> Input<'a> {
-        let Contents { files, sorted, .. } = &*self.0;
-        let block = |place: &sort::Place| match &files[place.file][place.index] {
-            Declaration::System(block) | Declaration::Group(block) | Declaration::Variant { block, .. } => Some(block),
-            _ => None,
-        };
-        let system = |(system, on): (&sort::System, &Vec<Word>)| {
-            Some(SystemInput {
-                block: block(&system.place)?,
-                variants: system.variants.iter().filter_map(|variant| block(&variant.place)).collect(),
-                on: on.clone(),
-            })
-        };
-        let sheet = |(system, place): &(SystemId, sort::Place)| {
-            if let Declaration::Sheet(sheet) = &files[place.file][place.index] { Some((*system, sheet)) } else { None }
-        };
-        Input {
-            sources: self.sources(),
-            systems: sorted.systems.iter().zip(rules).filter_map(system).collect(),
-            groups: sorted.groups.iter().filter_map(|(&name, place)| Some((name, block(place)?))).collect(),
-            sheets: sorted.sheets.iter().filter_map(sheet).collect(),
-        }
+    fn input(&self, rules: &Rules) -> Input<'_> {
+        input::input(&self.0.files, &self.0.sorted, self.sources(), rules)
     }
 
     /// The tests in the files that the library was given.
@@ -356,10 +303,4 @@ impl Library {
             },
         )
     }
-}
-
-fn has_word(line: &str, word: &str) -> bool {
-    line.match_indices(word).any(|(at, _)| {
-        !line[..at].ends_with(char::is_alphanumeric) && !line[at + word.len()..].starts_with(char::is_alphanumeric)
-    })
 }

@@ -48,6 +48,8 @@ fn a_name_leads_to_what_the_compiler_took_it_for() {
         ("* |toll", "|toll = 1"),
         ("-= |cut", "for |cut"),
         ("include |rite", "group |rite"),
+        ("step |work", "step |work"),
+        ("variant |cheap", "variant |cheap"),
         ("in |carve", "action |carve"),
         ("of |runes", "system |runes"),
         ("- |rebate", "|rebate = 1"),

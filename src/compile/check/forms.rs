@@ -131,7 +131,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A bare word takes its meaning from the list, unless the list is written out: its words take theirs from the item.
+    /// A bare word takes its meaning from the list; the words of a list in brackets take theirs from the item.
     fn membership(&mut self, span: Span, left: &ast::Expr, right: &ast::Expr) -> Ir {
         let item;
         let list;

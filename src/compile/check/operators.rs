@@ -17,7 +17,7 @@ pub(in crate::compile) struct Operators<'a> {
 }
 
 impl Operators<'_> {
-    /// Coerces a value to the type that its place needs: one item becomes a list, and dice are rolled where they may be.
+    /// Coerces a value to the type of its place: one item becomes a list, and dice are rolled where they may be.
     pub fn fit(&mut self, typed: Typed, expected: &Type) -> Typed {
         let span = typed.expr.span;
         // A list of words is checked word by word: overlapping in one of them is not enough.

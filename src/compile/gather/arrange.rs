@@ -47,6 +47,9 @@ pub(super) fn arranged<'a>(
     let mut placed = Vec::new();
     let mut edits = Vec::new();
     for member in items.iter().copied().filter(|item| item.on).filter_map(select) {
+        if let MemberKind::Step { name, .. } | MemberKind::Check { name, .. } = member.item.member.kind {
+            findings.index.refer(name.span, || Definition::Declaration(name.span));
+        }
         match (member.item.member.edit, member.placement) {
             (Edit::Define, None) => order.0.push(member),
             (Edit::Define, Some(placement)) => placed.push((member, placement)),

@@ -149,6 +149,12 @@ impl<'a> Groups<'a> {
                         inner.extend(self.additions(name.word).into_iter().map(|body| body.only_if(item.on)));
                     }
                 }
+                &MemberKind::Procedure { name, .. }
+                | &MemberKind::Type(name, _)
+                | &MemberKind::Group(ast::Block { name, .. }) => {
+                    findings.index.refer(name.span, || Definition::Declaration(name.span));
+                    items.push(item);
+                }
                 _ => items.push(item),
             }
             waiting.extend(inner.into_iter().flat_map(Body::items).rev());

@@ -25,7 +25,11 @@ pub(in crate::compile) fn fill<'a>(
     definitions: &[Definition<'a>],
     has_cycle: bool,
 ) {
+    let focus = builder.findings.index.sheets_in_focus();
     for (id, layers) in (0..).map(SheetId).zip(sheets) {
+        if focus.as_ref().is_some_and(|focus| !focus.contains(&id)) {
+            continue;
+        }
         let kind = builder.program[id].kind;
         let mut context = Context::new(builder.program[kind].system, Place::Constant);
         if builder.program[kind].role == Role::Spell {

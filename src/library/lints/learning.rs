@@ -160,8 +160,8 @@ impl<'a> Student<'a> {
 
     /// `known`, and then all of `wanted` that can be learned, in an order in which they can.
     ///
-    /// Forward chaining to a fixed point, in waves. A spell is tried again only when one that it names was just learned,
-    /// or when it waits for a count. If C needs B and B needs A, the waves learn A, then B, then C.
+    /// Forward chaining to a fixed point, in waves. A spell is tried again only when one that it names was just
+    /// learned, or when it waits for a count. If C needs B and B needs A, the waves learn A, then B, then C.
     pub fn learn_all(&mut self, mut known: Spells, wanted: &Spells) -> Spells {
         let mut unlocks = FxHashMap::<SheetId, Vec<SheetId>>::default();
         for (spell, need) in wanted.iter().filter_map(|&spell| Some((spell, self.need(spell)?))) {
@@ -198,10 +198,11 @@ impl<'a> Student<'a> {
         known
     }
 
-    /// The spells to learn, in order, with `goal` last. Each is the earliest learnable one that a later one cannot do without.
+    /// The spells to learn, in order, with `goal` last.
     ///
-    /// It walks back from the goal through the order of `learn_all`. For each spell on the path, a binary search finds the
-    /// shortest run of earlier spells that lets it be learned; the last of that run joins the path, until it needs no more.
+    /// It walks back from the goal through the order of `learn_all`. For each spell on the path, a binary search finds
+    /// the shortest run of earlier spells that lets it be learned. The last of that run cannot be done without, so it
+    /// joins the path, and the search repeats until the spell needs no more.
     pub fn path(&mut self, goal: SheetId, library: &Spells) -> Option<Vec<SheetId>> {
         let order = self.learn_all(self.own.clone(), library);
         let mut path = std::collections::BTreeSet::from([order.get_index_of(&goal)?]);
