@@ -88,6 +88,7 @@ impl CommandChecker<'_> {
 }
 
 /// For expressions that may name no character.
+#[cfg_attr(not(feature = "hooks"), allow(dead_code, reason = "hooks may be its only user"))]
 pub(crate) struct Nobody;
 
 impl People for Nobody {
