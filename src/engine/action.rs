@@ -90,7 +90,10 @@ impl Run<'_> {
     pub fn perform(&mut self, call: &Call) -> Outcome<()> {
         self.begin(call)?;
         run_routine(self, &self.program()[call.action].steps)?;
-        self.conclude()
+        if let Some(firing) = Firing::always(self) {
+            firing.run(self)?;
+        }
+        self.close()
     }
 
     /// Sets the frame, with no checks. The action's rules can then be read.
@@ -113,15 +116,6 @@ impl Run<'_> {
             Ok(()) => run_routine(self, &action.checks),
             Err(fault) => Err(call.likelier_cause(self, fault)?),
         }
-    }
-
-    /// All that comes after the last step.
-    #[inline]
-    pub fn conclude(&mut self) -> Outcome<()> {
-        if let Some(firing) = Firing::always(self) {
-            firing.run(self)?;
-        }
-        self.close()
     }
 
     /// All that comes after the `always` handlers.

@@ -146,6 +146,7 @@ impl Machine {
     }
 
     /// The step or hook that is running.
+    #[cfg(feature = "hooks")]
     pub fn reason(&self) -> ReasonId {
         self.reason
     }

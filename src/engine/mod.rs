@@ -39,6 +39,7 @@ pub(crate) use error::{Asker, ChanceError, Example, HandlerFailed, LimitError, N
 pub(crate) use eval::Eval;
 pub(crate) use explain::{Derivation, Provenance};
 pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
+pub(crate) use handlers::{Cursor, Firing};
 pub(crate) use link::Linked;
 pub(crate) use machine::{Frame, Machine, Note};
 pub(crate) use memory::Memory;

@@ -112,6 +112,14 @@ pub(crate) struct Handler {
 }
 
 impl Handler {
+    /// Empty for a hook.
+    pub fn code(&self) -> &[Instruction] {
+        match &self.body {
+            HandlerBody::Script(_) => &[],
+            HandlerBody::Once(routine) | HandlerBody::ForEachTarget(routine) => &routine.code,
+        }
+    }
+
     #[inline]
     pub fn handles(&self, event: &str) -> bool {
         matches!(&self.trigger, Trigger::Events(events) if events.iter().any(|own| *own == event))
@@ -141,6 +149,7 @@ pub(crate) enum HandlerBody {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "hooks"), allow(dead_code, reason = "only running a hook reads all of it"))]
 pub(crate) struct Hook {
     /// The Rhai between the braces.
     pub script: Span,

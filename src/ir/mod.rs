@@ -1,11 +1,13 @@
 //! The typed, slot-resolved program: a library under one choice of house rules.
 
+mod access;
 mod code;
 mod expr;
 mod need;
 mod types;
 
 pub(crate) use crate::base::value::Builtin;
+pub(crate) use access::{Access, Base, Footprint};
 pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
 pub(crate) use expr::{Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term};
 pub(crate) use need::Need;
@@ -74,6 +76,7 @@ pub(crate) struct Program {
     pub people: Names<SheetId>,
     /// How many more misspelled names get a suggestion. Only compiling a library is held to a limit.
     pub suggestions_left: AtomicUsize,
+    pub accesses: access::Accesses,
     pub formula_count: u32,
     /// Nothing recurses, so each local has one slot for the whole program.
     pub local_count: u32,

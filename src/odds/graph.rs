@@ -1,9 +1,10 @@
 //! The states that a sequence of plays can reach. Each state's ways onward are found once, however often it comes up.
 
 use super::change::Difference;
-use super::explore::{Explorer, Merged, Verdict, merge};
+use super::explore::{Explorer, Merged, merge};
+use super::reader::{Reader, Verdict, failure};
 use super::weight::{Shares, Weight, lcm};
-use super::{Answer, Ending, KEEPING};
+use super::{Answer, Ending, KEEPING, slice};
 use crate::base::limits;
 use crate::engine::{Fault, Machine, Mark, Outcome};
 use dashu_int::UBig;
@@ -76,12 +77,12 @@ impl Graph {
         let has_failed = self.nodes[node].failed;
         let (mut found, mut next, mut ending, mut kept) =
             (Merged::with_capacity_and_hasher(16, FxBuildHasher), Node::default(), Ending::default(), 0);
-        let mut finish = |reader: &super::explore::Reader, machine: &mut Machine, mut played: Verdict, weight| {
+        let mut finish = |reader: &Reader, machine: &mut Machine, mut played: Verdict, weight| {
             let was_refused = matches!(played, Verdict::Refused);
             next.refusals = refusals + usize::from(was_refused);
             if step == Move::Last && !has_failed && !matches!(played, Verdict::Failed(_)) {
                 let read = reader.read(machine, start, was_refused, next.refusals, &mut next.state, &mut ending);
-                played = read.map_or_else(super::explore::failure, |()| Ok(Verdict::Done))?;
+                played = read.map_or_else(failure, |()| Ok(Verdict::Done))?;
             }
             let fault = if let Verdict::Failed(fault) = played { Some(fault) } else { None };
             let index = if has_failed || fault.is_some() {
@@ -122,16 +123,25 @@ impl Graph {
 }
 
 impl Explorer<'_> {
+    /// The exact answer to a question of one play.
+    pub(super) fn exact_once(&mut self, machine: &mut Machine) -> Outcome<Answer> {
+        let mut graph = Graph::new(self, machine);
+        let mut answer = Answer::empty(self.question().probes.len());
+        graph.expand(self, machine, Move::Last, 0)?;
+        for (ending, weight) in graph.edges(Move::Last, 0).into_iter().flat_map(|edges| &edges.parts) {
+            answer.add(&graph.endings[*ending], weight);
+        }
+        Ok(Answer { fault: graph.fault, ..answer })
+    }
+
     /// Every ending with its exact weight. Past `limits::ODDS_WORK` it gives up; see [`super::is_over_budget`].
     pub fn exact(&mut self, machine: &mut Machine) -> Outcome<Answer> {
         self.budget = limits::ODDS_WORK;
-        let (mut graph, mut answer) = (Graph::new(self, machine), Answer::empty(self.question().probes.len()));
         if self.question().steps() == 1 {
-            graph.expand(self, machine, Move::Last, 0)?;
-            let parts = graph.edges(Move::Last, 0).into_iter().flat_map(|edges| &edges.parts);
-            parts.for_each(|(ending, weight)| answer.add(&graph.endings[*ending], weight));
-            return Ok(Answer { fault: graph.fault, ..answer });
+            return slice::answer(self, machine)?.map_or_else(|| self.exact_once(machine), Ok);
         }
+        let mut graph = Graph::new(self, machine);
+        let mut answer = Answer::empty(self.question().probes.len());
         let (mut weights, mut all, mut sums) = (vec![(0, UBig::ONE)], UBig::ONE, Vec::<UBig>::new());
         for step in graph.moves(&self.question().clone()) {
             weights.iter().try_for_each(|(node, _)| graph.expand(self, machine, step, *node))?;
@@ -146,7 +156,9 @@ impl Explorer<'_> {
             for (edges, weight) in onward() {
                 let scaled = (edges.over != over).then(|| &over / &edges.over * weight);
                 for (to, share) in &edges.parts {
-                    reached.extend(sums[*to].is_zero().then_some(*to));
+                    if sums[*to].is_zero() {
+                        reached.push(*to);
+                    }
                     // In place, so that long numbers are not allocated for each edge.
                     product.clone_from(scaled.as_ref().unwrap_or(weight));
                     product *= share;

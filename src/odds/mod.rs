@@ -5,12 +5,16 @@ mod change;
 mod dice;
 mod explore;
 mod graph;
+mod paused;
 mod plan;
+mod reader;
 mod sample;
+mod slice;
 mod weight;
 
 pub(crate) use answer::{Answer, Tally};
-pub(crate) use explore::{Explorer, without_records};
+pub(crate) use explore::Explorer;
+pub(crate) use reader::without_records;
 pub(crate) use sample::Progress;
 
 use crate::base::code::Code;

@@ -1,16 +1,32 @@
-//! What an action still needs at each point of its steps. Paths that agree on that much can be merged there.
+//! Liveness analysis: what an action still needs at each point of its steps and effects.
+//!
+//! A cell or local is live at a point if some path from there reads it before setting it. Two runs that agree on all
+//! that is live go on alike, so they can be merged. After `let roll = rolled 3d6`, if only `works = roll <= 12` is read
+//! from then on, `works` is live and `roll` is not: 16 runs become 2.
 
-use crate::base::value::{Value, Word};
-use crate::engine::Call;
-use crate::ir::{Action, ActionId, Expr, ExprKind, Handler, Local, Op, Owner, Program, RuleId, Sort, Trigger, Written};
+use crate::base::value::{SheetId, Value};
+use crate::engine::{Call, Cursor};
+use crate::ir::{
+    Access, Action, ActionId, Formula, Handler, Instruction, Local, Op, Owner, Program, RuleId, Sort, Written,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A point in an action: before a step's instruction, or inside the effects that it fires.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Point {
+    /// One past the last instruction is the `always` event.
+    pub at: usize,
+    pub cursor: Option<Cursor>,
+}
 
 pub(super) struct Plan<'a> {
     program: &'a Program,
     pub action: &'a Action,
     id: ActionId,
-    /// What the spell's own formulas read, by field.
-    formulas: FxHashMap<RuleId, Vec<RuleId>>,
+    /// The spell's and then the action's, as a cursor counts them.
+    pub handlers: Vec<&'a Handler>,
+    /// The formulas that the spell and its parts have for their fields.
+    pub formulas: FxHashMap<RuleId, Vec<&'a Formula>>,
     /// Read by the probes, and by hooks and effects.
     read_at_the_end: Vec<RuleId>,
     /// For each rule met, the last instruction whose roll it depends on, if any.
@@ -18,75 +34,63 @@ pub(super) struct Plan<'a> {
     /// The cells that depend on a roll. All others are the same on every path, and are kept.
     pub changing: Vec<RuleId>,
     pub may_roll: Vec<bool>,
-    needs: FxHashMap<usize, Needs>,
+    live: FxHashMap<Point, Live>,
 }
 
-#[derive(Default)]
-pub(super) struct Needs {
+pub(super) struct Live {
     pub cells: Vec<RuleId>,
     pub locals: Vec<Local>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program, call: &Call, spell: Option<crate::base::value::SheetId>, probes: &[Expr]) -> Self {
-        let (action, sheet) = (&program[call.action], spell.map(|spell| &program[spell]));
-        let handlers = || sheet.iter().flat_map(|sheet| &sheet.handlers).chain(&action.handlers);
-        let handles = |event: &Word| {
-            handlers()
-                .any(|handler: &Handler| matches!(&handler.trigger, Trigger::Events(events) if events.contains(event)))
-        };
+    pub fn new<'p>(
+        program: &'a Program,
+        call: &Call,
+        spell: Option<SheetId>,
+        probes: impl Iterator<Item = &'p Access>,
+    ) -> Self {
+        let action = &program[call.action];
+        let handlers: Vec<_> =
+            spell.iter().flat_map(|&spell| &program[spell].handlers).chain(&action.handlers).collect();
+        let is_handled = |op: &Op| matches!(op, Op::Fire(event, _) if handlers.iter().any(|handler| handler.handles(event.as_str())));
         let may_roll =
-            action.steps.code.iter().map(|instruction| {
-                instruction.rolls || matches!(&instruction.op, Op::Fire(event, _) if handles(event))
-            });
+            action.steps.code.iter().map(|instruction| instruction.rolls || is_handled(&instruction.op)).collect();
         let mut plan = Self {
             program,
             action,
             id: call.action,
-            formulas: FxHashMap::default(),
+            handlers,
+            formulas: spell.map(|spell| formulas_of(program, spell)).unwrap_or_default(),
             read_at_the_end: Vec::new(),
             waits_for: FxHashMap::default(),
             changing: Vec::new(),
-            may_roll: may_roll.collect(),
-            needs: FxHashMap::default(),
+            may_roll,
+            live: FxHashMap::default(),
         };
-        let parts = sheet
+        let recalled = plan
+            .handlers
             .iter()
-            .flat_map(|sheet| &sheet.settings)
-            .flat_map(|setting| if let Written::Constant(parts) = &setting.written { parts.items() } else { &[] });
-        for sheet in sheet.into_iter().chain(parts.filter_map(Value::sheet).map(|part| &program[part])) {
-            for setting in &sheet.settings {
-                if let Written::Formula(formula) = &setting.written {
-                    let reads = plan.reads(&formula.expr);
-                    plan.formulas.entry(program[sheet.kind].slots[setting.slot]).or_default().extend(reads);
-                }
-            }
-        }
-        let recalled =
-            handlers().flat_map(|handler| &handler.reads).filter_map(|&name| program.value(call.action, name));
+            .flat_map(|handler| &handler.reads)
+            .filter_map(|&name| program.value(call.action, name));
         // An effect may read any field of its spell.
-        let fields = plan.formulas.keys().copied().filter(|_| handlers().next().is_some());
-        plan.read_at_the_end =
-            probes.iter().flat_map(|probe| plan.reads(probe)).chain(recalled).chain(fields).collect();
+        let fields = plan.formulas.keys().copied().filter(|_| !plan.handlers.is_empty());
+        plan.read_at_the_end = probes.flat_map(|probe| plan.reads(probe)).chain(recalled).chain(fields).collect();
         for (at, instruction) in action.steps.code.iter().enumerate() {
-            if let Op::Let(names, _) = &instruction.op {
-                plan.waits_for.extend(names.iter().map(|&name| (name, Some(at))));
-            }
+            plan.waits_for.extend(instruction.op.defined_cells().iter().map(|&cell| (cell, Some(at))));
         }
         plan.changing = action.cells.iter().copied().filter(|&cell| plan.wait(cell).is_some()).collect();
         plan
     }
 
-    fn reads(&self, expr: &Expr) -> Vec<RuleId> {
-        expr.walk()
-            .filter_map(|(expr, _)| {
-                if let ExprKind::Recall(name) = expr.kind { self.program.value(self.id, name) } else { expr.rule() }
-            })
-            .collect()
+    fn reads(&self, access: &Access) -> impl Iterator<Item = RuleId> {
+        let recalled = access.recalled.iter().filter_map(|&name| self.program.value(self.id, name));
+        access.rules.iter().copied().chain(recalled)
     }
 
     fn inputs(&self, rule: RuleId) -> impl Iterator<Item = RuleId> + use<'a> {
-        self.program[rule].reads.iter().copied().chain(self.formulas.get(&rule).cloned().unwrap_or_default())
+        let formulas = self.formulas.get(&rule).into_iter().flatten();
+        let of_spell: Vec<_> = formulas.flat_map(|formula| self.reads(self.program.access(formula))).collect();
+        self.program[rule].reads.iter().copied().chain(of_spell)
     }
 
     fn wait(&mut self, rule: RuleId) -> Option<usize> {
@@ -105,29 +109,13 @@ impl<'a> Plan<'a> {
         self.program[rule].owner == Owner::Action(self.id) && !matches!(self.program[rule].sort, Sort::Function(_))
     }
 
-    /// The instructions that can run from `at` on, not going past those that `stops`.
-    fn reachable(&self, at: usize, stops: impl Fn(&Op) -> bool) -> Vec<&'a Op> {
-        let code = &self.action.steps.code;
-        let (mut waiting, mut seen, mut found) = (vec![at], FxHashSet::default(), Vec::new());
-        while let Some(at) = waiting.pop() {
-            let Some(instruction) = code.get(at).filter(|_| seen.insert(at)) else { continue };
-            found.push(&instruction.op);
-            match instruction.op {
-                _ if stops(&instruction.op) => {}
-                Op::Jump(to) => waiting.push(to),
-                Op::JumpUnless(_, to) | Op::Next { done: to, .. } => waiting.extend([to, at + 1]),
-                _ => waiting.push(at + 1),
-            }
-        }
-        found
-    }
-
     /// The cells nearest to the code from `at` on that `is_kept` accepts. What lies behind them no longer matters.
     fn frontier(&mut self, at: usize, is_kept: impl Fn(Option<usize>) -> bool) -> Vec<RuleId> {
-        let formulas = self.reachable(at, |_| false).into_iter().flat_map(Op::formulas);
-        let mut waiting: Vec<RuleId> =
-            formulas.flat_map(|formula| self.reads(&formula.expr)).chain(self.read_at_the_end.clone()).collect();
-        let (mut seen, mut kept) = (FxHashSet::default(), Vec::new());
+        let formulas = reachable(&self.action.steps.code, at, |_| false).into_iter().flat_map(Op::formulas);
+        let mut waiting: Vec<RuleId> = formulas.flat_map(|formula| self.reads(self.program.access(formula))).collect();
+        waiting.extend(&self.read_at_the_end);
+        let mut seen = FxHashSet::default();
+        let mut kept = Vec::new();
         while let Some(rule) = waiting.pop() {
             match self.wait(rule) {
                 _ if !seen.insert(rule) => {}
@@ -145,32 +133,62 @@ impl<'a> Plan<'a> {
         self.frontier(0, |wait| wait.is_none())
     }
 
-    pub fn needs(&mut self, at: usize) -> &Needs {
-        if !self.needs.contains_key(&at) {
-            let is_live = |local: &Local| {
-                let sets = |op: &Op| matches!(op, Op::Assign(own, _) | Op::Next { item: own, .. } if own == local);
-                let in_formula = |op: &Op| {
-                    op.formulas()
-                        .iter()
-                        .flat_map(|formula| formula.expr.walk())
-                        .any(|(expr, _)| matches!(expr.kind, ExprKind::Local(own) if own == *local))
-                };
-                self.reachable(at, sets).into_iter().any(|op| {
-                    in_formula(op) || matches!(op, Op::Next { list, index, .. } if list == local || index == local)
-                })
-            };
-            let assigned = self.action.steps.code.iter().filter_map(|instruction| {
-                if let Op::Assign(local, _) | Op::Next { item: local, .. } = instruction.op {
-                    Some(local.0)
-                } else {
-                    None
-                }
-            });
-            let locals =
-                assigned.collect::<std::collections::BTreeSet<_>>().into_iter().map(Local).filter(is_live).collect();
-            let cells = self.frontier(at, |wait| wait.is_some_and(|wait| wait < at));
-            self.needs.insert(at, Needs { cells, locals });
+    pub fn live(&mut self, point: Point) -> &Live {
+        // It is the same for every target.
+        let point = Point { cursor: point.cursor.map(|cursor| Cursor { target: 0, ..cursor }), ..point };
+        if !self.live.contains_key(&point) {
+            let mut locals = live_locals(self.program, &self.action.steps.code, point.at);
+            if let Some(cursor) = point.cursor {
+                locals.extend(live_locals(self.program, self.handlers[cursor.handler].code(), cursor.at));
+            }
+            let cells = self.frontier(point.at, |wait| wait.is_some_and(|wait| wait < point.at));
+            self.live.insert(point, Live { cells, locals });
         }
-        &self.needs[&at]
+        &self.live[&point]
     }
+}
+
+fn formulas_of(program: &Program, spell: SheetId) -> FxHashMap<RuleId, Vec<&Formula>> {
+    let constants = program[spell].settings.iter().flat_map(|setting| match &setting.written {
+        Written::Constant(value) => value.items(),
+        Written::Formula(_) => &[],
+    });
+    let mut formulas = FxHashMap::<_, Vec<_>>::default();
+    for sheet in std::iter::once(spell).chain(constants.filter_map(Value::sheet)).map(|sheet| &program[sheet]) {
+        for setting in &sheet.settings {
+            if let Written::Formula(formula) = &setting.written {
+                formulas.entry(program[sheet.kind].slots[setting.slot]).or_default().push(formula);
+            }
+        }
+    }
+    formulas
+}
+
+fn live_locals(program: &Program, code: &[Instruction], at: usize) -> Vec<Local> {
+    let mut locals: Vec<Local> = code.iter().filter_map(|instruction| instruction.op.defined_local()).collect();
+    locals.sort_unstable_by_key(|local| local.0);
+    locals.dedup();
+    locals.retain(|&local| {
+        let until_defined = reachable(code, at, |op| op.defined_local() == Some(local));
+        until_defined.into_iter().any(|op| op.reads_local(program, local))
+    });
+    locals
+}
+
+/// The instructions that can run from `at` on, not going past those that `stops`.
+pub(super) fn reachable(code: &[Instruction], at: usize, stops: impl Fn(&Op) -> bool) -> Vec<&Op> {
+    let mut waiting = vec![at];
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    while let Some(at) = waiting.pop() {
+        let Some(instruction) = code.get(at).filter(|_| seen.insert(at)) else { continue };
+        found.push(&instruction.op);
+        match instruction.op {
+            _ if stops(&instruction.op) => {}
+            Op::Jump(to) => waiting.push(to),
+            Op::JumpUnless(_, to) | Op::Next { done: to, .. } => waiting.extend([to, at + 1]),
+            _ => waiting.push(at + 1),
+        }
+    }
+    found
 }

@@ -1,8 +1,9 @@
 //! Sampling, on all cores with the `threads` feature. Trials come in batches that each have their own dice, so the threads cannot change the result.
 
 use super::change::Difference;
-use super::explore::{Explorer, Reader, Verdict, failure};
+use super::explore::Explorer;
 use super::graph::{Graph, Move};
+use super::reader::{Reader, Verdict, failure};
 use super::{Answer, Ending, check_interrupt, is_over_budget};
 use crate::base::dice::Generator;
 use crate::base::limits;
