@@ -4,6 +4,7 @@ use super::budget::Budget;
 use super::chance::{Dice, Rolled};
 use super::place::Place;
 use super::temporary::Filter;
+use super::trace::Trace;
 use super::{Call, State};
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value, Word};
@@ -103,6 +104,8 @@ pub(crate) struct Machine {
     pub(super) being_limited: Vec<Place>,
     /// While it is set, only some spells' changes are read.
     pub(super) filter: Option<Box<Filter>>,
+    /// Those of the node being traced, so far.
+    pub(super) traces: Vec<Trace>,
     pub(super) this: Value,
     pub(super) as_of: usize,
     pub(super) reason: ReasonId,

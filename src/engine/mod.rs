@@ -31,6 +31,7 @@ mod state;
 mod steps;
 mod stored;
 mod temporary;
+mod trace;
 mod write;
 
 pub(crate) use action::Call;
@@ -66,6 +67,8 @@ pub(crate) struct Engine {
     pub program: Program,
     /// Each formula as closures, made when it is first needed.
     linked: Box<[OnceLock<Arc<Linked>>]>,
+    /// The same with tracing, for those that have been explained.
+    traced: OnceLock<Box<[OnceLock<Box<Linked>>]>>,
     scripts: Arc<dyn Scripts>,
     itself: Weak<Self>,
 }
@@ -73,7 +76,12 @@ pub(crate) struct Engine {
 impl Engine {
     pub fn new(program: Program, scripts: Arc<dyn Scripts>) -> Arc<Self> {
         let linked = (0..program.formula_count).map(|_| OnceLock::new()).collect();
-        Arc::new_cyclic(|itself| Self { program, linked, scripts, itself: itself.clone() })
+        Arc::new_cyclic(|itself| Self { program, linked, traced: OnceLock::new(), scripts, itself: itself.clone() })
+    }
+
+    fn traced(&self, formula: &Formula) -> &Linked {
+        let all = self.traced.get_or_init(|| self.linked.iter().map(|_| OnceLock::new()).collect());
+        all[formula.id as usize].get_or_init(|| Box::new(Linked::traced(self, &formula.expr)))
     }
 
     #[inline]

@@ -1,10 +1,10 @@
 //! The closures that go through lists: `each` and its like, and sums.
 
-use super::{Code, Operand, Output, code, link};
+use super::{Code, Linker, Operand, Output, code, link};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Quantifier, Trouble, Value};
-use crate::engine::{Engine, Eval, Fault, Outcome};
+use crate::engine::{Eval, Fault, FaultKind, Outcome};
 use crate::ir::{self};
 use std::ops::ControlFlow;
 
@@ -39,11 +39,13 @@ fn for_all(
     Ok(ControlFlow::Continue(()))
 }
 
-pub(super) fn each(engine: &Engine, each: &ir::Each, span: Span) -> Code<Value> {
+pub(super) fn each(linker: Linker, each: &ir::Each, span: Span) -> Code<Value> {
     let generators: Vec<Generator> =
-        each.generators.iter().map(|(local, source)| (*local, link(engine, source))).collect();
-    let filter = each.filter.as_ref().map_or(Operand::Constant(true), |filter| link(engine, filter));
-    let (body, quantifier) = (link::<Value>(engine, &each.body), each.quantifier);
+        each.generators.iter().map(|(local, source)| (*local, link(linker, source))).collect();
+    // An explanation tells only what is gone through.
+    let linker = linker.untraced();
+    let filter = each.filter.as_ref().map_or(Operand::Constant(true), |filter| link(linker, filter));
+    let (body, quantifier) = (link::<Value>(linker, &each.body), each.quantifier);
     code(move |eval| {
         let mut found = Vec::new();
         let stopped = for_all(eval, &generators, &mut |eval| {
@@ -71,29 +73,36 @@ pub(super) fn each(engine: &Engine, each: &ir::Each, span: Span) -> Code<Value> 
 }
 
 pub(super) fn sum<T: Output>(
-    engine: &Engine,
+    linker: Linker,
     terms: &[ir::Term],
     zero: T,
     apply: impl Fn(Arithmetic, T, T, Span) -> Outcome<T> + Send + Sync + 'static,
 ) -> Code<T> {
     let linked = |term: &ir::Term| {
         let generator: Option<Generator> =
-            term.generator.as_ref().map(|(local, source)| (*local, link(engine, source)));
-        let condition = term.condition.as_ref().map_or(Operand::Constant(true), |condition| link(engine, condition));
-        (term.operator, generator, condition, link::<T>(engine, &term.amount), term.amount.span)
+            term.generator.as_ref().map(|(local, source)| (*local, link(linker, source)));
+        let condition = term.condition.as_ref().map_or(Operand::Constant(true), |condition| link(linker, condition));
+        (term.operator, generator, condition, link::<T>(linker, &term.amount), term.amount.span)
     };
     let terms: Vec<_> = terms.iter().map(linked).collect();
+    let traces = linker.traces;
     code(move |eval| {
         let mut total = zero.clone();
+        // A trace goes on past a term that needs a roll, so that the others can still be shown.
+        let mut unknown = None;
         for (operator, generator, condition, amount, span) in &terms {
             let mut add = |eval: &mut Eval| {
                 if condition.get(eval)? {
-                    total = apply(*operator, total.clone(), amount.get(eval)?, *span)?;
+                    match amount.get(eval) {
+                        Ok(amount) => total = apply(*operator, total.clone(), amount, *span)?,
+                        Err(fault) if traces && fault.kind == FaultKind::Unknown => unknown = Some(fault),
+                        Err(fault) => return Err(fault),
+                    }
                 }
                 Ok(ControlFlow::Continue(()))
             };
             _ = if generator.is_some() { for_all(eval, generator.as_slice(), &mut add)? } else { add(eval)? };
         }
-        Ok(total)
+        unknown.map_or(Ok(total), Err)
     })
 }

@@ -4,7 +4,8 @@ mod loops;
 mod typed;
 mod values;
 
-use super::{Engine, Eval, Fault, Needed, Outcome, RuleError};
+use super::trace::Trace;
+use super::{Engine, Eval, Fault, Needed, Outcome, RuleError, unless_unknown};
 use crate::base::source::Span;
 use crate::base::value::Value;
 use crate::ir::{self, Expr, ExprKind, Pattern, RuleId, Shape};
@@ -17,6 +18,18 @@ fn code<T>(closure: impl Fn(&mut Eval) -> Outcome<T> + Send + Sync + 'static) ->
     Box::new(closure)
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Linker<'a> {
+    engine: &'a Engine,
+    traces: bool,
+}
+
+impl Linker<'_> {
+    fn untraced(self) -> Self {
+        Self { traces: false, ..self }
+    }
+}
+
 pub(crate) enum Linked {
     Whole(Operand<i64>),
     Flag(Operand<bool>),
@@ -25,10 +38,19 @@ pub(crate) enum Linked {
 
 impl Linked {
     pub fn new(engine: &Engine, expr: &Expr) -> Self {
+        Self::by(Linker { engine, traces: false }, expr)
+    }
+
+    /// Closures that record a [`Trace`] as they run.
+    pub(super) fn traced(engine: &Engine, expr: &Expr) -> Self {
+        Self::by(Linker { engine, traces: true }, expr)
+    }
+
+    fn by(linker: Linker, expr: &Expr) -> Self {
         match expr.shape {
-            Shape::WHOLE => Self::Whole(link(engine, expr)),
-            Shape::YES_NO => Self::Flag(link(engine, expr)),
-            _ => Self::Any(link(engine, expr)),
+            Shape::WHOLE => Self::Whole(link(linker, expr)),
+            Shape::YES_NO => Self::Flag(link(linker, expr)),
+            _ => Self::Any(link(linker, expr)),
         }
     }
 
@@ -109,8 +131,9 @@ impl<T: Output> Operand<T> {
 /// What a closure may give.
 pub(crate) trait Output: Clone + Send + Sync + 'static {
     fn from_value(value: &Value, span: Span) -> Outcome<Self>;
+    fn to_value(&self) -> Value;
     /// The closure for a node that gives this directly.
-    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>>;
+    fn native(linker: Linker, expr: &Expr) -> Option<Code<Self>>;
 }
 
 #[cold]
@@ -118,11 +141,30 @@ fn unexpected(value: &Value, span: Span, needed: Needed) -> Box<Fault> {
     Fault::unfit(span, value, RuleError::Unexpected { found: value.clone(), needed })
 }
 
-fn link<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
-    stacker::maybe_grow(128 << 10, 4 << 20, || link_node(engine, expr))
+fn link<T: Output>(linker: Linker, expr: &Expr) -> Operand<T> {
+    let operand = stacker::maybe_grow(128 << 10, 4 << 20, || link_node(linker, expr));
+    if linker.traces { Operand::Code(recording(linker, expr, operand)) } else { operand }
 }
 
-fn link_node<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
+/// Wraps a node so that it leaves a trace, under which go those of its operands.
+fn recording<T: Output>(linker: Linker, expr: &Expr, operand: Operand<T>) -> Code<T> {
+    let node = Trace::id(expr);
+    let label = match &expr.kind {
+        ExprKind::Labelled(_, text) => Some(link::<Value>(linker.untraced(), text)),
+        _ => None,
+    };
+    code(move |eval| {
+        eval.spend(8)?;
+        let siblings = std::mem::take(&mut eval.machine.traces);
+        let outcome = stacker::maybe_grow(128 << 10, 4 << 20, || operand.get(eval));
+        let children = std::mem::replace(&mut eval.machine.traces, siblings);
+        let label = label.as_ref().map(|label| unless_unknown(label.get(eval))).transpose()?.flatten();
+        eval.machine.traces.push(Trace::new(node, outcome.as_ref().ok().map(T::to_value), label, children));
+        outcome
+    })
+}
+
+fn link_node<T: Output>(linker: Linker, expr: &Expr) -> Operand<T> {
     let span = expr.span;
     Operand::Code(match &expr.kind {
         ExprKind::Constant(value) => match T::from_value(value, span) {
@@ -130,23 +172,23 @@ fn link_node<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
             Err(fault) => code(move |_| Err(fault.clone())),
         },
         &ExprKind::Cell(rule) => {
-            let declared = &engine.program[rule];
+            let declared = &linker.engine.program[rule];
             let body = declared
                 .body
                 .as_ref()
                 .filter(|_| declared.sort == ir::Sort::Derived)
-                .map(|body| engine.linked(body).clone());
+                .map(|body| linker.engine.linked(body).clone());
             return Operand::Cell(Cell { slot: declared.slot, rule, span, body });
         }
-        ExprKind::Labelled(inner, _) => return link(engine, inner),
+        ExprKind::Labelled(inner, _) => return link(linker, inner),
         &ExprKind::Local(local) | &ExprKind::Question(_, _, local) => {
             code(move |eval| T::from_value(&eval.machine.locals[local.0 as usize], span))
         }
-        ExprKind::Get(base, rule) => get(engine, base, *rule, span),
+        ExprKind::Get(base, rule) => get(linker, base, *rule, span),
         ExprKind::Guards(arms, last) => {
             let arms: Vec<(Operand<bool>, Operand<T>)> =
-                arms.iter().map(|(test, result)| (link(engine, test), link(engine, result))).collect();
-            let last = last.as_ref().map(|last| link::<T>(engine, last));
+                arms.iter().map(|(test, result)| (link(linker, test), link(linker, result))).collect();
+            let last = last.as_ref().map(|last| link::<T>(linker, last));
             code(move |eval| {
                 for (test, result) in &arms {
                     if test.get(eval)? {
@@ -156,26 +198,26 @@ fn link_node<T: Output>(engine: &Engine, expr: &Expr) -> Operand<T> {
                 last.as_ref().ok_or_else(|| Fault::broken(span, RuleError::NoCase))?.get(eval)
             })
         }
-        ExprKind::Table(rows) => table(engine, rows, span),
-        _ => T::native(engine, expr).unwrap_or_else(|| {
-            let any = any(engine, expr);
+        ExprKind::Table(rows) => table(linker, rows, span),
+        _ => T::native(linker, expr).unwrap_or_else(|| {
+            let any = any(linker, expr);
             code(move |eval| T::from_value(&any(eval)?, span))
         }),
     })
 }
 
-fn get<T: Output>(engine: &Engine, base: &Expr, rule: RuleId, span: Span) -> Code<T> {
-    let slot = engine.program[rule].slot;
+fn get<T: Output>(linker: Linker, base: &Expr, rule: RuleId, span: Span) -> Code<T> {
+    let slot = linker.engine.program[rule].slot;
     let read = move |eval: &mut Eval, record| match eval.stored(record, slot) {
         Some(value) => T::from_value(value, span),
         None => T::from_value(&eval.get(&Value::Record(record), rule)?, span),
     };
-    match (&base.kind, engine.program[rule].is_writable()) {
+    match (&base.kind, linker.engine.program[rule].is_writable() && !linker.traces) {
         // The commonest reads of all skip building the record's value.
         (ExprKind::Contextual(ir::Contextual::Caster), true) => code(move |eval| read(eval, eval.machine.frame.caster)),
         (&ExprKind::Constant(Value::Record(record)), true) => code(move |eval| read(eval, record)),
         _ => {
-            let base = link::<Value>(engine, base);
+            let base = link::<Value>(linker, base);
             code(move |eval| {
                 let base = base.get(eval)?;
                 T::from_value(&eval.get(&base, rule)?, span)
@@ -184,9 +226,9 @@ fn get<T: Output>(engine: &Engine, base: &Expr, rule: RuleId, span: Span) -> Cod
     }
 }
 
-fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
+fn table<T: Output>(linker: Linker, table: &ir::Table, span: Span) -> Code<T> {
     let results: Vec<Operand<T>> =
-        table.rows.iter().map(|row| &row.1).chain(&table.otherwise).map(|result| link(engine, result)).collect();
+        table.rows.iter().map(|row| &row.1).chain(&table.otherwise).map(|result| link(linker, result)).collect();
     let patterns: Vec<Vec<Pattern>> = table.rows.iter().map(|row| row.0.clone()).collect();
     let row = move |key: &Value| {
         patterns.iter().position(|row| row.iter().any(|pattern| pattern.matches(key))).unwrap_or(patterns.len())
@@ -201,7 +243,7 @@ fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
         // Past its first and last figure a table says the same thing, so a small one is a lookup.
         Some((low, high)) if table.key.shape == Shape::WHOLE && high - low <= 256 && high.abs() < i64::MAX / 8 => {
             let (key, rows) =
-                (link::<i64>(engine, &table.key), (low..=high).map(|key| row(&Value::whole(key))).collect::<Vec<_>>());
+                (link::<i64>(linker, &table.key), (low..=high).map(|key| row(&Value::whole(key))).collect::<Vec<_>>());
             code(move |eval| {
                 let key = key.get(eval)?;
                 results
@@ -211,7 +253,7 @@ fn table<T: Output>(engine: &Engine, table: &ir::Table, span: Span) -> Code<T> {
             })
         }
         _ => {
-            let key = link::<Value>(engine, &table.key);
+            let key = link::<Value>(linker, &table.key);
             code(move |eval| {
                 let key = key.get(eval)?;
                 results.get(row(&key)).ok_or_else(|| no_row(&key))?.get(eval)

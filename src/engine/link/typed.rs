@@ -1,10 +1,10 @@
 //! The closures that give whole numbers and conditions directly.
 
-use super::{Code, Operand, Output, code, link, unexpected};
+use super::{Code, Linker, Operand, Output, code, link, unexpected};
 use crate::base::dice::Term;
 use crate::base::source::Span;
 use crate::base::value::{Addend, Arithmetic, Comparison, Value};
-use crate::engine::{Engine, Fault, Needed, Outcome, Roller};
+use crate::engine::{Fault, Needed, Outcome, Roller};
 use crate::ir::{Builtin, Expr, ExprKind, Shape};
 use num_integer::Integer;
 
@@ -21,12 +21,12 @@ fn lone_term(dice: &Expr) -> Option<Term> {
 }
 
 fn pair<A: Output, T>(
-    engine: &Engine,
+    linker: Linker,
     left: &Expr,
     right: &Expr,
     apply: impl Fn(A, A) -> Outcome<T> + Send + Sync + 'static,
 ) -> Code<T> {
-    match (link::<A>(engine, left), link::<A>(engine, right)) {
+    match (link::<A>(linker, left), link::<A>(linker, right)) {
         (Operand::Constant(left), right) => code(move |eval| apply(left.clone(), right.get(eval)?)),
         (left, Operand::Constant(right)) => code(move |eval| apply(left.get(eval)?, right.clone())),
         (left, right) => code(move |eval| apply(left.get(eval)?, right.get(eval)?)),
@@ -34,44 +34,48 @@ fn pair<A: Output, T>(
 }
 
 impl Output for i64 {
+    fn to_value(&self) -> Value {
+        Value::whole(*self)
+    }
+
     #[inline(always)]
     fn from_value(value: &Value, span: Span) -> Outcome<Self> {
         value.as_whole().ok_or_else(|| unexpected(value, span, Needed::Whole))
     }
 
-    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
+    fn native(linker: Linker, expr: &Expr) -> Option<Code<Self>> {
         let span = expr.span;
         let fits = move |result: Option<i64>| result.ok_or_else(|| Fault::overflow(span));
         Some(match &expr.kind {
             ExprKind::Arithmetic(operator, left, right) if is_whole(left) && is_whole(right) => match operator {
-                Arithmetic::Add => pair(engine, left, right, move |a, b| fits(Arithmetic::Add.on_wholes(a, b))),
+                Arithmetic::Add => pair(linker, left, right, move |a, b| fits(Arithmetic::Add.on_wholes(a, b))),
                 Arithmetic::Subtract => {
-                    pair(engine, left, right, move |a, b| fits(Arithmetic::Subtract.on_wholes(a, b)))
+                    pair(linker, left, right, move |a, b| fits(Arithmetic::Subtract.on_wholes(a, b)))
                 }
                 Arithmetic::Multiply => {
-                    pair(engine, left, right, move |a, b| fits(Arithmetic::Multiply.on_wholes(a, b)))
+                    pair(linker, left, right, move |a, b| fits(Arithmetic::Multiply.on_wholes(a, b)))
                 }
-                Arithmetic::Min => pair(engine, left, right, move |a, b| fits(Arithmetic::Min.on_wholes(a, b))),
-                Arithmetic::Max => pair(engine, left, right, move |a, b| fits(Arithmetic::Max.on_wholes(a, b))),
+                Arithmetic::Min => pair(linker, left, right, move |a, b| fits(Arithmetic::Min.on_wholes(a, b))),
+                Arithmetic::Max => pair(linker, left, right, move |a, b| fits(Arithmetic::Max.on_wholes(a, b))),
                 Arithmetic::Divide | Arithmetic::Remainder | Arithmetic::Power => return None,
             },
             ExprKind::Builtin(Builtin::Floor, arguments) => match &arguments.first()?.kind {
                 ExprKind::Arithmetic(Arithmetic::Divide, left, right)
                     if is_whole(left) && right.constant()?.as_whole()? > 0 =>
                 {
-                    pair(engine, left, right, |a: i64, b| Ok(Integer::div_floor(&a, &b)))
+                    pair(linker, left, right, |a: i64, b| Ok(Integer::div_floor(&a, &b)))
                 }
                 _ => return None,
             },
             ExprKind::Sum(terms) if terms.iter().all(|term| is_whole(&term.amount)) => {
-                super::loops::sum(engine, terms, 0, move |operator, total, amount, _| {
+                super::loops::sum(linker, terms, 0, move |operator, total, amount, _| {
                     fits(operator.on_wholes(total, amount))
                 })
             }
             ExprKind::Roll(dice) if expr.shape == Shape::WHOLE => match &dice.kind {
                 ExprKind::Arithmetic(Arithmetic::Add, dice, bonus) if bonus.shape == Shape::WHOLE => {
                     let term = lone_term(dice)?;
-                    let bonus = link::<i64>(engine, bonus);
+                    let bonus = link::<i64>(linker, bonus);
                     code(move |eval| {
                         let bonus = bonus.get(eval)?;
                         let total = Roller::new(eval, span).roll_term(&term)?;
@@ -105,6 +109,10 @@ fn chained(mut expr: &Expr) -> Vec<&Expr> {
 }
 
 impl Output for bool {
+    fn to_value(&self) -> Value {
+        Value::YesNo(*self)
+    }
+
     #[inline(always)]
     fn from_value(value: &Value, span: Span) -> Outcome<Self> {
         match value {
@@ -113,9 +121,9 @@ impl Output for bool {
         }
     }
 
-    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
+    fn native(linker: Linker, expr: &Expr) -> Option<Code<Self>> {
         let span = expr.span;
-        let test = |expr| link::<bool>(engine, expr);
+        let test = |expr| link::<bool>(linker, expr);
         Some(match &expr.kind {
             ExprKind::Not(inner) => {
                 let inner = test(inner);
@@ -137,24 +145,24 @@ impl Output for bool {
             &ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), ref left, ref right)
                 if matches!(right.constant(), Some(Value::Word(_) | Value::None)) =>
             {
-                let (left, wanted) = (link::<Value>(engine, left), right.constant()?.clone());
+                let (left, wanted) = (link::<Value>(linker, left), right.constant()?.clone());
                 code(move |eval| Ok(left.get(eval)?.same(&wanted) == (comparison == Comparison::Equal)))
             }
             ExprKind::Compare(comparison, left, right) if left.shape == Shape::WHOLE && right.shape == Shape::WHOLE => {
                 match comparison {
-                    Comparison::Equal => pair(engine, left, right, |a: i64, b| Ok(a == b)),
-                    Comparison::NotEqual => pair(engine, left, right, |a: i64, b| Ok(a != b)),
-                    Comparison::Less => pair(engine, left, right, |a: i64, b| Ok(a < b)),
-                    Comparison::AtMost => pair(engine, left, right, |a: i64, b| Ok(a <= b)),
-                    Comparison::Greater => pair(engine, left, right, |a: i64, b| Ok(a > b)),
-                    Comparison::AtLeast => pair(engine, left, right, |a: i64, b| Ok(a >= b)),
+                    Comparison::Equal => pair(linker, left, right, |a: i64, b| Ok(a == b)),
+                    Comparison::NotEqual => pair(linker, left, right, |a: i64, b| Ok(a != b)),
+                    Comparison::Less => pair(linker, left, right, |a: i64, b| Ok(a < b)),
+                    Comparison::AtMost => pair(linker, left, right, |a: i64, b| Ok(a <= b)),
+                    Comparison::Greater => pair(linker, left, right, |a: i64, b| Ok(a > b)),
+                    Comparison::AtLeast => pair(linker, left, right, |a: i64, b| Ok(a >= b)),
                 }
             }
-            &ExprKind::Compare(comparison, ref left, ref right) => pair(engine, left, right, move |a: Value, b| {
+            &ExprKind::Compare(comparison, ref left, ref right) => pair(linker, left, right, move |a: Value, b| {
                 comparison.holds(&a, &b).map_err(|trouble| Fault::trouble(span, trouble))
             }),
             ExprKind::In(item, list) => {
-                let (item, list) = (link::<Value>(engine, item), link::<Value>(engine, list));
+                let (item, list) = (link::<Value>(linker, item), link::<Value>(linker, list));
                 code(move |eval| {
                     let (item, list) = (item.get(eval)?, list.get(eval)?);
                     eval.spend(list.items().len())?;
@@ -163,7 +171,7 @@ impl Output for bool {
             }
             &ExprKind::Typed(option) => code(move |eval| Ok(eval.machine.frame.typed.contains(&option))),
             &ExprKind::Written(ref sheet, field) => {
-                let sheet = link::<Value>(engine, sheet);
+                let sheet = link::<Value>(linker, sheet);
                 code(move |eval| Ok(sheet.get(eval)?.sheet().is_some_and(|sheet| eval.is_written(sheet, field))))
             }
             _ => return None,

@@ -1,31 +1,35 @@
 //! The closures that give any value.
 
 use super::loops::{bounded_list, each, sum};
-use super::{Code, Operand, Output, code, link};
+use super::{Code, Linker, Operand, Output, code, link};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Measure, Number, Value};
-use crate::engine::{Engine, Eval, Fault, LimitError, Outcome, Refusal, Roller};
+use crate::engine::{Eval, Fault, LimitError, Outcome, Refusal, Roller};
 use crate::ir::{Expr, ExprKind, Ladder, Program, Shape};
 
 impl Output for Value {
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
+
     #[inline(always)]
     fn from_value(value: &Value, _: Span) -> Outcome<Self> {
         Ok(value.clone())
     }
 
-    fn native(engine: &Engine, expr: &Expr) -> Option<Code<Self>> {
-        let whole = (expr.shape == Shape::WHOLE).then(|| i64::native(engine, expr)).flatten();
+    fn native(linker: Linker, expr: &Expr) -> Option<Code<Self>> {
+        let whole = (expr.shape == Shape::WHOLE).then(|| i64::native(linker, expr)).flatten();
         Some(match whole {
             Some(whole) => code(move |eval| whole(eval).map(Value::whole)),
-            None => any(engine, expr),
+            None => any(linker, expr),
         })
     }
 }
 
-fn all(engine: &Engine, items: &[Expr]) -> Vec<Operand<Value>> {
-    items.iter().map(|item| link(engine, item)).collect()
+fn all(linker: Linker, items: &[Expr]) -> Vec<Operand<Value>> {
+    items.iter().map(|item| link(linker, item)).collect()
 }
 
 fn values(eval: &mut Eval, items: &[Operand<Value>]) -> Outcome<Vec<Value>> {
@@ -33,9 +37,9 @@ fn values(eval: &mut Eval, items: &[Operand<Value>]) -> Outcome<Vec<Value>> {
 }
 
 /// The closure for a node that is no leaf, whatever it gives.
-pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
+pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
     let span = expr.span;
-    let value = |expr| link::<Value>(engine, expr);
+    let value = |expr| link::<Value>(linker, expr);
     match &expr.kind {
         &ExprKind::Contextual(contextual) => code(move |eval| eval.contextual(contextual)),
         &ExprKind::Recall(name) => code(move |eval| eval.recall(name)),
@@ -47,7 +51,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
             })
         }
         &ExprKind::Call(ref this, rule, ref arguments) => {
-            let (this, arguments) = (this.as_deref().map(value), all(engine, arguments));
+            let (this, arguments) = (this.as_deref().map(value), all(linker, arguments));
             code(move |eval| {
                 let this = this.as_ref().map(|this| this.get(eval)).transpose()?;
                 let arguments = values(eval, &arguments)?;
@@ -55,7 +59,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
             })
         }
         &ExprKind::Builtin(builtin, ref arguments) => {
-            let mut arguments = all(engine, arguments).into_iter();
+            let mut arguments = all(linker, arguments).into_iter();
             let [first, second] = std::array::from_fn(|_| arguments.next().unwrap_or(Operand::Constant(Value::None)));
             code(move |eval| {
                 let (first, second) = (first.get(eval)?, second.get(eval)?);
@@ -63,11 +67,11 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
             })
         }
         ExprKind::List(items) => {
-            let items = all(engine, items);
+            let items = all(linker, items);
             code(move |eval| bounded_list(eval, |eval| values(eval, &items), span))
         }
         ExprKind::Template(pieces) => {
-            let pieces = all(engine, pieces);
+            let pieces = all(linker, pieces);
             code(move |eval| {
                 let text: String = values(eval, &pieces)?.iter().map(|piece| eval.spoken(piece)).collect();
                 eval.spend(text.len())?;
@@ -78,7 +82,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
             })
         }
         ExprKind::Apply(operation, operands) => {
-            let (operation, operands) = (operation.clone(), all(engine, operands));
+            let (operation, operands) = (operation.clone(), all(linker, operands));
             let measure = expr.shape.measure().unwrap_or(Measure::Plain);
             code(move |eval| {
                 let operands = values(eval, &operands)?;
@@ -111,10 +115,10 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
                 Ok(Value::number(ladder.rungs[rung].price))
             })
         }
-        ExprKind::Each(comprehension) => each(engine, comprehension, span),
+        ExprKind::Each(comprehension) => each(linker, comprehension, span),
         ExprKind::Sum(terms) => {
             let zero = Value::Amount(Number::ZERO, expr.shape.measure().unwrap_or(Measure::Plain));
-            sum(engine, terms, zero, |operator, total, amount, span| {
+            sum(linker, terms, zero, |operator, total, amount, span| {
                 operator.apply(&total, &amount).map_err(|trouble| Fault::trouble(span, trouble))
             })
         }
@@ -125,7 +129,7 @@ pub(super) fn any(engine: &Engine, expr: &Expr) -> Code<Value> {
         | ExprKind::In(..)
         | ExprKind::Typed(_)
         | ExprKind::Written(..) => {
-            let test = link::<bool>(engine, expr);
+            let test = link::<bool>(linker, expr);
             code(move |eval| test.get(eval).map(Value::YesNo))
         }
         ExprKind::Constant(_)
