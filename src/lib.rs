@@ -23,18 +23,23 @@
 #[cfg(feature = "terminal")]
 mod app;
 mod base;
+mod command;
 mod compile;
 mod engine;
+mod game;
 pub mod ide;
 #[cfg(feature = "import")]
 pub mod import;
 mod ir;
 mod library;
 mod odds;
+mod query;
 pub mod render;
+mod report;
+mod save;
 mod script;
 mod syntax;
-mod tabletop;
+mod table;
 
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
@@ -43,6 +48,8 @@ pub use base::diagnostic::{Diagnostic, Location};
 pub use base::dice::Shown;
 pub use base::limits;
 pub use base::source::Source;
+pub use command::{Action, Completions};
 pub use library::{Library, ScriptReader};
+pub use report::*;
 pub use syntax::format::format;
-pub use tabletop::*;
+pub use table::{Prepared, Reading, Table, TestOutcome, run_tests};

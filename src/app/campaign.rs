@@ -1,7 +1,7 @@
 //! The campaign file. It is only ever added to, so a crash can cost no more than the line being written.
 
-use crate::app::files::{complaint, failure, folder_of};
-use crate::base::code::Code;
+use crate::app::files::{failure, folder_of};
+use crate::app::{Obstacle, Unusable};
 use crate::base::diagnostic::Diagnostic;
 use crate::{Library, OpenError, Recap, Table};
 use same_file::Handle;
@@ -50,21 +50,19 @@ fn contents(mut file: &File) -> io::Result<Vec<u8>> {
 impl Campaign {
     /// The game in the file, or a new one if the file is new.
     pub fn open(path: &Path, library: &Library, seed: u64) -> Result<(Self, Table, Option<Recap>), Diagnostic> {
-        let elsewhere = Some("name another file with `--campaign FILE`, or play without saving with `--scratch`");
-        let refuse = |why: &dyn std::fmt::Display| {
-            complaint(Code::Campaign, format!("cannot use {}: {why}", path.display()), elsewhere)
-        };
+        let unusable = |why| Diagnostic::from(Obstacle::UnusableCampaign { path: path.into(), why });
+        let refuse = |error: &io::Error| unusable(Unusable::System(error.to_string()));
         let file = open_locked(path).map_err(|error| refuse(&error))?;
         let bytes = contents(file.as_file()).map_err(|error| refuse(&error))?;
         let (text, unreadable) =
             bytes.utf8_chunks().next().map_or(("", &[][..]), |first| (first.valid(), &bytes[first.valid().len()..]));
         if unreadable.trim_ascii_end().contains(&b'\n') || (!unreadable.is_empty() && !text.contains('\n')) {
-            return Err(refuse(&"it is damaged, or no campaign: it is not UTF-8 text"));
+            return Err(unusable(Unusable::NotText));
         }
         let (mut table, recap) = match Table::open(library, text) {
             Ok((table, recap)) => (table, Some(recap)),
             Err(OpenError::Unfinished) => (Table::new(library, seed), None),
-            Err(error) => return Err(refuse(&format!("{error}; it was left as it is"))),
+            Err(error) => return Err(unusable(Unusable::Contents(error))),
         };
         let length = recap.as_ref().map_or(0, |recap| recap.whole_bytes);
         let mut kept_aside = None;

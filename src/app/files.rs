@@ -1,21 +1,16 @@
 //! Reads a library from disk, and writes the files that commands ask for.
 
 use crate::Library;
-use crate::base::code::Code;
+use crate::app::Obstacle;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::base::problem::Problem;
-use crate::base::source::{Source, Sources};
+use crate::base::source::Source;
 use atomic_write_file::AtomicWriteFile;
 use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-pub(crate) fn complaint(code: Code, message: String, help: Option<&str>) -> Diagnostic {
-    Problem::new(code, message).maybe_help(help.map(String::from)).locate(Sources { files: &[], command: None })
-}
-
-pub(crate) fn failure(path: &Path, verb: &str, why: impl std::fmt::Display) -> Diagnostic {
-    complaint(Code::File, format!("cannot {verb} {}: {why}", path.display()), None)
+pub(crate) fn failure(path: &Path, verb: &'static str, why: impl std::fmt::Display) -> Diagnostic {
+    Obstacle::Cannot { verb, path: path.into(), why: why.to_string() }.into()
 }
 
 /// A file's text, and the encoding that its byte-order mark named.
@@ -61,11 +56,7 @@ impl Shelf {
             let is_visible =
                 |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
             if path.extension().is_some_and(|extension| extension == "campaign") {
-                return Err(failure(
-                    path,
-                    "use",
-                    "it is a saved game; name its spell files, and then it after `--campaign`",
-                ));
+                return Err(Obstacle::CampaignAsLibrary { path: path.clone() }.into());
             }
             let mut found = 0;
             for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
@@ -87,7 +78,7 @@ impl Shelf {
                 }
             }
             if found == 0 {
-                return Err(failure(path, "use", "there is no .spell file in it"));
+                return Err(Obstacle::NoSpellFiles { path: path.clone() }.into());
             }
         }
         Ok(files.into_values().collect())

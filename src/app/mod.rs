@@ -4,6 +4,9 @@ mod campaign;
 pub mod cli;
 mod files;
 mod lsp;
+mod obstacle;
 mod party;
 mod repl;
 mod session;
+
+pub(crate) use obstacle::{Obstacle, Unusable};

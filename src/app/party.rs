@@ -1,15 +1,13 @@
 //! Which campaign the prompt opens. A game belongs to its party: the paths whose files have characters. So groups
 //! that share a spellbook have a game each, and more spells or another order of paths never start a new one.
 
-use crate::app::files::{complaint, folder_of};
-use crate::base::code::Code;
-use crate::base::diagnostic::{Diagnostic, series};
-use crate::tabletop::{Facts, PARTY};
+use crate::app::Obstacle;
+use crate::app::files::folder_of;
+use crate::base::diagnostic::Diagnostic;
+use crate::save::{Facts, PARTY};
 use crate::{Library, Table};
 use indexmap::IndexSet;
 use std::path::{Path, PathBuf};
-
-const CHOOSE: Option<&str> = Some("name one with `--campaign FILE`");
 
 pub(crate) struct Party<'a> {
     paths: &'a [PathBuf],
@@ -75,14 +73,9 @@ impl<'a> Party<'a> {
             [only] => Ok(only.clone()),
             [] => {
                 let free = self.members.iter().map(|path| campaign_beside(path)).find(|file| !file.exists());
-                free.ok_or_else(|| {
-                    complaint(Code::Campaign, "each usual place holds another party's game".into(), CHOOSE)
-                })
+                free.ok_or_else(|| Obstacle::NoPlaceForCampaign.into())
             }
-            _ => {
-                let files = series(found.iter().map(|file| file.display()), "or");
-                Err(complaint(Code::Campaign, format!("this could be the game in {files}"), CHOOSE))
-            }
+            _ => Err(Obstacle::SeveralCampaigns { files: found.into_iter().cloned().collect() }.into()),
         }
     }
 

@@ -1,8 +1,8 @@
 //! A table with its files: saves after every command, and does what commands ask of the disk.
 
+use crate::app::Obstacle;
 use crate::app::campaign::Campaign;
-use crate::app::files::{self, Shelf, complaint, failure};
-use crate::base::code::Code;
+use crate::app::files::{self, Shelf, failure};
 use crate::base::diagnostic::Diagnostic;
 use crate::render::{self, Look};
 use crate::{Error, ErrorKind, Library, Recap, Receipt, Report, Request, Source, Table};
@@ -56,10 +56,7 @@ impl Session {
             let saved = self.table.save()[..campaign.saved_bytes()].to_owned();
             self.reopen(self.library.clone(), &saved).map_err(mistake)?;
             self.table.note_failed(text);
-            return Err(mistake(Diagnostic {
-                help: Some("the command was taken back; type it again once that is mended".into()),
-                ..failed
-            }));
+            return Err(mistake(Obstacle::TakenBack { why: failed.message }.into()));
         }
         match report {
             Report::Request(Request::Reload) => self
@@ -77,17 +74,13 @@ impl Session {
     }
 
     fn rejected(&mut self, errors: Vec<Diagnostic>) -> Diagnostic {
-        let message = format!(
-            "the files have {}, so the library stays as it was",
-            crate::base::diagnostic::counted(errors.len(), "error")
-        );
+        let count = errors.len();
         self.load_errors = errors;
-        complaint(Code::Reload, message, None)
+        Obstacle::LibraryHasErrors { count }.into()
     }
 
     fn reopen(&mut self, library: Library, saved: &str) -> Result<Recap, Diagnostic> {
-        let (table, recap) = Table::open(&library, saved)
-            .map_err(|error| complaint(Code::Campaign, format!("the game cannot be carried over: {error}"), None))?;
+        let (table, recap) = Table::open(&library, saved).map_err(Obstacle::NotCarriedOver)?;
         let party = self.table.party().map(<[String]>::to_vec);
         self.table = table.with_settings_of(&self.table);
         if let Some(party) = party {
@@ -118,13 +111,7 @@ impl Session {
         spell: &str,
         file: Option<String>,
     ) -> Result<Report, Diagnostic> {
-        let no_file = || {
-            complaint(
-                Code::NoFile,
-                "this character is in none of your files".into(),
-                Some(&format!("say where: `write {name} to my_spells.spell`")),
-            )
-        };
+        let no_file = || Obstacle::NoFileForSpell { spell: name.into() };
         let path = PathBuf::from(file.ok_or_else(no_file)?);
         let existing =
             path.exists().then(|| files::read_text(&path)).transpose().map_err(|why| failure(&path, "read", why))?;
@@ -175,10 +162,7 @@ impl Session {
         let is_as_written = |written: &String| std::fs::read(path).is_ok_and(|now| now == written.as_bytes());
         let replaces_own_log = is_log && self.logs.get(path).is_some_and(is_as_written);
         if path.symlink_metadata().is_ok() && !replaces_own_log {
-            return Err(Diagnostic {
-                help: Some("choose another name, or remove that file first".into()),
-                ..failure(path, "write", "it exists already")
-            });
+            return Err(Obstacle::AnswerExists { path: path.into() }.into());
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let text = match (extension.as_str(), report) {
@@ -187,13 +171,7 @@ impl Session {
             ("md", _) => render::markdown(report),
             ("txt", _) => render::text(report, Look::Plain),
             ("json", _) => render::to_json(report),
-            _ => {
-                return Err(failure(
-                    path,
-                    "write",
-                    "its name must end in .md, .txt or .json, or for `compare` in .html or .csv",
-                ));
-            }
+            _ => return Err(Obstacle::AnswerExtension { path: path.into() }.into()),
         };
         files::write(path, text.as_bytes())?;
         if is_log {

@@ -4,7 +4,6 @@ pub(crate) use super::check::Typed;
 pub(crate) use super::check::dice::unrolled;
 pub(crate) use super::check::places::assigning;
 pub(crate) use super::context::{Context, People, Place};
-pub(crate) use super::declare::COMMANDS;
 
 use super::check::places::Target;
 use super::check::{Checker, Scratch};

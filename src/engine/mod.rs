@@ -34,7 +34,7 @@ mod temporary;
 mod trace;
 mod write;
 
-pub(crate) use action::Call;
+pub(crate) use action::{Call, Choosable};
 pub(crate) use chance::Rolled;
 pub(crate) use error::{Asker, ChanceError, Example, HandlerFailed, LimitError, Needed, Refusal, RuleError};
 pub(crate) use eval::Eval;

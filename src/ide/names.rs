@@ -10,7 +10,7 @@ use crate::compile::index::Definition;
 use crate::ir::{Owner, Program, Role, Written, slot};
 use crate::library::Library;
 use crate::render::{self, Look};
-use crate::tabletop::Table;
+use crate::table::Table;
 
 pub(super) fn definition(compiled: &Compiled, cursor: &Cursor) -> Option<Definition> {
     if cursor.word().is_empty() || cursor.lead().contains("//") {

@@ -3,7 +3,7 @@
 use super::markdown::escaped;
 use super::odds::figure;
 use crate::base::value::fold;
-use crate::tabletop::{Book, Card, Prospect};
+use crate::report::{Book, Card, Prospect};
 use askama::Template;
 use std::collections::{BTreeMap, BTreeSet};
 

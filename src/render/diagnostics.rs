@@ -3,7 +3,7 @@
 use super::{BAD, DIM, Look, clean, hang};
 use crate::base::diagnostic::{Diagnostic, Location, counted};
 use crate::base::limits;
-use crate::tabletop::Error;
+use crate::report::Error;
 use anstyle::Style;
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
@@ -164,7 +164,7 @@ pub fn warnings(all: &[Diagnostic], look: Look) -> String {
 /// A command's error. A refusal is part of play, so it is told briefly and without the rule's source.
 pub fn error(error: &Error, look: Look) -> String {
     let diagnostic = &error.diagnostic;
-    if error.kind == crate::ErrorKind::Interrupted {
+    if error.kind == crate::report::ErrorKind::Interrupted {
         return "Stopped; nothing was changed.\n".into();
     } else if !error.kind.is_refusal() || diagnostic.kind == crate::base::code::Code::HookFailed {
         return one(diagnostic, "error", look);

@@ -1,7 +1,7 @@
 //! Reports as Markdown.
 
 use super::{Look, clean, page::cell_text, text};
-use crate::tabletop::{Report, Section};
+use crate::report::{Report, Section};
 
 /// What stands between backticks stays code, in which nothing is acted on.
 pub(super) fn escaped(text: &str) -> String {

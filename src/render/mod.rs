@@ -1,22 +1,35 @@
 //! Reports and diagnostics as text, JSON and Markdown. Whatever a spellbook says stays text in each of them.
 
+#[cfg(feature = "export")]
 mod book;
+mod commands;
 mod diagnostics;
 mod errors;
+mod events;
+mod help;
 mod markdown;
 mod notices;
 mod odds;
 mod page;
+mod phrases;
+#[cfg(feature = "export")]
 mod plots;
 mod receipt;
+mod views;
 
+#[cfg(feature = "export")]
 pub use book::{book_html, book_markdown};
 pub use diagnostics::{diagnostics, error, warnings};
 pub use markdown::markdown;
 pub use notices::notices;
+#[cfg(feature = "export")]
 pub use plots::{csv, html};
 
-use crate::tabletop::{Cause, Error, Report};
+pub(crate) use events::{FOLDED_TURNS, summary, worded_receipt};
+pub(crate) use notices::lost;
+pub(crate) use views::{page, worded_book};
+
+use crate::report::{Cause, Error, Report};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -140,9 +153,13 @@ pub fn json(command: &str, answer: &Result<Report, Error>) -> String {
 
 /// The same for mistakes in files: those that stop a start, or those that `failed` met.
 #[cfg(feature = "terminal")]
-pub(crate) fn json_of_errors(failed: Option<(&str, &Result<Report, Error>)>, errors: &[crate::Diagnostic]) -> String {
-    let first =
-        errors.first().map(|first| Error { kind: crate::ErrorKind::Mistake, diagnostic: Box::new(first.clone()) });
+pub(crate) fn json_of_errors(
+    failed: Option<(&str, &Result<Report, Error>)>,
+    errors: &[crate::base::diagnostic::Diagnostic],
+) -> String {
+    let first = errors
+        .first()
+        .map(|first| Error { kind: crate::report::ErrorKind::Mistake, diagnostic: Box::new(first.clone()) });
     let error = failed.and_then(|(_, answer)| answer.as_ref().err()).or(first.as_ref());
     to_json(
         &serde_json::json!({ "command": failed.map(|(command, _)| command), "ok": false, "error": error, "errors": errors }),

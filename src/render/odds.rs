@@ -1,7 +1,7 @@
 //! Odds, comparisons and advice as text charts.
 
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
-use crate::tabletop::{Advice, Comparison, Datum, Distribution, Figure, MeanOver, Measured, Odds};
+use crate::report::{Advice, Comparison, Datum, Distribution, Figure, MeanOver, Measured, Odds};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -62,7 +62,7 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
     if let Some(refused) = &odds.refused {
         *out += &format!("refused: {}{}\n", figure(refused), exactly(refused));
     }
-    for distribution in odds.distributions.iter().filter(|distribution| distribution.name != "refused") {
+    for distribution in odds.distributions.iter().filter(|distribution| distribution.name != Distribution::REFUSED) {
         let name = look.paint(BOLD, &clean(&distribution.name));
         match (&distribution.expected, &distribution.outcomes[..]) {
             (Some(chance), _) if chance.unit == "%" => {
@@ -191,7 +191,8 @@ pub(super) fn measures(comparison: &Comparison) -> Vec<Measure<'_>> {
         };
         measures.push(Measure { title, over: over.filter(|_| !is_chance), figures });
     }
-    if results().any(|result| result.refused.value() > 0.0) {
+    let is_asked_for = comparison.measures.iter().any(|name| name == Distribution::REFUSED);
+    if !is_asked_for && results().any(|result| result.refused.value() > 0.0) {
         let figures = grid(comparison, |result| Some(&result.refused));
         measures.push(Measure { title: "chance: refused".into(), over: None, figures });
     }

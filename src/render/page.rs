@@ -1,7 +1,7 @@
 //! Pages as text: columns that line up, a last column that wraps, and pools as bars.
 
 use super::{BAD, BOLD, GOOD, Look, clean, hang, padded, unbroken};
-use crate::tabletop::{Cell, Page};
+use crate::report::{Cell, Page};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 

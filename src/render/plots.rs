@@ -2,7 +2,7 @@
 
 use super::clean;
 use super::odds::{SAMPLED, figure, is_sampled, mean_over, measures, number, point};
-use crate::tabletop::{Comparison, Datum, Figure, MeanOver};
+use crate::report::{Comparison, Datum, Figure, MeanOver};
 use askama::Template;
 
 /// The plot's corners, in the units of its `viewBox`.

@@ -1,7 +1,7 @@
 //! A receipt as text.
 
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded, unbroken};
-use crate::tabletop::{Datum, Part, Receipt, ReceiptLine, Roll};
+use crate::report::{Changed, Datum, Part, Receipt, ReceiptLine, Roll};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -152,5 +152,14 @@ fn write_prices(out: &mut String, parts: &[Part], look: Look) {
             look,
             DIM,
         );
+    }
+}
+
+impl Changed {
+    /// "Corvin's Staff (stone) charge".
+    pub fn title(&self) -> String {
+        let owner = if self.character.is_empty() { String::new() } else { format!("{}'s ", self.character) };
+        let part = self.part.as_ref().zip(self.part_kind.as_ref()).map(|(part, kind)| format!("{part} ({kind}) "));
+        format!("{owner}{}{}", part.unwrap_or_default(), self.field.replace('_', " "))
     }
 }

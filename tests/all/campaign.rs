@@ -158,7 +158,7 @@ fn a_failed_write_takes_the_command_back() {
     assert!(
         (1..40).contains(&saved)
             && ran.out.contains("the command was taken back")
-            && ran.out.ends_with(&format!(":{}}}}}\n", 10 - saved)),
+            && ran.out.contains(&format!("\"facts\":{{\"Brenna.hits\":{}}}", 10 - saved)),
         "{}",
         ran.out
     );

@@ -4,9 +4,19 @@ use crate::support::{entries, root};
 use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may import those before it, unless `APART` says otherwise.
-const ORDER: &str = "base ir syntax compile engine script odds library import tabletop render ide app";
-const APART: [(&str, &str); 5] =
-    [("syntax", "ir"), ("engine", "syntax"), ("engine", "compile"), ("odds", "syntax"), ("odds", "script")];
+const ORDER: &str =
+    "base ir syntax compile engine script odds library import report game command query save render table ide app";
+const APART: [(&str, &str); 9] = [
+    ("save", "command"),
+    ("save", "query"),
+    ("report", "compile"),
+    ("game", "syntax"),
+    ("syntax", "ir"),
+    ("engine", "syntax"),
+    ("engine", "compile"),
+    ("odds", "syntax"),
+    ("odds", "script"),
+];
 const FIRST_TO_TOUCH_THE_WORLD: &str = "app";
 
 fn files(path: &Path) -> Vec<PathBuf> {
@@ -33,18 +43,20 @@ fn rank(module: &str) -> usize {
 
 #[test]
 fn imports_point_down() {
-    for (module, path, code) in modules() {
+    // Every layer's errors are worded there, and no layer imports it.
+    let words_errors = |path: &Path| path.starts_with(root().join("src/render/errors"));
+    for (module, path, code) in modules().filter(|(_, path, _)| !words_errors(path)) {
         for import in code
             .split("crate::")
             .skip(1)
             .filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next())
         {
-            // What the crate's root exports comes from `tabletop` at the highest.
+            // What the crate's root exports comes from `table` at the highest.
             let import = if import.is_empty()
                 || import.starts_with(char::is_uppercase)
                 || ["run_tests", "format"].contains(&import)
             {
-                "tabletop"
+                "table"
             } else {
                 import
             };

@@ -15,14 +15,16 @@ fn a_type_name_among_words_must_be_spelled_out() {
 }
 
 #[test]
-fn an_action_can_be_typed_or_is_refused() {
-    for name in ["exit", "learn", "d6", "times", "over", "trials", "all", "me"] {
-        let text = system(&format!("character {{ n: whole = 0 }}; action {name} {{ step a {{ caster.n += 1 }} }}"));
-        if let Ok(library) = spellwright::Library::load(vec![spellwright::Source::new("a", text)]) {
-            play(&mut spellwright::Table::new(&library, 1), &format!("{name}; expect Ida.n == 1"));
-        }
+fn an_action_may_take_any_name_and_the_command_is_still_there() {
+    for name in ["exit", "learn", "undo", "rest", "roll", "odds", "show", "rolled", "times", "all", "me"] {
+        let mut game =
+            table(&system(&format!("character {{ n: whole = 0 }}; action {name} {{ step a {{ caster.n += 1 }} }}")));
+        play(
+            &mut game,
+            &format!("{name}; {name}; /undo; again; expect Ida.n == 1; /odds {name}; expect mean(Ida.n) == 2"),
+        );
     }
-    assert_says(&errors(&system("character {}; action undo {}")), "already a command");
+    assert_says(&answer(&mut table(&system("character {}; action rest {}")), "help"), "the command is typed `/rest`");
 }
 
 #[test]

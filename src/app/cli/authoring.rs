@@ -1,9 +1,8 @@
 //! `fmt`, `export` and `new`.
 
 use super::{Stop, load, look_of};
-use crate::app::files::{self, Shelf, complaint, failure};
-use crate::base::code::Code;
-use crate::base::diagnostic::series;
+use crate::app::Obstacle;
+use crate::app::files::{self, Shelf, failure};
 use crate::library::shipped;
 use crate::render::{self, clean};
 use crate::{Book, Source, Table};
@@ -68,20 +67,12 @@ pub(super) fn export(Export { paths, out, to, character, force }: Export) -> Res
         (_, "html" | "htm") => Form::Html,
         (_, "md") => Form::Markdown,
         (_, "json") => Form::Json,
-        _ => {
-            return Err(failure(
-                out,
-                "export to",
-                "its name must end in .html, .md or .json, unless `--to` gives the form",
-            )
-            .into());
-        }
+        _ => return Err(Obstacle::BookExtension { path: out.into() }.into()),
     };
     let is_export =
         |(text, _): (String, _)| text.is_empty() || text.lines().take(6).any(|line| line.contains(Book::MAKER));
     if !force && out.exists() && !files::read_text(out).is_ok_and(is_export) {
-        let message = format!("{} already exists, and is no earlier export", out.display());
-        return Err(complaint(Code::File, message, Some("choose another name, or add `--force`")).into());
+        return Err(Obstacle::BookExists { path: out.into() }.into());
     }
     let book =
         Table::new(&load(&Shelf::new(paths))?, 0).book(character.as_deref()).map_err(|error| *error.diagnostic)?;
@@ -105,12 +96,10 @@ pub(super) fn new(folder: &Path, system: Option<&str>) -> Result<bool, Stop> {
     let system = system.unwrap_or(shipped::usual_system()).to_lowercase();
     let starter = shipped::starter(&system);
     if starter.is_empty() {
-        let help = format!("choose from {}", series(shipped::system_names(), "or"));
-        return Err(
-            complaint(Code::UnknownSystem, format!("no system called `{system}` is shipped"), Some(&help)).into()
-        );
+        let shipped = shipped::system_names().map(String::from).collect();
+        return Err(Obstacle::NoStarter { system, shipped }.into());
     } else if folder.read_dir().is_ok_and(|mut inside| inside.next().is_some()) {
-        return Err(failure(folder, "start a library in", "it is not empty").into());
+        return Err(Obstacle::FolderNotEmpty { path: folder.into() }.into());
     }
     std::fs::create_dir_all(folder).map_err(|error| failure(folder, "make", error))?;
     starter.iter().try_for_each(|source| {

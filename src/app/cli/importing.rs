@@ -1,8 +1,8 @@
 //! `import`.
 
 use super::Stop;
-use crate::app::files::{self, Shelf, complaint, failure};
-use crate::base::code::Code;
+use crate::app::Obstacle;
+use crate::app::files::{self, Shelf, failure};
 use crate::import::{self, Options};
 use crate::render::clean;
 use crate::{Source, limits};
@@ -45,11 +45,10 @@ pub(super) fn import(request: Import) -> Result<bool, Stop> {
         real.is_some() && real == path.canonicalize().ok()
     };
     if is_output(&file) {
-        return Err(failure(&file, "write", "it is the file to import").into());
+        return Err(Obstacle::ImportOverItself { path: file }.into());
     }
     if let Some(output) = output.as_ref().filter(|output| !force && output.symlink_metadata().is_ok()) {
-        let help = "add `--force` to write over it; changes of your own are safe in another file, as `amend`";
-        return Err(complaint(Code::File, format!("{} already exists", output.display()), Some(help)).into());
+        return Err(Obstacle::ImportExists { path: output.clone() }.into());
     }
     let (text, _) = files::read_text_within(&file, limits::IMPORT_BYTES).map_err(|why| failure(&file, "read", why))?;
     let mut beside = Shelf::new(beside).sources()?;

@@ -116,6 +116,12 @@ impl From<Diagnostic> for Stop {
     }
 }
 
+impl From<crate::app::Obstacle> for Stop {
+    fn from(obstacle: crate::app::Obstacle) -> Self {
+        Diagnostic::from(obstacle).into()
+    }
+}
+
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
         Self::Io(error)

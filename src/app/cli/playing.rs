@@ -89,7 +89,8 @@ fn data_folder() -> Option<PathBuf> {
 }
 
 pub(super) fn prompt(game: Game, scratch: bool) -> Result<bool, Stop> {
-    let (is_demo, look) = (game.paths.is_empty(), look_of(&io::stdout()));
+    let is_demo = game.paths.is_empty();
+    let look = look_of(&io::stdout());
     let saving = if scratch { Saving::Nowhere } else { game.campaign.clone().map_or(Saving::AsUsual, Saving::In) };
     let (session, recap) = open(game, saving)?;
     let mut greeting =
@@ -140,7 +141,8 @@ pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool,
             |text| text.split(['\n', '\r']).map(|line| Ok(line.to_owned())).collect(),
         )
     });
-    let (mut failures, mut was_refused) = (0, false);
+    let mut failures = 0;
+    let mut was_refused = false;
     for line in lines {
         let line = line.map_err(|error| failure(Path::new("the commands"), "read", error))?;
         let command = line.trim_start_matches('\u{FEFF}').trim();
@@ -150,7 +152,7 @@ pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool,
         let answer = session.command(command);
         let is_expected = was_refused
             && answer.is_ok()
-            && command.to_lowercase().split_whitespace().take(2).eq(["expect", "refused"]);
+            && matches!(session.table.parse(command), Some(crate::command::Command::ExpectRefused(_)));
         failures += i64::from(answer.is_err()) - i64::from(is_expected);
         was_refused = answer.as_ref().is_err_and(|error| error.kind.is_refusal());
         tell(command, &answer, &session, json)?;

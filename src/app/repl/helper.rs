@@ -1,6 +1,7 @@
 //! Completion, hints and colour while a command is typed.
 
 use crate::app::session::Session;
+use crate::base::value::fold;
 use crate::render::{Look, clean};
 use anstyle::Style;
 use rustyline::completion::Completer;
@@ -13,11 +14,13 @@ use std::cell::RefCell;
 pub(super) struct Helper<'a> {
     session: &'a RefCell<Session>,
     look: Look,
+    /// While the prompt asks for an option: the values to complete.
+    pub answers: Option<Vec<String>>,
 }
 
 impl<'a> Helper<'a> {
     pub fn new(session: &'a RefCell<Session>, look: Look) -> Self {
-        Self { session, look }
+        Self { session, look, answers: None }
     }
 
     fn paint<'t>(&self, style: Style, text: &'t str) -> Cow<'t, str> {
@@ -29,6 +32,11 @@ impl Completer for Helper<'_> {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+        if let Some(answers) = &self.answers {
+            let typed = fold(&line[..cursor]);
+            let fitting = answers.iter().filter(|answer| fold(answer).starts_with(&typed));
+            return Ok((0, fitting.map(|answer| clean(answer).into()).collect()));
+        }
         let found = self.session.borrow().table.complete(&line[..cursor]);
         Ok((found.start, found.candidates.iter().map(|candidate| clean(candidate).into()).collect()))
     }
@@ -46,6 +54,7 @@ impl Hinter for Helper<'_> {
         let (start, candidates) = self.complete(line, cursor, context).ok()?;
         match &candidates[..] {
             [only] if start < cursor => Some(only.chars().skip(line[start..].chars().count()).collect()),
+            _ if self.answers.is_some() => None,
             _ => HistoryHinter::new().hint(line, cursor, context),
         }
     }

@@ -3,8 +3,9 @@
 mod helper;
 
 use crate::app::session::Session;
+use crate::command::Command;
 use crate::render::{self, Look, clean};
-use crate::{ErrorKind, Report, Request};
+use crate::{Error, ErrorKind, Report, Request};
 use helper::Helper;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -14,6 +15,16 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering;
+
+/// An option that a command lacks.
+#[derive(Clone)]
+struct Question {
+    command: String,
+    option: String,
+    /// The byte of the command at which the answer goes.
+    at: usize,
+    candidates: Vec<String>,
+}
 
 struct Repl<'a> {
     editor: Editor<Helper<'a>, FileHistory>,
@@ -46,7 +57,7 @@ pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::R
         while let Some(line) = lines.next() {
             _ = repl.editor.add_history_entry(line);
             _ = history.map(|path| repl.editor.append_history(path));
-            match repl.obey(line.into())? {
+            match repl.obey(line)? {
                 ControlFlow::Break(()) => return Ok(()),
                 ControlFlow::Continue(true) => {}
                 ControlFlow::Continue(false) if lines.next().is_none() => {}
@@ -61,46 +72,60 @@ pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::R
 
 impl Repl<'_> {
     /// Runs a command, asking for any choice that it lacks. Says whether it went through.
-    fn obey(&mut self, mut command: String) -> io::Result<ControlFlow<(), bool>> {
-        let mut asked: Option<(String, String)> = None;
+    fn obey(&mut self, typed: &str) -> io::Result<ControlFlow<(), bool>> {
+        let mut command = typed.trim().to_owned();
+        let mut asked: Option<Question> = None;
         loop {
             let answer = self.session.borrow_mut().command(&command);
             let error = match answer {
                 Ok(Report::Request(Request::Quit)) => return Ok(ControlFlow::Break(())),
-                Ok(Report::Nothing) if command.trim_start().starts_with("expect") => {
-                    return self.say("It holds.\n", true);
-                }
+                Ok(Report::Nothing) if !self.is_blank(&command) => return self.say("It holds.\n", true),
                 Ok(report) => return self.say(&render::text(&report, self.look), true),
                 Err(error) => error,
             };
-            let is_about = |option: &str| {
-                error.diagnostic.message.starts_with(&format!("{option} is ")) || error.kind == ErrorKind::Mistake
-            };
-            let (option, before) = match (&error.kind, asked.take()) {
-                (ErrorKind::Missing(option), _) => (option.clone(), command),
-                (_, Some(again)) if is_about(&again.0) => again,
-                _ => {
-                    let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
-                    return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
-                }
+            let Some(question) = self.question_after(&command, &error, asked.take()) else {
+                let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
+                return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
             };
             let way_out = if error.kind == ErrorKind::Mistake { "; an empty line drops the command" } else { "" };
             writeln!(io::stdout(), "{}{way_out}", clean(&error.diagnostic.message))?;
-            match self.editor.readline(&format!("{option}=")) {
-                Ok(value) if !value.trim().is_empty() => command = with_option(&before, &option, &value),
-                _ => return Ok(ControlFlow::Continue(false)),
-            }
-            asked = Some((option, before));
+            let Some(value) = self.ask(&question) else { return Ok(ControlFlow::Continue(false)) };
+            command = question.command.clone();
+            command.insert_str(question.at, &format!(" {}={}", question.option, value.trim()));
+            asked = Some(question);
         }
+    }
+
+    fn is_blank(&self, command: &str) -> bool {
+        matches!(self.session.borrow().table.parse(command), Some(Command::Nothing))
+    }
+
+    /// What to ask after an error: for an option that is missing, or again for one whose answer will not do.
+    fn question_after(&self, command: &str, error: &Error, asked: Option<Question>) -> Option<Question> {
+        let table = &mut self.session.borrow_mut().table;
+        let ErrorKind::Missing(option) = &error.kind else {
+            let mut is_out_of_range = |option| table.gap(command, option).is_some_and(|gap| gap.is_out_of_range);
+            let asked = asked?;
+            return (error.kind == ErrorKind::Mistake || is_out_of_range(&asked.option)).then(|| asked.clone());
+        };
+        let gap = table.gap(command, option);
+        let at = match (&gap, table.parse(command)?) {
+            (Some(gap), _) => gap.at,
+            (None, parsed) => parsed.actions().last()?.span.end as usize,
+        };
+        let candidates = gap.map(|gap| gap.input.candidates).unwrap_or_default();
+        Some(Question { command: command.into(), option: option.clone(), at, candidates })
+    }
+
+    /// `None` if the user gives up.
+    fn ask(&mut self, question: &Question) -> Option<String> {
+        self.editor.helper_mut()?.answers = Some(question.candidates.clone());
+        let answer = self.editor.readline(&format!("{}=", question.option));
+        self.editor.helper_mut()?.answers = None;
+        answer.ok().filter(|answer| !answer.trim().is_empty())
     }
 
     fn say(&self, text: &str, went_through: bool) -> io::Result<ControlFlow<(), bool>> {
         io::stdout().write_all(text.as_bytes()).map(|()| ControlFlow::Continue(went_through))
     }
-}
-
-/// Options come before `rolled`.
-fn with_option(command: &str, option: &str, value: &str) -> String {
-    let (before, after) = command.split_at(command.to_ascii_lowercase().rfind(" rolled ").unwrap_or(command.len()));
-    format!("{before} {option}={}{after}", value.trim())
 }

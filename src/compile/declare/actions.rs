@@ -10,12 +10,6 @@ use crate::compile::gather::{self, Members};
 use crate::ir::{self, ActionId, Names, Origin, Owner, Program, Role, Sort, Subject, SystemId};
 use crate::syntax::ast::{self, MemberKind, Statement, StatementKind};
 
-/// Words that the prompt keeps for itself.
-pub(crate) const COMMANDS: [&str; 26] = [
-    "add", "advise", "again", "as", "compare", "end", "expect", "help", "log", "odds", "quit", "quote", "redo",
-    "reload", "remove", "rest", "roll", "rules", "set", "show", "simulate", "spells", "undo", "wait", "why", "write",
-];
-
 /// Returns each action with its members.
 pub(super) fn declare<'a>(
     builder: &mut Builder,
@@ -29,8 +23,7 @@ pub(super) fn declare<'a>(
             builder.report(problem);
             Subject::Nothing
         });
-        let is_command = COMMANDS.contains(&name.word.as_str());
-        if is_command || name.word == "rolled" || has_rival(&builder.program, system, name, subject) {
+        if has_rival(&builder.program, system, name, subject) {
             builder.report(DeclarationError::CommandTaken(name.word).at(name.span));
             continue;
         }

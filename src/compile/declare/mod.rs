@@ -7,8 +7,6 @@ mod repeats;
 mod rules;
 pub(super) mod sheets;
 
-pub(crate) use actions::COMMANDS;
-
 use super::builder::Builder;
 use super::domains::{self, Limits};
 use super::gather::{self, Members};

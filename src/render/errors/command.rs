@@ -1,1 +1,187 @@
 //! The errors of `command`.
+
+use crate::base::code::Code;
+use crate::base::diagnostic::series;
+use crate::base::limits;
+use crate::base::problem::{Hint, ProblemKind, Words};
+use crate::command::{Advice, Mistake, Sought, Wanted};
+use crate::render::phrases::{LISTED, record_title};
+
+const GOALS: &str = "write `for highest CONDITION, lowest VALUE`";
+
+impl ProblemKind for Mistake {
+    fn words(&self) -> Words {
+        let syntax = |message: &str| Words::new(Code::Syntax, message);
+        let no_spell = |name: &str| Words::new(Code::UnknownSpell, format!("there is no spell called {name}"));
+        let no_command = |verb: &str| Words::new(Code::UnknownCommand, format!("there is no command called `{verb}`"));
+        match self {
+            Self::LeftOver => syntax("this is left over"),
+            Self::Lacks(wanted) => syntax(&format!("this needs {}", self::wanted(*wanted))),
+            Self::NotASetting => syntax("an option is written `name=value`"),
+            Self::GivenTwice { name } => {
+                Words::new(Code::Duplicate, format!("`{name}` is given twice")).label("again here").label("first here")
+            }
+            Self::ClauseTwice { keyword } => Words::new(Code::Duplicate, format!("`{keyword}` is given twice")),
+            Self::OnlyHooksOption => Words::new(Code::UnknownOption, "the only option here is `hooks=no`"),
+            Self::SetWithoutSign => syntax("`set` needs a `=`").help("write `set NAME.field = 5`, or use `+=` or `-=`"),
+            Self::UndoShape => syntax("write `undo`, or `undo to N` with a number from `log`"),
+            Self::NoTrials => {
+                syntax("`simulate` needs a number of trials").help("write `simulate 10000 trials of cast ...`")
+            }
+            Self::RollsInOdds => syntax("odds take every roll into account").help("leave out `rolled`"),
+            Self::NothingToCompare => syntax("`compare` needs something to compare")
+                .help("add `under RULES vs RULES`, `under option=1 vs option=2`, or `over FIELD=1..5`"),
+            Self::DashedRange { low, high } => {
+                syntax("a range is written with two dots").help(format!("write `{low}..{high}`"))
+            }
+            Self::GoalWithoutDirection => syntax("a goal starts with `highest` or `lowest`").help(GOALS),
+
+            Self::UnknownCommand { verb, example, is_a_command: true } => {
+                Words::new(Code::UnknownCommand, format!("`{verb}` is a command, and an action is needed here"))
+                    .help(format!("write an action, such as `{example}`"))
+            }
+            Self::UnknownCommand { verb, example, .. } => {
+                no_command(verb).help(format!("`help` lists the commands; an action comes first, such as `{example}`"))
+            }
+            Self::OtherSystemsAction { verb, system, actor } => no_command(verb)
+                .help(format!("`{verb}` belongs to {system}, and {actor} does not; choose someone else with `as`")),
+            Self::HouseRuleOff { name, house_rule, system, with } => {
+                let with: Vec<&str> = with.iter().map(|name| name.as_str()).collect();
+                Words::new(Code::HouseRuleOff, format!("`{name}` belongs to the house rule {house_rule}, which is off"))
+                    .help(format!("switch it on: `rules {system} with {}`", with.join(", ")))
+            }
+            Self::UnknownSpell { name } => no_spell(name).help("`spells all` lists them"),
+            Self::OtherSystemsSpell { name, its_system, own_system } => {
+                no_spell(name).help(format!("{name} belongs to {its_system}, and this character to {own_system}"))
+            }
+            Self::AfterSpell { spell } => syntax(&format!("this cannot follow {spell}"))
+                .help("targets come after `on`, and an option is written `name=value`"),
+            Self::NotTaken { action } => {
+                syntax(&format!("`{action}` does not take this")).help(format!("`help {action}` shows what it takes"))
+            }
+            Self::UnknownCharacter { name } => {
+                Words::new(Code::UnknownCharacter, format!("nobody at the table is called {name}"))
+            }
+            Self::UnknownCreature { name } => {
+                Words::new(Code::UnknownCharacter, format!("there is no creature called {name}"))
+                    .help("write one in a file: `creature \"Name\" { ... }`")
+            }
+            Self::NamedTwice { name } => Words::new(Code::Duplicate, format!("{name} is named twice")),
+            Self::ForeignTarget { name, its_system, own_system } => Words::new(
+                Code::OtherSystem,
+                format!("{name} is a character of {its_system}, so the rules of {own_system} cannot read them"),
+            )
+            .help("leave out the target, and apply the effect with `set`"),
+            Self::UnknownOption { action, option } => {
+                Words::new(Code::UnknownOption, format!("`{action}` has no option `{option}`"))
+                    .help(format!("`help {action}` lists its options"))
+            }
+            Self::OptionOfOtherSpells { option } => {
+                Words::new(Code::Refused, format!("`{option}` does not apply to this sort of spell"))
+                    .help(format!("leave out `{option}`"))
+            }
+            Self::UnknownPart { owner, kind, name } => {
+                Words::new(Code::UnknownPart, format!("{owner} has no `{kind}` called {name}"))
+            }
+            Self::WrongKind { kind } => Words::new(Code::WrongType, format!("a {kind} is needed here")),
+            Self::UnknownField { kind, field } => {
+                Words::new(Code::UnknownField, format!("a {kind} has no field `{field}`"))
+            }
+            Self::UnknownSystem { name } => {
+                Words::new(Code::UnknownSystem, format!("no system called `{name}` is loaded"))
+            }
+            Self::UnknownHouseRule { system, name } => {
+                Words::new(Code::UnknownName, format!("{system} has no house rule called `{name}`"))
+            }
+            Self::NothingCalled { name } => Words::new(Code::UnknownName, format!("nothing here is called {name}")),
+            Self::NoHelpOn { topic } => Words::new(Code::UnknownName, format!("there is no help on `{topic}`"))
+                .help("`help` lists the commands"),
+            Self::NotRunning(sought) => {
+                Words::new(Code::NotRunning, not_running(sought)).help("`show` lists what is running")
+            }
+            Self::SeveralRunning { records } => {
+                let titles = series(records.iter().take(LISTED).map(record_title), "or");
+                Words::new(Code::Ambiguous, format!("this could be {titles}")).help("give its number, or add `on NAME`")
+            }
+            Self::NoneToAdd => Words::new(Code::OutOfRange, "at least 1 must be added"),
+
+            Self::TooManyPlays => {
+                Words::new(Code::Limit, format!("a question is about 1 to {} actions in a row", limits::PLAYS))
+            }
+            Self::TooManyTrials => {
+                Words::new(Code::Limit, format!("a simulation is of 1 to {} actions in all", limits::SIMULATED_PLAYS))
+            }
+            Self::TooManyPoints => Words::new(Code::Limit, format!("a sweep has at most {} points", limits::SWEEP)),
+            Self::TotalOfLastAction => {
+                Words::new(Code::WrongType, "this would see only the last action, and not the whole sequence")
+                    .help("ask for a field that the actions change, or for `completed`")
+            }
+            Self::NotAMeasure { written } => Words::new(Code::WrongType, "a measure is a number or a condition")
+                .help(format!("compare it with something: `{written} == ...`")),
+            Self::NoMeasure => syntax("this needs something to measure")
+                .help("add `for` and a value or condition, or give the action a line such as `prefer lowest cost`"),
+            Self::NoGoal => syntax("this needs a goal").help(GOALS),
+            Self::NoValues { name } => {
+                syntax("this needs its values").help(format!("write `{name}=1..5`, or list them"))
+            }
+            Self::UnlikeAlternatives => syntax("these rules measure or allow different things")
+                .help("say what to measure with `for`, and list the values after `over`"),
+            Self::AdviceOnSequence => syntax("`advise` is about one action"),
+        }
+    }
+}
+
+fn wanted(wanted: Wanted) -> &'static str {
+    match wanted {
+        Wanted::Action => "an action, such as `cast`",
+        Wanted::Character => "a character's name",
+        Wanted::Creature => "a creature's name, as in `add 4 Goblin`",
+        Wanted::Spell => "the name of a spell; `spells` lists them",
+        Wanted::SpellName => "a name for the spell, as in `write Ember Rain`",
+        Wanted::File => "the name of a file",
+        Wanted::Dice => "dice, as in `roll 3d6`",
+        Wanted::Rolls => "what the dice showed, as in `rolled 9`",
+        Wanted::Time => "a length of time",
+        Wanted::Place => "something to set, as in `set Aldric.hits -= 2`",
+        Wanted::Value => "a value",
+        Wanted::Values => "values",
+        Wanted::Expression => "an expression",
+        Wanted::Explained => "a value, as in `why energy`",
+        Wanted::Condition => "a condition",
+        Wanted::Expectation => "a condition, as in `expect energy == 3`",
+        Wanted::Probe => "something to find the odds of",
+        Wanted::Measure => "something to measure",
+        Wanted::Goal => "a value or condition",
+        Wanted::Sweep => "something to sweep, as in `over FIELD=1..5`",
+    }
+}
+
+fn not_running(sought: &Sought) -> String {
+    let whose = sought.owner.as_ref().map_or("there is".into(), |owner| format!("{owner} has"));
+    let what = match (&sought.name, sought.number, sought.kind) {
+        (Some(name), ..) => format!("{name} running"),
+        (_, Some(number), _) => format!("running spell number {number}"),
+        (.., Some(kind)) => format!("{} spell", kind.spoken()),
+        _ => "running spell".into(),
+    };
+    let targets = if sought.targets.is_empty() { String::new() } else { format!(" on {}", sought.targets.join(", ")) };
+    format!("{whose} no {what}{targets}")
+}
+
+impl Hint for Advice {
+    fn words(&self) -> String {
+        match self {
+            Self::RollsComeLast => "`rolled` comes last".into(),
+            Self::TargetsComeFirst => "targets come before the options".into(),
+            Self::NameATarget => "no target was named; add `on NAME`".into(),
+            Self::AddThem { name } => format!("`add {name}` brings them"),
+            Self::ItIsAHouseRule { system, name } => format!("it is a house rule: write `{system} with {name}`"),
+            Self::ActionValuesAreGone => {
+                "an action's values can be read only just after it, or after its `quote`".into()
+            }
+            Self::ActionMustComeLast => "an action's own values can be asked for only if it comes last".into(),
+            Self::GiveOrVary { choice } => format!("give it, or add `over {choice}`"),
+            Self::RefusalNotExpected => "refused, and no `expect refused` follows".into(),
+        }
+    }
+}

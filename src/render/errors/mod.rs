@@ -1,13 +1,16 @@
 //! The words of every error: one file for each layer's kinds.
 
+#[cfg(feature = "terminal")]
 mod app;
 mod command;
 mod compile;
 mod engine;
+mod game;
 mod import;
 mod library;
 #[cfg(not(feature = "hooks"))]
 mod no_hooks;
+mod query;
 #[cfg(feature = "hooks")]
 mod script;
 mod syntax;

@@ -1,0 +1,196 @@
+//! What can be wrong with a command.
+
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Word;
+use crate::engine::Fault;
+use crate::report::RecordName;
+use std::sync::Arc;
+
+type Text = Arc<str>;
+
+#[derive(Debug)]
+pub(crate) enum Mistake {
+    // Its shape.
+    LeftOver,
+    Lacks(Wanted),
+    NotASetting,
+    GivenTwice {
+        name: Text,
+    },
+    ClauseTwice {
+        keyword: &'static str,
+    },
+    OnlyHooksOption,
+    SetWithoutSign,
+    UndoShape,
+    NoTrials,
+    RollsInOdds,
+    NothingToCompare,
+    DashedRange {
+        low: String,
+        high: String,
+    },
+    GoalWithoutDirection,
+
+    // Its names.
+    UnknownCommand {
+        verb: Text,
+        example: &'static str,
+        is_a_command: bool,
+    },
+    OtherSystemsAction {
+        verb: Text,
+        system: Word,
+        actor: Text,
+    },
+    /// `with` are the house rules to choose for it to be on.
+    HouseRuleOff {
+        name: Word,
+        house_rule: Word,
+        system: Word,
+        with: Vec<Word>,
+    },
+    UnknownSpell {
+        name: Text,
+    },
+    OtherSystemsSpell {
+        name: Text,
+        its_system: Word,
+        own_system: Word,
+    },
+    AfterSpell {
+        spell: Text,
+    },
+    NotTaken {
+        action: Word,
+    },
+    UnknownCharacter {
+        name: Text,
+    },
+    UnknownCreature {
+        name: Text,
+    },
+    NamedTwice {
+        name: Text,
+    },
+    ForeignTarget {
+        name: Text,
+        its_system: Word,
+        own_system: Word,
+    },
+    UnknownOption {
+        action: Word,
+        option: Text,
+    },
+    OptionOfOtherSpells {
+        option: Word,
+    },
+    UnknownPart {
+        owner: Text,
+        kind: Word,
+        name: Text,
+    },
+    WrongKind {
+        kind: Word,
+    },
+    UnknownField {
+        kind: Word,
+        field: Text,
+    },
+    UnknownSystem {
+        name: Word,
+    },
+    UnknownHouseRule {
+        system: Word,
+        name: Word,
+    },
+    NothingCalled {
+        name: Text,
+    },
+    NoHelpOn {
+        topic: Word,
+    },
+    NotRunning(Box<Sought>),
+    SeveralRunning {
+        records: Vec<RecordName>,
+    },
+    NoneToAdd,
+
+    // Its question.
+    TooManyPlays,
+    TooManyTrials,
+    TooManyPoints,
+    TotalOfLastAction,
+    NotAMeasure {
+        written: String,
+    },
+    NoMeasure,
+    NoGoal,
+    NoValues {
+        name: Text,
+    },
+    UnlikeAlternatives,
+    AdviceOnSequence,
+}
+
+/// The running spell or record that a command asked for.
+#[derive(Debug)]
+pub(crate) struct Sought {
+    pub owner: Option<Text>,
+    /// `None` for a running spell.
+    pub kind: Option<Word>,
+    pub name: Option<Text>,
+    pub number: Option<usize>,
+    pub targets: Vec<Text>,
+}
+
+/// What a command needs, and lacks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Wanted {
+    Action,
+    Character,
+    Creature,
+    Spell,
+    SpellName,
+    File,
+    Dice,
+    Rolls,
+    Time,
+    Place,
+    Value,
+    Values,
+    Expression,
+    Explained,
+    Condition,
+    Expectation,
+    Probe,
+    Measure,
+    Goal,
+    Sweep,
+}
+
+/// Help that only the command around an error can give.
+#[derive(Debug)]
+pub(crate) enum Advice {
+    RollsComeLast,
+    TargetsComeFirst,
+    NameATarget,
+    AddThem { name: Text },
+    ItIsAHouseRule { system: Word, name: Word },
+    ActionValuesAreGone,
+    ActionMustComeLast,
+    GiveOrVary { choice: Word },
+    RefusalNotExpected,
+}
+
+impl Mistake {
+    pub fn at(self, span: Span) -> Problem {
+        Problem::of(self).at(span)
+    }
+
+    /// It was understood, and turned down.
+    pub fn refused(self) -> Box<Fault> {
+        Fault::refused(Problem::of(self))
+    }
+}

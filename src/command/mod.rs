@@ -1,0 +1,20 @@
+//! Commands as text. One goes from words to a [`Command`] in `parse`, and to what the game understands in `resolve`.
+
+mod action;
+mod catalog;
+mod complete;
+mod line;
+mod mistake;
+mod names;
+mod parse;
+pub(crate) mod print;
+pub(crate) mod resolve;
+pub(crate) mod tree;
+
+pub use action::Action;
+pub(crate) use catalog::{Command, Verb};
+pub use complete::Completions;
+pub(crate) use complete::complete;
+pub(crate) use mistake::{Advice, Mistake, Sought, Wanted};
+pub(crate) use names::help_topics;
+pub(crate) use parse::{parse, parse_action};

@@ -1,0 +1,116 @@
+//! The commands that change the table, other than actions.
+
+use super::arguments::{characters, settings, subject_and_targets};
+use super::{Expected, Parser};
+use crate::base::problem::Problem;
+use crate::command::line::Line;
+use crate::command::mistake::{Mistake, Wanted};
+use crate::command::tree::{AddLine, EndLine, Given, Leaving, RemoveLine, RollLine, SetLine, Setting, WaitLine};
+use crate::syntax::ast::{Expr, RuleSet};
+use crate::syntax::command::{TokenKind, place};
+use crate::syntax::{parse_roll, parse_rule_set};
+use std::sync::Arc;
+
+pub(in crate::command) fn wait(parser: &Parser, line: Line, is_rest: bool) -> Result<WaitLine, Problem> {
+    let (line, rolls) = parser.rolled(line)?;
+    let time = (!line.is_empty()).then(|| time(parser, line)).transpose()?;
+    Ok(WaitLine { time, is_rest, rolls })
+}
+
+pub(super) fn time(parser: &Parser, line: Line) -> Result<Expr, Problem> {
+    parser.expression(line.after("for").unwrap_or(line), Wanted::Time)
+}
+
+pub(in crate::command) fn end(parser: &Parser, line: Line) -> Result<EndLine, Problem> {
+    parser.expect(line, Expected::RunningSpell);
+    let (line, rolls) = parser.rolled(line)?;
+    let (line, with_hooks) = hooks_option(parser, line)?;
+    let (subject, targets) = subject_and_targets(parser, line)?;
+    Ok(EndLine { subject, targets, with_hooks, rolls })
+}
+
+/// Takes `hooks=no` off the end.
+fn hooks_option<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>, bool), Problem> {
+    let (line, settings) = settings(parser, line)?;
+    let with_hooks = match &settings[..] {
+        [] => true,
+        [Setting { name, value: Given::Typed(value) }]
+            if name.word() == "hooks" && ["yes", "no"].contains(&&*value.text) =>
+        {
+            &*value.text == "yes"
+        }
+        [first, ..] => return Err(Mistake::OnlyHooksOption.at(first.name.span)),
+    };
+    Ok((line, with_hooks))
+}
+
+pub(in crate::command) fn roll(parser: &Parser, line: Line) -> Result<RollLine, Problem> {
+    let (line, label) = line.cut_label();
+    let (line, rolls) = parser.rolled(line)?;
+    let mut dice = dice(parser, line)?;
+    if let (Some(label), Some(last)) = (label, dice.dice_mut().pop()) {
+        let labels = [last.term.label.as_deref().unwrap_or_default(), parser.text(label).trim()].join(" ");
+        last.term.label = Some(Arc::<str>::from(labels.trim())).filter(|label| !label.is_empty());
+    }
+    Ok(RollLine { dice, span: line.span(), rolls })
+}
+
+pub(super) fn dice(parser: &Parser, line: Line) -> Result<Expr, Problem> {
+    let span = line.something(Wanted::Dice)?;
+    parse_roll(parser.text(span), span)
+}
+
+pub(in crate::command) fn set(parser: &Parser, line: Line) -> Result<SetLine, Problem> {
+    parser.expect(line, Expected::Place { is_written: true });
+    parser.expect_word(line, Expected::Character);
+    let (line, rolls) = parser.rolled(line)?;
+    let sign = line.tokens.iter().enumerate().find_map(|(at, token)| match token.kind {
+        TokenKind::Assign(operator) => Some((at, operator)),
+        _ => None,
+    });
+    let (at, operator) = sign.ok_or_else(|| Mistake::SetWithoutSign.at(line.whole))?;
+    let span = line.slice(..at).something(Wanted::Place)?;
+    let place = place(parser.text(span), span)?;
+    let value = parser.expression(line.slice(at + 1..), Wanted::Value)?;
+    Ok(SetLine { place, operator, value, rolls })
+}
+
+pub(in crate::command) fn add(parser: &Parser, line: Line) -> Result<AddLine, Problem> {
+    // A creature's name may start with a number.
+    let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_sheet(name));
+    let counted = line.count().filter(|_| !is_a_name && !parser.is_on_first_word(line));
+    let (count, name) = counted.unwrap_or((1, line));
+    Ok(AddLine { count, creature: parser.name(name, Wanted::Creature, Expected::Creature)? })
+}
+
+pub(in crate::command) fn remove(parser: &Parser, line: Line) -> Result<RemoveLine, Problem> {
+    let (line, with_hooks) = hooks_option(parser, line)?;
+    let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_character(name));
+    let leaving = match line.after("all").filter(|_| !is_a_name && !parser.is_on_first_word(line)) {
+        Some(creature) => Leaving::AllOf(parser.name(creature, Wanted::Creature, Expected::Creature)?),
+        None => Leaving::Named(characters(parser, line, Expected::Character)?),
+    };
+    Ok(RemoveLine { leaving, with_hooks })
+}
+
+/// `SYSTEM with a, b`, if anything is written.
+pub(in crate::command) fn rule_set(parser: &Parser, line: Line) -> Result<Option<RuleSet>, Problem> {
+    expect_rules(parser, line);
+    (!line.is_empty()).then(|| parse_rule_set(parser.text(line.span()), line.span())).transpose()
+}
+
+pub(super) fn expect_rules(parser: &Parser, line: Line) {
+    match line.split_first().filter(|_| !parser.is_on_first_word(line)) {
+        None => parser.expect(line, Expected::System),
+        Some((_, rest)) if parser.is_on_first_word(rest) => parser.expect(rest, Expected::Keywords(&["with "])),
+        Some((system, rest)) => parser.expect_word(rest, Expected::HouseRule { system: system.text.clone() }),
+    }
+}
+
+pub(in crate::command) fn undo(line: Line) -> Result<Option<usize>, Problem> {
+    match line.after("to").and_then(Line::count) {
+        Some((turn, rest)) => rest.nothing().map(|()| Some(turn)),
+        None if line.is_empty() => Ok(None),
+        None => Err(Mistake::UndoShape.at(line.span())),
+    }
+}

@@ -1,0 +1,176 @@
+//! `odds`, `simulate`, `compare` and `advise`: a sequence, and clauses about it.
+
+use super::clauses::{Clauses, with_names_whole};
+use super::reading::expect_value;
+use super::{Expected, Parser, arguments, play};
+use crate::base::problem::Problem;
+use crate::command::Verb;
+use crate::command::line::Line;
+use crate::command::mistake::{Mistake, Wanted};
+use crate::command::tree::{
+    AdviseLine, Alternative, CompareLine, Doing, Goal, Name, OddsLine, Sequence, Step, Sweep, Swept,
+};
+use crate::syntax::ast::Expr;
+use crate::syntax::command::TokenKind;
+use crate::syntax::{parse_rule_set, parse_values};
+
+pub(in crate::command) fn simulation(parser: &Parser, line: Line) -> Result<OddsLine, Problem> {
+    let (trials, rest) = line.counted(&["trials", "of"]).ok_or_else(|| Mistake::NoTrials.at(line.whole))?;
+    odds(parser, rest, Some(trials))
+}
+
+pub(in crate::command) fn odds(parser: &Parser, line: Line, trials: Option<usize>) -> Result<OddsLine, Problem> {
+    let has_dice = line.tokens.iter().any(|token| token.is("roll") || token.starts_with_dice());
+    let tokens = with_names_whole(parser, if has_dice { line.cut_label().0 } else { line });
+    let line = Line::new(&tokens, line.whole);
+    let clauses = Clauses::new(line, &["for", "exactly", "to"]);
+    let sequence = sequence(parser, clauses.head);
+    expect_clauses(parser, line, &["then ", "for ", "exactly"]);
+    Ok(OddsLine {
+        sequence: sequence?,
+        trials,
+        probes: values(parser, clauses.one("for")?, Wanted::Probe)?,
+        wants_fractions: clauses.one("exactly")?.map(Line::nothing).transpose()?.is_some(),
+        file: parser.file(clauses.one("to")?)?,
+    })
+}
+
+fn expect_clauses(parser: &Parser, line: Line, keywords: &'static [&'static str]) {
+    let is_after_sign = line.tokens.last().is_some_and(|last| last.kind != TokenKind::Word);
+    if !parser.is_on_first_word(line) && !is_after_sign {
+        parser.expect_word(line, Expected::Keywords(keywords));
+    }
+}
+
+fn values(parser: &Parser, clause: Option<Line>, wanted: Wanted) -> Result<Vec<Expr>, Problem> {
+    let Some(line) = clause else { return Ok(Vec::new()) };
+    expect_value(parser, line);
+    parser.expressions(line, wanted)
+}
+
+fn sequence(parser: &Parser, whole: Line) -> Result<Sequence, Problem> {
+    let (rounds, line) = whole.counted(&["rounds", "of"]).unwrap_or((1, whole));
+    let clauses = Clauses::new(line, &["then"]);
+    let steps = std::iter::once(clauses.head).chain(clauses.all("then")).map(|step| self::step(parser, step));
+    Ok(Sequence { rounds, steps: steps.collect::<Result<_, _>>()?, span: whole.span() })
+}
+
+fn step(parser: &Parser, line: Line) -> Result<Step, Problem> {
+    let (times, line) = line.counted(&["times"]).unwrap_or((1, line));
+    if parser.rolled(line.slice(1..))?.1.span.is_some() {
+        return Err(Mistake::RollsInOdds.at(line.span()));
+    }
+    let first = line.tokens.first().filter(|_| !parser.is_on_first_word(line));
+    let doing = match first.and_then(|first| parser.verb(first)) {
+        Some(Verb::Roll) => Doing::Roll(play::dice(parser, line.slice(1..))?),
+        Some(verb @ (Verb::Wait | Verb::Rest)) => {
+            Doing::Wait { time: play::time(parser, line.slice(1..))?, is_rest: verb == Verb::Rest }
+        }
+        _ if first.is_some_and(|first| parser.starts_roll(first)) => Doing::Roll(play::dice(parser, line)?),
+        _ => {
+            if parser.is_on_first_word(line) {
+                parser.expect(line, Expected::Keywords(&["roll ", "wait ", "rest "]));
+            }
+            Doing::Act(arguments::action(parser, line, false)?)
+        }
+    };
+    Ok(Step { times, doing })
+}
+
+pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<CompareLine, Problem> {
+    let tokens = with_names_whole(parser, line);
+    let line = Line::new(&tokens, line.whole);
+    let clauses = Clauses::new(line, &["under", "vs", "over", "for", "to"]);
+    let sequence = sequence(parser, clauses.head);
+    for alternative in clauses.all("under").chain(clauses.all("vs")) {
+        play::expect_rules(parser, alternative);
+    }
+    expect_clauses(
+        parser,
+        line,
+        if clauses.rest.is_empty() { &["under ", "over ", "for "] } else { &["vs ", "over ", "for "] },
+    );
+
+    // Without `under`, the game as it stands comes first.
+    let mut alternatives =
+        vec![clauses.one("under")?.map(|line| alternative(parser, line)).transpose()?.unwrap_or_default()];
+    for line in clauses.all("vs") {
+        alternatives.push(alternative(parser, line)?);
+    }
+    let sweeps: Vec<Sweep> = clauses.all("over").map(|line| sweep(parser, line)).collect::<Result<_, _>>()?;
+    if sweeps.is_empty() && matches!(alternatives[..], [Alternative { span: None, .. }]) {
+        return Err(Mistake::NothingToCompare.at(line.whole));
+    }
+    Ok(CompareLine {
+        sequence: sequence?,
+        alternatives,
+        sweeps,
+        measures: values(parser, clauses.one("for")?, Wanted::Measure)?,
+        file: parser.file(clauses.one("to")?)?,
+    })
+}
+
+fn alternative(parser: &Parser, line: Line) -> Result<Alternative, Problem> {
+    let (rules, settings) = arguments::settings(parser, line)?;
+    let rules = (!rules.is_empty()).then(|| parse_rule_set(parser.text(rules.span()), rules.span())).transpose()?;
+    Ok(Alternative { span: Some(line.span()), rules, settings })
+}
+
+/// `NAME`, `NAME=1..5` or `NAME=a, b`.
+fn sweep(parser: &Parser, line: Line) -> Result<Sweep, Problem> {
+    parser.expect(line, Expected::Place { is_written: true });
+    let (name, values) = line.around(line.tokens.iter().position(|token| token.kind == TokenKind::Assign(None)));
+    let span = name.something(Wanted::Sweep)?;
+    let name = Name { text: parser.text(span).into(), span, is_quoted: false };
+    let Some(values) = values.filter(|values| !values.is_empty()) else {
+        return Ok(Sweep { name, values: Swept::All });
+    };
+
+    let span = values.span();
+    let text = parser.text(span);
+    let is_figure = |text: &str| text.trim().parse::<u64>().is_ok();
+    if let Some((low, high)) = text.split_once(['-', '–']).filter(|(low, high)| is_figure(low) && is_figure(high)) {
+        return Err(Mistake::DashedRange { low: low.trim().into(), high: high.trim().into() }.at(span));
+    }
+    let end = |start: usize, end: usize| parse_values(&text[start..end], span.part(start, end));
+    let values = match text.find("..") {
+        Some(dots) => Swept::Range(end(0, dots)?, end(dots + 2, text.len())?),
+        None => Swept::Listed(parser.expressions(values, Wanted::Values)?),
+    };
+    Ok(Sweep { name, values })
+}
+
+pub(in crate::command) fn advice(parser: &Parser, line: Line) -> Result<AdviseLine, Problem> {
+    let tokens = with_names_whole(parser, line);
+    let line = Line::new(&tokens, line.whole);
+    let clauses = Clauses::new(line, &["for", "if", "over"]);
+    let sequence = sequence(parser, clauses.head);
+    expect_clauses(parser, line, &["for ", "if ", "over "]);
+    let names = |line: Line| {
+        let words = (0..line.len()).filter(|&at| line.tokens[at].kind != TokenKind::Comma);
+        words.map(|at| parser.name_of(line.slice(at..at + 1))).collect()
+    };
+    Ok(AdviseLine {
+        sequence: sequence?,
+        goals: clauses.one("for")?.map(|line| goals(parser, line)).transpose()?.unwrap_or_default(),
+        conditions: clauses
+            .all("if")
+            .map(|line| parser.expression(line, Wanted::Condition))
+            .collect::<Result<_, _>>()?,
+        varied: clauses.one("over")?.map(names),
+    })
+}
+
+/// `highest X, lowest Y`
+fn goals(parser: &Parser, line: Line) -> Result<Vec<Goal>, Problem> {
+    let clauses = Clauses::new(line, &["highest", "lowest"]);
+    if !clauses.head.is_empty() || line.is_empty() {
+        return Err(Mistake::GoalWithoutDirection.at(line.span()));
+    }
+    let mut goals = Vec::new();
+    for clause in clauses.rest {
+        let measure = parser.expression(clause.line.without_last_comma(), Wanted::Goal)?;
+        goals.push(Goal { measure, more_is_better: clause.keyword == "highest" });
+    }
+    Ok(goals)
+}

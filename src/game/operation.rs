@@ -1,0 +1,129 @@
+//! Everything that a turn can do, with every name resolved.
+
+use super::{HouseRules, Refusal};
+use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
+use crate::compile::command::{Checked, Typed, assigning};
+use crate::engine::{Call, Outcome, Run, Write, world};
+use crate::ir::{Builtin, Expr, ExprKind, Role, RuleId, Sort, SystemId};
+
+pub(crate) enum Operation {
+    Act(Call),
+    ChooseActor(RecordId),
+    Add {
+        sheet: SheetId,
+        count: usize,
+    },
+    BringBack(RecordId),
+    Remove {
+        leaving: Vec<RecordId>,
+        with_hooks: bool,
+    },
+    /// With no time, until what is due next.
+    Wait {
+        time: Option<Number>,
+        is_rest: bool,
+    },
+    End {
+        entry: RecordId,
+        with_hooks: bool,
+    },
+    /// `written` is the dice as they were typed.
+    Roll {
+        dice: Checked<Typed>,
+        written: String,
+    },
+    Set(Assignment),
+    /// Records the choice. The game must be under those rules already. `needed` are on whatever is chosen.
+    ChooseRules {
+        system: SystemId,
+        on: Vec<Word>,
+        title: String,
+        needed: Vec<Word>,
+    },
+}
+
+impl Operation {
+    /// Gives the total of a roll, and otherwise `none`.
+    pub fn perform(&self, run: &mut Run) -> Outcome<Value> {
+        match self {
+            Self::Act(call) => run.perform(call)?,
+            Self::ChooseActor(actor) => run.set_world(world::ACTOR, Value::Record(*actor)),
+            Self::Add { sheet, count } => _ = run.add_creatures(*sheet, *count)?,
+            Self::BringBack(character) => run.bring_back(*character)?,
+            Self::Remove { leaving, with_hooks } => {
+                leaving.iter().try_for_each(|&character| run.dismiss(character, *with_hooks))?
+            }
+            Self::Wait { time: Some(time), is_rest } => run.pass(*time, *is_rest)?,
+            Self::Wait { time: None, is_rest } => run.pass_to_next(*is_rest)?,
+            Self::End { entry, with_hooks } => run.end(*entry, *with_hooks, None)?,
+            Self::Roll { dice, .. } => {
+                run.reserve_locals(dice.locals);
+                return run.evaluate(&dice.value.expr);
+            }
+            Self::Set(Assignment { field, operator, value }) => {
+                run.reserve_locals(value.locals);
+                let mode = assigning(field.rule, &value.value);
+                let value = run.evaluate(&value.value)?;
+                field.assign(run, *operator, value, mode)?
+            }
+            Self::ChooseRules { system, on, .. } => {
+                HouseRules::choose(run, run.program()[*system].name, on);
+                run.keep_within_limits(system.scene())?
+            }
+        }
+        Ok(Value::None)
+    }
+}
+
+/// `field = value`, or `+=` or `-=`.
+pub(crate) struct Assignment {
+    pub field: Field,
+    pub operator: Option<Arithmetic>,
+    pub value: Checked<Expr>,
+}
+
+/// A field of something at the table.
+pub(crate) struct Field {
+    pub record: Checked<Expr>,
+    pub rule: RuleId,
+    pub span: Span,
+}
+
+impl Field {
+    /// `None` for a part that its character lacks.
+    pub fn record(&self, run: &mut Run) -> Outcome<Option<RecordId>> {
+        run.reserve_locals(self.record.locals);
+        Ok(run.evaluate(&self.record.value)?.record())
+    }
+
+    pub fn assign(&self, run: &mut Run, operator: Option<Arithmetic>, value: Value, mode: AssignMode) -> Outcome<()> {
+        match self.record(run)? {
+            Some(record) => run.assign(Write { record, field: self.rule, operator, value, mode, span: Span::NOWHERE }),
+            None => self.make_part(run, operator, value),
+        }
+    }
+
+    /// As in a file, a part's first field is enough to make it.
+    fn make_part(&self, run: &mut Run, operator: Option<Arithmetic>, value: Value) -> Outcome<()> {
+        let program = run.program();
+        let nothing = || Err(Problem::of(Refusal::NothingToChange).at(self.span).into());
+        let ExprKind::Builtin(Builtin::Part, arguments) = &self.record.value.kind else { return nothing() };
+        let [parts @ Expr { kind: ExprKind::Get(owner, list), .. }, name] = &arguments[..] else { return nothing() };
+        let Sort::Holds(kind) = program[*list].sort else { return nothing() };
+        let Some(owner) = run.evaluate(owner)?.record() else { return nothing() };
+
+        let name = run.evaluate(name)?;
+        let first_field = program[kind].slots.iter().find(|&&field| program[field].is_writable());
+        if first_field == Some(&self.rule) && operator.is_none() && program[kind].role != Role::Entry {
+            return run.add_part(owner, kind, &name, vec![(self.rule, value)]).map(drop);
+        }
+        let name = run.spoken(&name);
+        let known = run.evaluate(parts)?;
+        let known = known.items().iter().map(|part| run.name_of(part));
+        let owner = run.state()[owner].name.clone();
+        let problem = Problem::of(Refusal::NoSuchPart { owner, kind: program[kind].name, name: name.clone() });
+        Err(problem.at(self.span).suggest(&name, known).into())
+    }
+}

@@ -1,0 +1,22 @@
+//! Reports from a game. A query may work things out, but leaves the table and the dice as they were.
+
+pub(crate) mod advise;
+pub(crate) mod book;
+pub(crate) mod compare;
+mod distribution;
+pub(crate) mod form;
+pub(crate) mod help;
+pub(crate) mod learn;
+pub(crate) mod odds;
+mod offers;
+pub(crate) mod receipt;
+pub(crate) mod record;
+pub(crate) mod sheet;
+pub(crate) mod spells;
+pub(crate) mod state;
+mod supposing;
+mod unanswered;
+pub(crate) mod value;
+pub(crate) mod writing;
+
+pub(crate) use unanswered::{HowOften, Side, Unanswered};

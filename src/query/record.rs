@@ -1,0 +1,88 @@
+//! One character, scene, part or running spell as it stands.
+
+use super::receipt;
+use crate::base::value::{Number, RecordId, Value};
+use crate::engine::{Outcome, Run, Stored, WORLD, if_known};
+use crate::ir::{Role, RuleId, Sort, slot};
+use crate::report::{Datum, Fact, Held, RecordName, RecordView, Running, TimeLeft};
+
+pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
+    let program = run.program();
+    let kind = &program[run.state()[record].kind];
+    let owner = Some(run.state()[record].owner).filter(|&owner| owner != WORLD);
+    let mut held = Vec::new();
+    for part in run.family(record).into_iter().skip(1).filter(|_| owner.is_none()) {
+        held.push(self::held(run, part)?);
+    }
+    Ok(RecordView {
+        name: run.state()[record].name.to_string(),
+        system: program[kind.system].name.to_string(),
+        kind: kind.name.to_string(),
+        owner: owner.map(|owner| run.state()[owner].name.to_string()),
+        fields: facts(run, record, |_, _| true)?,
+        statuses: statuses(run, record)?,
+        lines: receipt::lines(run, Some(&Value::Record(record)), &kind.shown, false)?,
+        held,
+    })
+}
+
+fn held(run: &mut Run, part: RecordId) -> Outcome<Held> {
+    let program = run.program();
+    let kind = &program[run.state()[part].kind];
+    if kind.role == Role::Entry {
+        return Ok(Held::Record { kind: kind.name.to_string(), running: running(run, part)? });
+    }
+    let first_field = kind.slots.iter().copied().find(|&field| program[field].is_writable());
+    Ok(Held::Part {
+        kind: kind.name.to_string(),
+        name: run.state()[part].name.to_string(),
+        fields: facts(run, part, |field, is_set| is_set || Some(field) == first_field)?,
+        statuses: statuses(run, part)?,
+    })
+}
+
+/// The fields and documented rules of a record. `is_wanted` hears whether each is a field that is not its default.
+pub(super) fn facts(run: &mut Run, record: RecordId, is_wanted: impl Fn(RuleId, bool) -> bool) -> Outcome<Vec<Fact>> {
+    let program = run.program();
+    let mut facts = Vec::new();
+    for id in program.visible(&program[run.state()[record].kind].scope) {
+        let rule = &program[id];
+        let is_set = rule.is_writable() && *run.state().stored(record, rule.slot) != Stored::Default;
+        let is_documented = rule.sort == Sort::Derived && !rule.doc.is_empty();
+        let is_told = is_set || program.is_on(rule.definer) && (rule.is_writable() || is_documented);
+        if is_told
+            && is_wanted(id, is_set)
+            && let Some(value) = if_known(run.get(&Value::Record(record), id))?
+        {
+            facts.push(Fact { name: rule.name.to_string(), value: Datum::of(run, &value) });
+        }
+    }
+    Ok(facts)
+}
+
+/// The statuses that hold for a record.
+pub(super) fn statuses(run: &mut Run, record: RecordId) -> Outcome<Vec<String>> {
+    let mut texts = Vec::new();
+    for (text, condition) in &run.program()[run.state()[record].kind].statuses {
+        let status =
+            run.with_this(Value::Record(record), |run| run.holds(condition)?.then(|| run.text(text)).transpose());
+        texts.extend(if_known(status)?.flatten());
+    }
+    Ok(texts)
+}
+
+pub(super) fn running(run: &mut Run, entry: RecordId) -> Outcome<Running> {
+    let state = run.state();
+    let left = match state.value(entry, slot::DUE).amount().and_then(|due| due.minus(state.clock())) {
+        Some(left) if left <= Number::ZERO => TimeLeft::Due,
+        Some(left) => TimeLeft::Time(Datum::of(run, &Value::seconds(left))),
+        None => TimeLeft::Length(Datum::of(run, state.value(entry, slot::LENGTH))),
+    };
+    Ok(Running {
+        record: RecordName::of(state, entry),
+        owner: state[state[entry].owner].name.to_string(),
+        left,
+        summons: run.summons(entry).map(|creature| state[creature].name.to_string()).collect(),
+        statuses: statuses(run, entry)?,
+    })
+}

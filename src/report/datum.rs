@@ -1,0 +1,88 @@
+//! Values, as they leave the engine.
+
+use crate::base::value::{Measure, Value};
+use crate::engine::Run;
+use serde::Serialize;
+use std::fmt;
+
+/// A value, as JSON and receipts give it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Datum {
+    /// `none`.
+    #[default]
+    None,
+    /// `yes` or `no`.
+    YesNo(bool),
+    /// A whole number.
+    Whole(i64),
+    /// One of a system's words, such as `critical_success`.
+    Word(String),
+    /// Text, a name, or an exact figure as it is written: `3/5`, `10 min`, `2d6`.
+    Text(String),
+    /// Several values.
+    List(Vec<Datum>),
+}
+
+impl Datum {
+    #[inline]
+    pub(crate) fn of(run: &Run, value: &Value) -> Self {
+        match value {
+            Value::Record(_) => Self::Text(run.spoken(value)),
+            _ => Self::named(value, &|named| run.name_of(named)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn named(value: &Value, name: &dyn Fn(&Value) -> String) -> Self {
+        match value {
+            Value::None => Self::None,
+            Value::YesNo(yes) => Self::YesNo(*yes),
+            Value::Amount(amount, Measure::Plain) if amount.as_whole().is_some() => Self::Whole(amount.parts().0),
+            Value::Word(word) => Self::Word(word.to_string()),
+            Value::List(items) => Self::List(items.iter().map(|item| Self::named(item, name)).collect()),
+            _ => Self::Text(value.spoken(name)),
+        }
+    }
+}
+
+impl fmt::Display for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("none"),
+            Self::YesNo(yes) => f.write_str(if *yes { "yes" } else { "no" }),
+            Self::Whole(whole) => write!(f, "{whole}"),
+            Self::Word(word) => f.write_str(&word.replace('_', " ")),
+            Self::Text(text) => f.write_str(text),
+            Self::List(items) => {
+                let joined = items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+                if items.iter().all(|item| matches!(item, Self::Whole(_))) {
+                    write!(f, "[{joined}]")
+                } else {
+                    f.write_str(&joined)
+                }
+            }
+        }
+    }
+}
+
+impl From<i64> for Datum {
+    fn from(whole: i64) -> Self {
+        Self::Whole(whole)
+    }
+}
+
+impl From<bool> for Datum {
+    fn from(yes: bool) -> Self {
+        Self::YesNo(yes)
+    }
+}
+
+/// A value with its name.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fact {
+    /// A field, rule or option.
+    pub name: String,
+    /// What it is now.
+    pub value: Datum,
+}
