@@ -1,7 +1,7 @@
 //! The campaign file. It is only ever added to, so a crash can cost no more than the line being written.
 
 use crate::app::files::{failure, folder_of};
-use crate::app::{Obstacle, Unusable};
+use crate::app::{AppError, Unusable};
 use crate::base::diagnostic::Diagnostic;
 use crate::{Library, OpenError, Recap, Table};
 use same_file::Handle;
@@ -50,7 +50,7 @@ fn contents(mut file: &File) -> io::Result<Vec<u8>> {
 impl Campaign {
     /// The game in the file, or a new one if the file is new.
     pub fn open(path: &Path, library: &Library, seed: u64) -> Result<(Self, Table, Option<Recap>), Diagnostic> {
-        let unusable = |why| Diagnostic::from(Obstacle::UnusableCampaign { path: path.into(), why });
+        let unusable = |why| Diagnostic::from(AppError::UnusableCampaign { path: path.into(), why });
         let refuse = |error: &io::Error| unusable(Unusable::System(error.to_string()));
         let file = open_locked(path).map_err(|error| refuse(&error))?;
         let bytes = contents(file.as_file()).map_err(|error| refuse(&error))?;

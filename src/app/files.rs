@@ -1,7 +1,7 @@
 //! Reads a library from disk, and writes the files that commands ask for.
 
 use crate::Library;
-use crate::app::Obstacle;
+use crate::app::AppError;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::source::Source;
@@ -10,7 +10,7 @@ use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 pub(crate) fn failure(path: &Path, verb: &'static str, why: impl std::fmt::Display) -> Diagnostic {
-    Obstacle::Cannot { verb, path: path.into(), why: why.to_string() }.into()
+    AppError::Cannot { verb, path: path.into(), why: why.to_string() }.into()
 }
 
 /// A file's text, and the encoding that its byte-order mark named.
@@ -56,7 +56,7 @@ impl Shelf {
             let is_visible =
                 |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
             if path.extension().is_some_and(|extension| extension == "campaign") {
-                return Err(Obstacle::CampaignAsLibrary { path: path.clone() }.into());
+                return Err(AppError::CampaignAsLibrary { path: path.clone() }.into());
             }
             let mut found = 0;
             for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
@@ -78,14 +78,15 @@ impl Shelf {
                 }
             }
             if found == 0 {
-                return Err(Obstacle::NoSpellFiles { path: path.clone() }.into());
+                return Err(AppError::NoSpellFiles { path: path.clone() }.into());
             }
         }
         Ok(files.into_values().collect())
     }
 
     pub fn sources(&self) -> Result<Vec<Source>, Vec<Diagnostic>> {
-        let (mut sources, mut errors) = (Vec::new(), Vec::new());
+        let mut sources = Vec::new();
+        let mut errors = Vec::new();
         for path in self.files().map_err(|error| vec![error])? {
             source(&path).map_or_else(|why| errors.push(failure(&path, "read", why)), |source| sources.push(source));
         }

@@ -2,11 +2,11 @@
 
 mod campaign;
 pub mod cli;
+mod error;
 mod files;
 mod lsp;
-mod obstacle;
 mod party;
 mod repl;
 mod session;
 
-pub(crate) use obstacle::{Obstacle, Unusable};
+pub(crate) use error::{AppError, Unusable};

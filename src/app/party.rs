@@ -1,7 +1,7 @@
 //! Which campaign the prompt opens. A game belongs to its party: the paths whose files have characters. So groups
 //! that share a spellbook have a game each, and more spells or another order of paths never start a new one.
 
-use crate::app::Obstacle;
+use crate::app::AppError;
 use crate::app::files::folder_of;
 use crate::base::diagnostic::Diagnostic;
 use crate::save::{Facts, PARTY};
@@ -73,9 +73,9 @@ impl<'a> Party<'a> {
             [only] => Ok(only.clone()),
             [] => {
                 let free = self.members.iter().map(|path| campaign_beside(path)).find(|file| !file.exists());
-                free.ok_or_else(|| Obstacle::NoPlaceForCampaign.into())
+                free.ok_or_else(|| AppError::NoPlaceForCampaign.into())
             }
-            _ => Err(Obstacle::SeveralCampaigns { files: found.into_iter().cloned().collect() }.into()),
+            _ => Err(AppError::SeveralCampaigns { files: found.into_iter().cloned().collect() }.into()),
         }
     }
 

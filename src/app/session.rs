@@ -1,6 +1,6 @@
 //! A table with its files: saves after every command, and does what commands ask of the disk.
 
-use crate::app::Obstacle;
+use crate::app::AppError;
 use crate::app::campaign::Campaign;
 use crate::app::files::{self, Shelf, failure};
 use crate::base::diagnostic::Diagnostic;
@@ -56,7 +56,7 @@ impl Session {
             let saved = self.table.save()[..campaign.saved_bytes()].to_owned();
             self.reopen(self.library.clone(), &saved).map_err(mistake)?;
             self.table.note_failed(text);
-            return Err(mistake(Obstacle::TakenBack { why: failed.message }.into()));
+            return Err(mistake(AppError::TakenBack { why: failed.message }.into()));
         }
         match report {
             Report::Request(Request::Reload) => self
@@ -76,11 +76,11 @@ impl Session {
     fn rejected(&mut self, errors: Vec<Diagnostic>) -> Diagnostic {
         let count = errors.len();
         self.load_errors = errors;
-        Obstacle::LibraryHasErrors { count }.into()
+        AppError::LibraryHasErrors { count }.into()
     }
 
     fn reopen(&mut self, library: Library, saved: &str) -> Result<Recap, Diagnostic> {
-        let (table, recap) = Table::open(&library, saved).map_err(Obstacle::NotCarriedOver)?;
+        let (table, recap) = Table::open(&library, saved).map_err(AppError::NotCarriedOver)?;
         let party = self.table.party().map(<[String]>::to_vec);
         self.table = table.with_settings_of(&self.table);
         if let Some(party) = party {
@@ -111,7 +111,7 @@ impl Session {
         spell: &str,
         file: Option<String>,
     ) -> Result<Report, Diagnostic> {
-        let no_file = || Obstacle::NoFileForSpell { spell: name.into() };
+        let no_file = || AppError::NoFileForSpell { spell: name.into() };
         let path = PathBuf::from(file.ok_or_else(no_file)?);
         let existing =
             path.exists().then(|| files::read_text(&path)).transpose().map_err(|why| failure(&path, "read", why))?;
@@ -136,8 +136,8 @@ impl Session {
                 .is_ok_and(|known| path.canonicalize().is_ok_and(|path| path == known))
         };
         let mut sources = self.shelf.sources().map_err(|errors| self.rejected(errors))?;
-        let (at, edited) =
-            (sources.iter().position(is_it), Source::new(path.display().to_string(), format!("{before}{added}")));
+        let at = sources.iter().position(is_it);
+        let edited = Source::new(path.display().to_string(), format!("{before}{added}"));
         match at {
             Some(at) => sources[at] = edited,
             None => sources.push(edited),
@@ -162,7 +162,7 @@ impl Session {
         let is_as_written = |written: &String| std::fs::read(path).is_ok_and(|now| now == written.as_bytes());
         let replaces_own_log = is_log && self.logs.get(path).is_some_and(is_as_written);
         if path.symlink_metadata().is_ok() && !replaces_own_log {
-            return Err(Obstacle::AnswerExists { path: path.into() }.into());
+            return Err(AppError::AnswerExists { path: path.into() }.into());
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let text = match (extension.as_str(), report) {
@@ -171,7 +171,7 @@ impl Session {
             ("md", _) => render::markdown(report),
             ("txt", _) => render::text(report, Look::Plain),
             ("json", _) => render::to_json(report),
-            _ => return Err(Obstacle::AnswerExtension { path: path.into() }.into()),
+            _ => return Err(AppError::AnswerExtension { path: path.into() }.into()),
         };
         files::write(path, text.as_bytes())?;
         if is_log {

@@ -66,7 +66,8 @@ impl Location {
 
 impl Diagnostic {
     pub(crate) fn correction(&self) -> Option<Correction> {
-        let (fix, place) = (&self.fix.as_ref()?.fix, self.locations.first()?);
+        let fix = &self.fix.as_ref()?.fix;
+        let place = self.locations.first()?;
         let text = place.source.text();
         let earliest = place.bytes.start.saturating_sub(fix.typed.len().saturating_sub(1));
         let spells_slip = |&start: &usize| {

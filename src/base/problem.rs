@@ -1,8 +1,6 @@
 //! An error as data. Each layer names its own kinds in an enum, and `render::errors` implements [`ProblemKind`] and [`Hint`]
 //! for them. So a layer raises errors without knowing a word of them.
 
-#![allow(dead_code, reason = "not every layer names its kinds yet")]
-
 use super::code::Code;
 use super::diagnostic::{Diagnostic, Location, PendingFix};
 use super::source::{Sources, Span};
@@ -97,12 +95,6 @@ impl Problem {
         self
     }
 
-    /// Adds a place that its kind knows nothing of.
-    pub fn mark(mut self, span: Span, label: impl Hint + 'static) -> Self {
-        self.marks.push(Mark { span, label: Label::Given(Arc::new(label)) });
-        self
-    }
-
     /// Makes `span` the main place.
     pub fn lead_with(&mut self, span: Span, label: Option<Arc<dyn Hint>>) {
         self.marks.insert(0, Mark { span, label: label.map_or(Label::None, Label::Given) });
@@ -146,7 +138,8 @@ impl Problem {
 
     /// The same places and advice, for a kind that tells this error as part of its own.
     pub fn within<K: ProblemKind>(self, outer: impl FnOnce(Problem) -> K) -> Self {
-        let (marks, fix) = (self.marks.clone(), self.fix.clone());
+        let marks = self.marks.clone();
+        let fix = self.fix.clone();
         Self { marks, fix, ..Self::of(outer(self)) }
     }
 
@@ -213,43 +206,4 @@ pub(crate) fn closest<'a>(typed: &str, known: &'a [String]) -> Option<&'a String
         edits.or((length >= 3 && name.starts_with(&typed)).then_some(slack + 1))
     };
     known.iter().filter_map(|name| Some((distance(name)?, name))).min_by_key(|found| found.0).map(|found| found.1)
-}
-
-/// An error that is worded where it arises.
-#[derive(Debug)]
-struct Unsorted(Code, String);
-
-impl ProblemKind for Unsorted {
-    fn words(&self) -> Words {
-        Words::new(self.0, self.1.clone())
-    }
-}
-
-impl Hint for String {
-    fn words(&self) -> String {
-        self.clone()
-    }
-}
-
-impl Hint for &'static str {
-    fn words(&self) -> String {
-        (*self).into()
-    }
-}
-
-impl Problem {
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self::of(Unsorted(code, message.into()))
-    }
-
-    pub fn reword(&mut self, code: Code, message: String) {
-        self.kind = Arc::new(Unsorted(code, message));
-    }
-
-    pub fn maybe_help(self, help: Option<String>) -> Self {
-        match help {
-            Some(help) => self.help(help),
-            None => self,
-        }
-    }
 }

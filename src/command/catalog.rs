@@ -1,8 +1,8 @@
 //! Every command. To add one: give it a [`Verb`], a [`Command`] and an arm of [`Verb::parse`]. The compiler then asks
 //! for its handler in `table/dispatch.rs` and its help in `render/commands.rs`.
 
+use super::error::Wanted;
 use super::line::Line;
-use super::mistake::Wanted;
 use super::parse::{Expected, Parser, arguments, play, question, reading};
 use super::tree::{
     ActionLine, AddLine, AdviseLine, CompareLine, EndLine, LogLine, Name, OddsLine, RemoveLine, RollLine, Search,

@@ -1,6 +1,6 @@
 //! A run of a command's words, and the ways to cut it.
 
-use super::mistake::{Mistake, Wanted};
+use super::error::{CommandError, Wanted};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::syntax::command::{Token, TokenKind};
@@ -86,11 +86,11 @@ impl<'t> Line<'t> {
     }
 
     pub fn nothing(self) -> Result<(), Problem> {
-        if self.is_empty() { Ok(()) } else { Err(Mistake::LeftOver.at(self.span())) }
+        if self.is_empty() { Ok(()) } else { Err(CommandError::LeftOver.at(self.span())) }
     }
 
     pub fn something(self, wanted: Wanted) -> Result<Span, Problem> {
-        if self.is_empty() { Err(Mistake::Lacks(wanted).at(self.whole)) } else { Ok(self.span()) }
+        if self.is_empty() { Err(CommandError::Lacks(wanted).at(self.whole)) } else { Ok(self.span()) }
     }
 
     /// A leading whole number, and the rest.

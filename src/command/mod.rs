@@ -3,8 +3,8 @@
 mod action;
 mod catalog;
 mod complete;
+mod error;
 mod line;
-mod mistake;
 mod names;
 mod parse;
 pub(crate) mod print;
@@ -15,6 +15,6 @@ pub use action::Action;
 pub(crate) use catalog::{Command, Verb};
 pub use complete::Completions;
 pub(crate) use complete::complete;
-pub(crate) use mistake::{Advice, Mistake, Sought, Wanted};
+pub(crate) use error::{Advice, CommandError, Sought, Wanted};
 pub(crate) use names::help_topics;
 pub(crate) use parse::{parse, parse_action};

@@ -1,16 +1,16 @@
 //! A game in progress. Nothing here reads a command or words an answer.
 
 mod conversation;
+mod error;
 pub(crate) mod form;
 mod history;
 mod operation;
-mod refusal;
 mod rules;
 
 pub(crate) use conversation::{Asked, Conversation, Last};
+pub(crate) use error::GameError;
 pub(crate) use history::{Extent, History, Turn};
 pub(crate) use operation::{Assignment, Field, Operation};
-pub(crate) use refusal::Refusal;
 pub(crate) use rules::HouseRules;
 
 use crate::base::dice::{Generator, Shown};
@@ -147,7 +147,7 @@ impl Game {
 
     pub fn acting(&self) -> Outcome<RecordId> {
         let anyone = || self.state().present().next().map(|first| self.state()[first].name.clone());
-        self.actor().ok_or_else(|| Refusal::NoActor { anyone: anyone() }.mistake())
+        self.actor().ok_or_else(|| GameError::NoActor { anyone: anyone() }.mistake())
     }
 
     pub fn system_of(&self, record: RecordId) -> SystemId {
@@ -163,7 +163,7 @@ impl Game {
 
     /// The actor's system, or else the first.
     pub fn system(&self) -> Outcome<SystemId> {
-        self.systems_in_play().next().ok_or_else(|| Refusal::NoSystem.mistake())
+        self.systems_in_play().next().ok_or_else(|| GameError::NoSystem.mistake())
     }
 
     pub fn house_rules(&self) -> &HouseRules {
@@ -178,7 +178,7 @@ impl Game {
     pub fn switch_rules(&mut self, rules: Rules) -> Outcome<()> {
         if rules != self.house_rules.on {
             let first = |problems: Vec<_>| {
-                problems.into_iter().next().map_or_else(|| Refusal::UnusableRules.refused(), Fault::refused)
+                problems.into_iter().next().map_or_else(|| GameError::UnusableRules.refused(), Fault::refused)
             };
             self.rulebook = self.library.rulebook(&rules).map_err(first)?;
             self.house_rules.on = rules;

@@ -1,6 +1,6 @@
 //! Everything that a turn can do, with every name resolved.
 
-use super::{HouseRules, Refusal};
+use super::{GameError, HouseRules};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
@@ -108,7 +108,7 @@ impl Field {
     /// As in a file, a part's first field is enough to make it.
     fn make_part(&self, run: &mut Run, operator: Option<Arithmetic>, value: Value) -> Outcome<()> {
         let program = run.program();
-        let nothing = || Err(Problem::of(Refusal::NothingToChange).at(self.span).into());
+        let nothing = || Err(Problem::of(GameError::NothingToChange).at(self.span).into());
         let ExprKind::Builtin(Builtin::Part, arguments) = &self.record.value.kind else { return nothing() };
         let [parts @ Expr { kind: ExprKind::Get(owner, list), .. }, name] = &arguments[..] else { return nothing() };
         let Sort::Holds(kind) = program[*list].sort else { return nothing() };
@@ -123,7 +123,7 @@ impl Field {
         let known = run.evaluate(parts)?;
         let known = known.items().iter().map(|part| run.name_of(part));
         let owner = run.state()[owner].name.clone();
-        let problem = Problem::of(Refusal::NoSuchPart { owner, kind: program[kind].name, name: name.clone() });
+        let problem = Problem::of(GameError::NoSuchPart { owner, kind: program[kind].name, name: name.clone() });
         Err(problem.at(self.span).suggest(&name, known).into())
     }
 }

@@ -37,7 +37,8 @@ impl Need {
 
     /// Its spells and tests, each with whether it is wanted or barred.
     pub fn leaves(&self) -> Vec<(&Self, bool)> {
-        let (mut waiting, mut leaves) = (vec![(self, true)], Vec::new());
+        let mut waiting = vec![(self, true)];
+        let mut leaves = Vec::new();
         while let Some((need, is_wanted)) = waiting.pop() {
             match need {
                 Self::All(needs) | Self::Any(needs) => waiting.extend(needs.iter().rev().map(|need| (need, is_wanted))),

@@ -56,6 +56,15 @@ pub(crate) struct Rulebook {
     pub start: State,
 }
 
+/// What a game plays by, other than its sheets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RuleSort {
+    System,
+    HouseRule,
+    Group,
+    Script,
+}
+
 /// A test in a file, and the house rules that the file asks for.
 pub(crate) struct FileTest<'a> {
     pub test: &'a Test,
@@ -204,16 +213,16 @@ impl Library {
     }
 
     /// Each system, house rule, group and script: its sort, its name, and where it is written.
-    pub(crate) fn rule_texts(&self) -> impl Iterator<Item = (&'static str, String, Vec<Span>)> {
+    pub(crate) fn rule_texts(&self) -> impl Iterator<Item = (RuleSort, String, Vec<Span>)> {
         let sorted = &self.0.sorted;
         let variants = sorted.systems.iter().flat_map(|system| &system.variants).map(|variant| variant.place);
         let places =
             sorted.systems.iter().map(|system| system.place).chain(variants).chain(sorted.groups.values().copied());
         let blocks = places.filter_map(|sort::Place { file, index }| {
             let (sort, block, needs) = match &self.0.files[file][index] {
-                Declaration::System(block) => ("system", block, &[][..]),
-                Declaration::Group(block) => ("group", block, &[][..]),
-                Declaration::Variant { block, of } => ("house rule", block, &of.variants[..]),
+                Declaration::System(block) => (RuleSort::System, block, &[][..]),
+                Declaration::Group(block) => (RuleSort::Group, block, &[][..]),
+                Declaration::Variant { block, of } => (RuleSort::HouseRule, block, &of.variants[..]),
                 _ => return None,
             };
             let spans = needs.iter().map(|name| name.span).chain(block.members.iter().map(|member| member.span));
@@ -222,7 +231,7 @@ impl Library {
         let scripts = self.0.scripts.iter().map(|&id| {
             let script = &self.0.sources[id.0 as usize];
             let name = script.name().rsplit(['/', '\\']).next().unwrap_or_default();
-            ("script", name.to_owned(), vec![Span::new(id, 0, script.text().len())])
+            (RuleSort::Script, name.to_owned(), vec![Span::new(id, 0, script.text().len())])
         });
         blocks.chain(scripts)
     }

@@ -72,11 +72,15 @@ impl Graph {
         if self.edges(step, node).is_some() {
             return Ok(());
         }
-        let (start, row, refusals) = (self.start, self.row(step), self.nodes[node].refusals);
+        let start = self.start;
+        let row = self.row(step);
+        let refusals = self.nodes[node].refusals;
         self.nodes[node].state.apply(&mut machine.state);
         let has_failed = self.nodes[node].failed;
-        let (mut found, mut next, mut ending, mut kept) =
-            (Merged::with_capacity_and_hasher(16, FxBuildHasher), Node::default(), Ending::default(), 0);
+        let mut found = Merged::with_capacity_and_hasher(16, FxBuildHasher);
+        let mut next = Node::default();
+        let mut ending = Ending::default();
+        let mut kept = 0;
         let mut finish = |reader: &Reader, machine: &mut Machine, mut played: Verdict, weight| {
             let was_refused = matches!(played, Verdict::Refused);
             next.refusals = refusals + usize::from(was_refused);
@@ -142,7 +146,9 @@ impl Explorer<'_> {
         }
         let mut graph = Graph::new(self, machine);
         let mut answer = Answer::empty(self.question().probes.len());
-        let (mut weights, mut all, mut sums) = (vec![(0, UBig::ONE)], UBig::ONE, Vec::<UBig>::new());
+        let mut weights = vec![(0, UBig::ONE)];
+        let mut all = UBig::ONE;
+        let mut sums = Vec::<UBig>::new();
         for step in graph.moves(&self.question().clone()) {
             weights.iter().try_for_each(|(node, _)| graph.expand(self, machine, step, *node))?;
             let onward = || weights.iter().filter_map(|(node, weight)| Some((graph.edges(step, *node)?, weight)));
@@ -152,7 +158,8 @@ impl Explorer<'_> {
                 onward().map(|(edges, _)| edges.parts.len()).sum::<usize>() * (2 + all.as_words().len() / 8) / 2,
             )?;
             sums.resize(graph.width(step), UBig::ZERO);
-            let (mut reached, mut product) = (Vec::new(), UBig::ZERO);
+            let mut reached = Vec::new();
+            let mut product = UBig::ZERO;
             for (edges, weight) in onward() {
                 let scaled = (edges.over != over).then(|| &over / &edges.over * weight);
                 for (to, share) in &edges.parts {

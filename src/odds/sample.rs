@@ -34,7 +34,8 @@ impl Chart {
         let mut chart = Self { ranges: Vec::new(), bounds: Vec::new(), targets: Vec::new() };
         for row in &graph.edges {
             let ranges = row.iter().map(|edges| {
-                let (first, mut sum) = (chart.bounds.len() as u32, UBig::ZERO);
+                let first = chart.bounds.len() as u32;
+                let mut sum = UBig::ZERO;
                 for ((to, weight), over) in
                     edges.iter().flat_map(|edges| edges.parts.iter().map(|part| (part, &edges.over)))
                 {
@@ -73,13 +74,17 @@ impl Explorer<'_> {
         let graph = if is_over_budget(&graph) { None } else { Some(graph?) };
         let moves: Vec<usize> =
             graph.iter().flat_map(|graph| graph.moves(self.question()).map(|step| graph.row(step))).collect();
-        let (chart, size, done) = (graph.as_ref().map(Chart::new), (BATCH / steps).max(1), AtomicUsize::new(0));
-        let (reader, table) = (&self.reader, &*machine);
+        let chart = graph.as_ref().map(Chart::new);
+        let size = (BATCH / steps).max(1);
+        let done = AtomicUsize::new(0);
+        let reader = &self.reader;
+        let table = &*machine;
         let fault = graph.as_ref().and_then(|graph| graph.fault.as_ref());
         let empty =
             || Answer { is_sampled: true, fault: fault.cloned(), ..Answer::empty(reader.question.probes.len()) };
         let batch = |own: &mut Option<Machine>, index: usize| {
-            let (count, mut dice) = (size.min(trials - index * size), table.dice.generator.fork(index as u64));
+            let count = size.min(trials - index * size);
+            let mut dice = table.dice.generator.fork(index as u64);
             check_interrupt(table)?;
             let mut answer = empty();
             match graph.as_ref().zip(chart.as_ref()) {
@@ -95,7 +100,9 @@ impl Explorer<'_> {
     }
 
     fn map(&mut self, machine: &mut Machine) -> Outcome<Graph> {
-        let (mut graph, mut reached, mut last_seen) = (Graph::new(self, machine), vec![0], Vec::new());
+        let mut graph = Graph::new(self, machine);
+        let mut reached = vec![0];
+        let mut last_seen = Vec::new();
         let mut before: (Option<Move>, Vec<usize>) = (None, Vec::new());
         for (count, step) in graph.moves(&self.question().clone()).enumerate() {
             self.spend(machine, 1)?;

@@ -1,7 +1,7 @@
 //! `advise`: tries every way to choose an action's options, and keeps the Pareto front: the choices that no other
 //! matches in every goal.
 
-use super::Unanswered;
+use super::QueryError;
 use super::distribution::{self, answer, explore};
 use crate::base::code::Code;
 use crate::base::limits;
@@ -101,7 +101,7 @@ fn every_call(engine: &Engine, machine: &mut Machine, call: Call, options: &[Wor
             calls.extend(variations);
             run.spend(WORK_OF_A_CALL)?;
             if calls.len() > limits::ADVICE {
-                return Err(Unanswered::TooManyChoices.refused());
+                return Err(QueryError::TooManyChoices.refused());
             }
         }
     }

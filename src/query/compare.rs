@@ -1,13 +1,13 @@
 //! `compare`: one question under several rules or options, perhaps swept over fields and options.
 
-use super::Unanswered;
+use super::QueryError;
 use super::distribution::{self, answer, explore};
 use super::supposing::{self, Played};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Sources;
 use crate::base::value::Value;
-use crate::command::Mistake;
+use crate::command::CommandError;
 use crate::command::resolve::question::{Axis, Trial, Varied};
 use crate::command::resolve::{self, Scope};
 use crate::command::tree::{Alternative, CompareLine};
@@ -63,7 +63,7 @@ pub(crate) fn compare(
         } else if measures != comparison.measures
             || !points.iter().map(|point| &point.at).eq(comparison.rows.iter().map(|row| &row.at))
         {
-            return Err(Problem::of(Mistake::UnlikeAlternatives).into());
+            return Err(Problem::of(CommandError::UnlikeAlternatives).into());
         }
         for (row, point) in comparison.rows.iter_mut().zip(points) {
             row.results.push(point.measured);
@@ -81,7 +81,7 @@ fn column(
     let values: Vec<Vec<Value>> =
         game.read(|run| axes.iter().map(|axis| values_of(run, axis, &inquiry.question)).collect())?;
     let count = values.iter().try_fold(1_usize, |count, values| count.checked_mul(values.len()));
-    let count = count.filter(|&count| count <= limits::SWEEP).ok_or_else(|| Mistake::TooManyPoints.refused())?;
+    let count = count.filter(|&count| count <= limits::SWEEP).ok_or_else(|| CommandError::TooManyPoints.refused())?;
     let measures: Vec<String> = inquiry.probes.into_iter().map(|probe| probe.name).collect();
 
     let points = explore(game, progress, |engine, machine| {
@@ -137,7 +137,7 @@ fn grid_point(axes: &[Vec<Value>], count: usize, point: usize) -> impl Iterator<
 fn at_point(mut fault: Box<Fault>, axes: &[Axis], at: &[Datum]) -> Box<Fault> {
     if !axes.is_empty() && fault.kind != FaultKind::Halted {
         let point = axes.iter().map(|axis| axis.name.text.clone()).zip(at.iter().cloned()).collect();
-        fault.problem = fault.problem.within(|error| Unanswered::AtPoint { error, point });
+        fault.problem = fault.problem.within(|error| QueryError::AtPoint { error, point });
     }
     fault
 }
@@ -148,7 +148,7 @@ fn values_of(run: &mut Run, axis: &Axis, question: &Question) -> Outcome<Vec<Val
         None => if_known(every_value(run, &axis.varied, question))?.unwrap_or_default(),
     };
     if values.is_empty() {
-        return Err(Mistake::NoValues { name: axis.name.text.clone() }.at(axis.name.span).into());
+        return Err(CommandError::NoValues { name: axis.name.text.clone() }.at(axis.name.span).into());
     }
     Ok(values)
 }

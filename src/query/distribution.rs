@@ -1,6 +1,6 @@
 //! The weights that `odds` finds, as chances and means.
 
-use super::{HowOften, Unanswered};
+use super::{HowOften, QueryError};
 use crate::base::limits;
 use crate::base::value::{Measure, Number, Value, Word};
 use crate::engine::{Engine, FaultKind, Machine, Outcome, Run};
@@ -50,7 +50,7 @@ pub(super) fn answer(
         false => HowOften::Exact,
     };
     let chance = chance(found.failed.clone(), &found);
-    fault.problem = fault.problem.within(|error| Unanswered::SometimesFails { error, chance, how_often });
+    fault.problem = fault.problem.within(|error| QueryError::SometimesFails { error, chance, how_often });
     fault.kind = FaultKind::Broken;
     Err(fault)
 }

@@ -3,7 +3,7 @@
 use super::form;
 use crate::base::value::Word;
 use crate::command::tree::Name;
-use crate::command::{Mistake, Verb, help_topics};
+use crate::command::{CommandError, Verb, help_topics};
 use crate::engine::Outcome;
 use crate::game::Game;
 use crate::ir::{ActionId, KindId, Origin, Role, RuleId, Sort, SystemId, VariantId};
@@ -53,7 +53,10 @@ pub(crate) fn on(game: &Game, name: &Name) -> Outcome<Vec<Topic>> {
         topics.push(Topic::Dice);
     }
     if topics.is_empty() {
-        return Err(Mistake::NoHelpOn { topic: word }.at(name.span).suggest(word.as_str(), help_topics(game)).into());
+        return Err(CommandError::NoHelpOn { topic: word }
+            .at(name.span)
+            .suggest(word.as_str(), help_topics(game))
+            .into());
     }
     Ok(topics)
 }

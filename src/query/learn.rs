@@ -1,6 +1,6 @@
 //! `learn SPELL`: a short path to it from what a character knows.
 
-use super::Unanswered;
+use super::QueryError;
 use crate::base::value::{RecordId, SheetId};
 use crate::engine::Outcome;
 use crate::game::Game;
@@ -15,7 +15,7 @@ pub(crate) fn path(game: &Game, character: RecordId, goal: SheetId) -> Outcome<L
     let system = game.system_of(character);
     let name = &game.state()[character].name;
     let mut student = Student::new(game.engine(), sources, game.state(), system, Some(character))
-        .ok_or_else(|| Unanswered::NothingToLearn { system: program[system].name }.refused())?;
+        .ok_or_else(|| QueryError::NothingToLearn { system: program[system].name }.refused())?;
     let mut path = LearningPath {
         character: name.to_string(),
         goal: program[goal].name.to_string(),
@@ -33,7 +33,7 @@ pub(crate) fn path(game: &Game, character: RecordId, goal: SheetId) -> Outcome<L
         student.path(goal, &library)
     });
     let spells = spells.ok_or_else(|| {
-        Unanswered::Unlearnable { character: name.clone(), spell: program[goal].name.clone() }.refused()
+        QueryError::Unlearnable { character: name.clone(), spell: program[goal].name.clone() }.refused()
     })?;
     student.is_gifted = false;
 

@@ -4,6 +4,7 @@ pub(crate) mod advise;
 pub(crate) mod book;
 pub(crate) mod compare;
 mod distribution;
+mod error;
 pub(crate) mod form;
 pub(crate) mod help;
 pub(crate) mod learn;
@@ -15,8 +16,7 @@ pub(crate) mod sheet;
 pub(crate) mod spells;
 pub(crate) mod state;
 mod supposing;
-mod unanswered;
 pub(crate) mod value;
 pub(crate) mod writing;
 
-pub(crate) use unanswered::{HowOften, Side, Unanswered};
+pub(crate) use error::{HowOften, QueryError, Side};

@@ -1,7 +1,7 @@
 //! `spells`: searching the library, with what each spell would take of the one who acts.
 
 use crate::base::value::{RecordId, SheetId, Value, Word, fold};
-use crate::command::Mistake;
+use crate::command::CommandError;
 use crate::command::resolve::own_spells;
 use crate::command::tree::{Name, Search};
 use crate::engine::{FaultKind, Outcome, Run, if_known};
@@ -43,7 +43,7 @@ fn matches(game: &Game, search: &Search) -> Outcome<Vec<SheetId>> {
     let fields = || scopes.clone().flat_map(|scope| program.visible(scope)).map(|field| program[field].name);
     let is_unknown = |(name, _): &&(Name, Name)| !fields().any(|field| field == name.word());
     if let Some((name, _)) = search.filters.iter().find(is_unknown) {
-        let problem = Mistake::UnknownField { kind: Word::new("spell"), field: name.text.clone() }.at(name.span);
+        let problem = CommandError::UnknownField { kind: Word::new("spell"), field: name.text.clone() }.at(name.span);
         return Err(problem.suggest(&name.text, fields()).into());
     }
     let words: Vec<String> = search.words.iter().map(|word| fold(word)).collect();

@@ -1,7 +1,7 @@
 //! Expressions over the last action's values and the table: `show`, `expect` and `why`.
 
 use super::distribution::{self, answer, explore};
-use super::{Side, Unanswered};
+use super::{QueryError, Side};
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
 use crate::base::value::Value;
@@ -15,7 +15,7 @@ use crate::report::{Cause, Datum};
 /// The most parts of an unmet condition whose values are told.
 const SIDES: usize = 6;
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct ValueQuery<'a> {
     pub game: &'a mut Game,
     pub last: &'a Last,
     pub progress: Progress<'a>,
@@ -40,7 +40,7 @@ pub(crate) fn run_for<'g>(game: &'g mut Game, last: &Last, locals: usize) -> Run
     run
 }
 
-impl Reader<'_> {
+impl ValueQuery<'_> {
     pub fn value(&mut self, expr: &Expr, locals: usize) -> Outcome<Value> {
         self.settle_statistics(expr, locals)?;
         run_for(self.game, self.last, locals).evaluate(expr).map_err(|mut fault| {
@@ -80,7 +80,7 @@ impl Reader<'_> {
         if places.is_empty() {
             places.push(span);
         }
-        let problem = Problem::of(Unanswered::Unmet { condition: written.into(), sides: told });
+        let problem = Problem::of(QueryError::Unmet { condition: written.into(), sides: told });
         Err(places.into_iter().fold(problem, Problem::at).into())
     }
 
@@ -89,7 +89,7 @@ impl Reader<'_> {
         let (this, rule) = match &expr.kind {
             ExprKind::Cell(rule) => (None, *rule),
             ExprKind::Get(base, rule) => (Some(self.value(base, *locals)?), *rule),
-            _ => return Err(Unanswered::NothingToExplain.at(expr.span)),
+            _ => return Err(QueryError::NothingToExplain.at(expr.span)),
         };
         let library = self.game.library().clone();
         let run = &mut run_for(self.game, self.last, *locals);
@@ -104,7 +104,7 @@ impl Reader<'_> {
     pub fn settle_statistics(&mut self, expr: &Expr, locals: usize) -> Outcome<()> {
         let statistics = statistics(expr);
         let Last::Odds(last) = self.last else {
-            return if statistics.is_empty() { Ok(()) } else { Err(Unanswered::NoOddsBefore.at(expr.span)) };
+            return if statistics.is_empty() { Ok(()) } else { Err(QueryError::NoOddsBefore.at(expr.span)) };
         };
         let reads = |expr: &Expr| {
             expr.walk().filter(|(part, _)| part.children().is_empty() && odds::reads_action(part)).count()
@@ -112,7 +112,7 @@ impl Reader<'_> {
         let reads_outside = reads(expr) > statistics.iter().map(|statistic| reads(statistic.of)).sum();
         let calls_a_rule = expr.walk().any(|(part, _)| matches!(part.kind, ExprKind::Call(None, ..)));
         if reads_outside || calls_a_rule && statistics.is_empty() {
-            return Err(Unanswered::NotOneFigure.at(expr.span));
+            return Err(QueryError::NotOneFigure.at(expr.span));
         }
         if statistics.is_empty() {
             return Ok(());
@@ -126,14 +126,14 @@ impl Reader<'_> {
         explore(self.game, self.progress, |engine, machine| {
             let found = answer(&mut Explorer::new(engine, machine, question), machine, last.trials, self.progress)?;
             if found.is_sampled && last.trials.is_none() {
-                return Err(Unanswered::NotExact.at(expr.span));
+                return Err(QueryError::NotExact.at(expr.span));
             }
             for (probe, Statistic { sort, of, local }) in statistics.into_iter().enumerate() {
                 let value = match (sort, distribution::expected(&Run::new(engine, machine), &found, probe)) {
                     (ir::Question::Chance, Some(chance)) if chance.is_chance() => distribution::as_value(&chance),
                     (ir::Question::Chance, _) => Some(Value::whole(0)),
                     (ir::Question::Mean, Some(mean)) => distribution::as_value(&mean),
-                    (ir::Question::Mean, None) => return Err(Unanswered::NoMean.at(of.span)),
+                    (ir::Question::Mean, None) => return Err(QueryError::NoMean.at(of.span)),
                 };
                 machine.locals[local.0 as usize] = value.ok_or_else(|| Fault::overflow(of.span))?;
             }

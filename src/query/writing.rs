@@ -1,6 +1,6 @@
 //! `write NAME`: the last action's values as a `spell`.
 
-use super::Unanswered;
+use super::QueryError;
 use crate::base::value::{Value, quoted};
 use crate::command::tree::WriteLine;
 use crate::engine::{Outcome, Run, if_known};
@@ -10,11 +10,11 @@ use crate::report::Request;
 
 pub(crate) fn spell(game: &mut Game, last: &Last, line: &WriteLine) -> Outcome<Request> {
     let frame = game.frame();
-    let (Last::Action, Some(action)) = (last, frame.action) else { return Err(Unanswered::NoImprovisation.refused()) };
+    let (Last::Action, Some(action)) = (last, frame.action) else { return Err(QueryError::NoImprovisation.refused()) };
     let program = game.program();
     let system = &program[program[action].system];
     if system.spells.contains_key(&line.name.word()) || line.name.text.trim().is_empty() {
-        return Err(Unanswered::SpellExists { name: line.name.text.clone() }.refused());
+        return Err(QueryError::SpellExists { name: line.name.text.clone() }.refused());
     }
     let fields: Vec<RuleId> =
         program.visible(&program[system.spell].scope).filter(|&field| program[field].is_writable()).collect();
@@ -22,7 +22,7 @@ pub(crate) fn spell(game: &mut Game, last: &Last, line: &WriteLine) -> Outcome<R
     // Casting a written spell is an improvisation only where it runs by an improvisation's rules.
     let is_plain_cast = frame.spell.is_some() && program[action].model.is_none();
     if !describes_a_spell || is_plain_cast {
-        return Err(Unanswered::NoImprovisation.refused());
+        return Err(QueryError::NoImprovisation.refused());
     }
 
     let library = game.library();

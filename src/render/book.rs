@@ -42,7 +42,7 @@ fn odds(prospect: &Prospect) -> String {
     let told = prospect
         .odds
         .iter()
-        .map(|(name, own)| format!("{}{name} {}", if own.unit == "%" { "" } else { "mean " }, figure(own)));
+        .map(|(name, own)| format!("{}{name} {}", if own.is_chance() { "" } else { "mean " }, figure(own)));
     told.collect::<Vec<_>>().join(", ")
 }
 

@@ -40,7 +40,8 @@ fn shortened(text: &str) -> String {
 
 impl Excerpts {
     fn add(&mut self, location: &Location) {
-        let (text, start) = (location.source.text(), location.bytes.start);
+        let text = location.source.text();
+        let start = location.bytes.start;
         let in_line = |letter: &char| !matches!(letter, '\n' | '\r');
         let is_short = location.column <= 2 * CONTEXT;
         let before: Vec<char> = text[..start]
@@ -127,7 +128,8 @@ fn one(diagnostic: &Diagnostic, severity: &str, look: Look) -> String {
         .with_context_lines(0)
         .with_break_words(false)
         .with_links(false);
-    let (mut out, mut body) = (String::new(), String::new());
+    let mut out = String::new();
+    let mut body = String::new();
     let heading = format!("{severity}[{}]:", diagnostic.code);
     hang(&mut out, "", 0, &format!("{heading} {}", shortened(&diagnostic.message)), look, Style::new());
     out = out.replacen(&heading, &look.paint(BAD, &heading), 1);

@@ -75,7 +75,8 @@ fn sentence(notice: &Notice) -> ((String, &'static str), String) {
         }
         Notice::RulesKept { system, playing, asked, files } => {
             let cause = if files.is_empty() { String::new() } else { format!(" ({})", some_of(files)) };
-            let (playing, asked) = (rules(system, playing), rules(system, asked));
+            let playing = rules(system, playing);
+            let asked = rules(system, asked);
             alone(format!(
                 "The files now ask for {asked}{cause}. This game stays under {playing}, until you type `rules {asked}`."
             ))

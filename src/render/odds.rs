@@ -21,7 +21,7 @@ pub(super) fn number(value: f64, unit: &str) -> String {
 pub(super) fn figure(figure: &Figure) -> String {
     let error = figure
         .error
-        .map(|error| if figure.unit == "%" { format!(" ±{:.2}", error * 100.0) } else { format!(" ±{error:.3}") });
+        .map(|error| if figure.is_chance() { format!(" ±{:.2}", error * 100.0) } else { format!(" ±{error:.3}") });
     format!("{}{}", number(figure.value(), figure.unit), error.unwrap_or_default())
 }
 
@@ -65,7 +65,7 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
     for distribution in odds.distributions.iter().filter(|distribution| distribution.name != Distribution::REFUSED) {
         let name = look.paint(BOLD, &clean(&distribution.name));
         match (&distribution.expected, &distribution.outcomes[..]) {
-            (Some(chance), _) if chance.unit == "%" => {
+            (Some(chance), _) if chance.is_chance() => {
                 *out += &format!("{name}: {}{}\n", figure(chance), exactly(chance))
             }
             (_, []) => *out += &format!("{name}: none\n"),
@@ -129,14 +129,16 @@ fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64,
             .take_while(|sum| *sum < 0.0005)
             .count()
     };
-    let (low, high) = (tail(&mut chances.iter()), chances.len() - tail(&mut chances.iter().rev()));
+    let low = tail(&mut chances.iter());
+    let high = chances.len() - tail(&mut chances.iter().rev());
     let size = (high - low).div_ceil(ROWS - 2).max(1);
     let groups = std::iter::once(0..low)
         .chain((low..high).step_by(size).map(|first| first..high.min(first + size)))
         .chain(std::iter::once(high..chances.len()));
     let group = |range: std::ops::Range<usize>| {
-        let (first, last, chance) =
-            (&whole[range.start].0, &whole[range.end - 1].0, chances[range.clone()].iter().sum());
+        let first = &whole[range.start].0;
+        let last = &whole[range.end - 1].0;
+        let chance = chances[range.clone()].iter().sum();
         (if range.len() == 1 { first.to_string() } else { format!("{first}..{last}") }, chance, number(chance, "%"))
     };
     groups.filter(|range| !range.is_empty()).map(group).chain(at_most(ROWS, &others)).collect()
@@ -179,7 +181,7 @@ pub(super) fn measures(comparison: &Comparison) -> Vec<Measure<'_>> {
     let mut measures = Vec::new();
     for (index, name) in comparison.measures.iter().enumerate() {
         let figures = grid(comparison, |result| result.measures[index].expected.as_ref());
-        let is_chance = figures.iter().flatten().flatten().any(|figure| figure.unit == "%");
+        let is_chance = figures.iter().flatten().flatten().any(|figure| figure.is_chance());
         let over = results().filter_map(|result| result.measures[index].mean_over).reduce(|a, b| MeanOver {
             leaves_out_refused: a.leaves_out_refused || b.leaves_out_refused,
             counts_none_as_zero: a.counts_none_as_zero || b.counts_none_as_zero,
@@ -233,7 +235,8 @@ pub(super) fn write_comparison(out: &mut String, comparison: &Comparison, look: 
         .filter(|_| !are_short)
         .for_each(|(index, title)| hang(out, &format!("  {}: ", letter(index)), 5, title, look, Style::new()));
     for measure in measures(comparison) {
-        let (name, rows) = (measure.heading(), measure.figures);
+        let name = measure.heading();
+        let rows = measure.figures;
         let heading: String = titles
             .iter()
             .enumerate()
@@ -247,10 +250,8 @@ pub(super) fn write_comparison(out: &mut String, comparison: &Comparison, look: 
             look.paint(DIM, format!("  {}{heading}", " ".repeat(lead)).trim_end())
         );
         let all = || rows.iter().flatten().flatten();
-        let (most, width) = (
-            all().map(|own| own.value().abs()).fold(f64::MIN_POSITIVE, f64::max),
-            all().map(|own| figure(own).width()).max().unwrap_or(1),
-        );
+        let most = all().map(|own| own.value().abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let width = all().map(|own| figure(own).width()).max().unwrap_or(1);
         let room = column.saturating_sub(width + 1);
         for (point, row) in points.iter().zip(&rows) {
             let cell = |own: &Option<&Figure>| {
@@ -288,7 +289,7 @@ pub(super) fn write_advice(out: &mut String, advice: &Advice, look: Look) {
         Style::new(),
     );
     let figures = || advice.choices.iter().flat_map(|(_, figures)| figures);
-    if figures().any(|figure| figure.unit != "%") {
+    if figures().any(|figure| !figure.is_chance()) {
         hang(out, "", 0, "Means are over all outcomes, with none as 0.", look, DIM);
     }
     if figures().any(|figure| figure.error.is_some()) {

@@ -60,7 +60,8 @@ fn write_row(out: &mut String, row: &[Cell], widths: &[usize], wrappable: impl F
         Cell::Text(_) => Style::new(),
     };
     let Some((last, before)) = row.split_last() else { return };
-    let (mut lead, mut indent) = (String::from("  "), 2);
+    let mut lead = String::from("  ");
+    let mut indent = 2;
     for (cell, &width) in before.iter().zip(widths) {
         let text = padded(&cell_text(cell), width);
         indent += text.width() + 2;

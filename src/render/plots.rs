@@ -54,20 +54,22 @@ fn ticks(low: f64, high: f64) -> Vec<f64> {
 }
 
 fn plot(comparison: &Comparison, name: String, rows: &[Vec<Option<&Figure>>]) -> Plot {
-    let (all, count, columns) = (|| rows.iter().flatten().flatten(), rows.len(), comparison.alternatives.len());
+    let all = || rows.iter().flatten().flatten();
+    let count = rows.len();
+    let columns = comparison.alternatives.len();
     let unit = all().next().map_or("", |first| first.unit);
     let high = all().map(|own| own.value()).fold(0.0, f64::max);
     let ticks = ticks(all().map(|own| own.value()).fold(0.0, f64::min), if high > 0.0 { high } else { 1.0 });
     let y = |value: f64| BOTTOM - (BOTTOM - TOP) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
-    let (slot, is_line) = (
-        (RIGHT - LEFT) / count as f64,
-        count > 2 && comparison.rows.iter().all(|row| matches!(row.at[..], [Datum::Whole(_)])),
-    );
-    let (x, width) = (|row: usize| LEFT + slot * (row as f64 + 0.5), (slot * 0.8 / columns as f64).min(60.0));
+    let slot = (RIGHT - LEFT) / count as f64;
+    let is_line = count > 2 && comparison.rows.iter().all(|row| matches!(row.at[..], [Datum::Whole(_)]));
+    let x = |row: usize| LEFT + slot * (row as f64 + 0.5);
+    let width = (slot * 0.8 / columns as f64).min(60.0);
     let series = (0..columns).map(|column| {
         let mut series = Series { line: String::new(), marks: Vec::new() };
         for (index, own) in rows.iter().enumerate().filter_map(|(index, row)| Some((index, row[column]?))) {
-            let (left, top) = (x(index) + width * (column as f64 - columns as f64 / 2.0), y(own.value()));
+            let left = x(index) + width * (column as f64 - columns as f64 / 2.0);
+            let top = y(own.value());
             let is_joined = index > 0 && rows[index - 1][column].is_some();
             series
                 .line

@@ -91,10 +91,8 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         .unwrap_or(0);
     let indent = if receipt.headline.is_empty() { "" } else { "  " };
     for line in &lines {
-        let (name, value) = (
-            padded(&clean(&line.name.replace('_', " ")), names),
-            format!("{:>values$}", clean(&line.value.to_string())),
-        );
+        let name = padded(&clean(&line.name.replace('_', " ")), names);
+        let value = format!("{:>values$}", clean(&line.value.to_string()));
         let is_priced = line.parts.iter().any(|part| !part.rungs.is_empty());
         let lead = format!("{indent}{name}  {}  ", look.paint(BOLD, &value));
         hang(out, &lead, names + value.width() + 6, &detail(line, !is_priced), look, Style::new());

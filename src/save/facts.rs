@@ -4,7 +4,7 @@ use super::format::{Entry, Fact};
 use crate::base::source::{Sources, Span};
 use crate::base::value::{SheetId, Value, Word};
 use crate::ir::{Program, Sort, SystemId, Written};
-use crate::library::{Library, Rules};
+use crate::library::{Library, RuleSort, Rules};
 use crate::syntax::lexer;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
@@ -130,7 +130,7 @@ fn fingerprint<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 }
 
 /// Each system, house rule, group and script: its sort, its name and its fingerprint.
-pub(super) fn of_rules(library: &Library) -> impl Iterator<Item = (&'static str, String, Fact)> {
+pub(super) fn of_rules(library: &Library) -> impl Iterator<Item = (RuleSort, String, Fact)> {
     let sources = library.sources();
     let print = move |spans: Vec<Span>| Fact::Text(fingerprint(spans.into_iter().map(|span| sources.text(span))));
     library.rule_texts().map(move |(sort, name, spans)| (sort, name, print(spans)))

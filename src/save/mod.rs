@@ -2,6 +2,7 @@
 
 mod facts;
 mod format;
+mod known;
 mod losses;
 mod notices;
 mod open;

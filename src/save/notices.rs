@@ -6,7 +6,7 @@ use crate::base::value::{RecordId, SheetId, Value};
 use crate::engine::{Run, WORLD, if_known};
 use crate::game::Game;
 use crate::ir::{Sort, slot};
-use crate::library::{Library, Rules};
+use crate::library::{Library, RuleSort, Rules};
 use crate::report::{Datum, Notice, RecordName, RuleText};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -61,13 +61,13 @@ impl Comparer<'_> {
         let is_on = |name: &str| self.rules.iter().flatten().any(|on| *on == name);
         let mut notices = Vec::new();
         for (sort, name, print) in facts::of_rules(self.library) {
-            let before = self.facts.set(format!("{sort} {name}"), print.clone());
-            let sort = match sort {
-                "system" => RuleText::System,
-                "house rule" => RuleText::HouseRule,
-                "group" => RuleText::Group,
-                _ => RuleText::Script,
+            let (key, sort) = match sort {
+                RuleSort::System => ("system", RuleText::System),
+                RuleSort::HouseRule => ("house rule", RuleText::HouseRule),
+                RuleSort::Group => ("group", RuleText::Group),
+                RuleSort::Script => ("script", RuleText::Script),
             };
+            let before = self.facts.set(format!("{key} {name}"), print.clone());
             if before.is_some_and(|before| before != print) && (sort != RuleText::HouseRule || is_on(&name)) {
                 notices.push(Notice::Edited { sort, name });
             }

@@ -2,7 +2,8 @@
 
 use super::facts::Facts;
 use super::format::{Entry, FORMAT, Header, MAGIC, SavedTurn};
-use super::restore::{Known, Restorer};
+use super::known::Known;
+use super::restore::Restorer;
 use super::{NEEDED_RULES, STARTING_RULES, SaveLog, notices};
 use crate::base::value::{RecordId, Value, Word};
 use crate::engine::{WORLD, world};

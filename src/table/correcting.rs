@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 /// Withdraws the error's correction, if the command would fail at the same words with it.
 pub(super) fn verified(game: &Game, last: &Last, mut error: Error) -> Error {
     let Some(correction) = error.diagnostic.correction() else { return error };
-    let Some(typed) = error.diagnostic.locations.first().filter(|place| place.file == super::Input::NAME) else {
+    let Some(typed) = error.diagnostic.locations.first().filter(|place| place.file == super::CommandText::NAME) else {
         return error;
     };
     let mut corrected = typed.source.text().to_owned();

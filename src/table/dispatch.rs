@@ -1,7 +1,7 @@
 //! The handler of each command: resolve it, have the game or a query do it, and have `render` word the result.
 
 use super::timeline::Timeline;
-use super::{Input, Table};
+use super::{CommandText, Table};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::source::Span;
@@ -9,12 +9,12 @@ use crate::base::value::Value;
 use crate::command::resolve::question::Inquiry;
 use crate::command::resolve::{self, action, operation};
 use crate::command::tree::{ActionLine, Name, OddsLine, Rolls};
-use crate::command::{self, Command, Mistake, print};
+use crate::command::{self, Command, CommandError, print};
 use crate::compile::command::People;
 use crate::engine::{Fault, Outcome};
-use crate::game::{Last, Operation, Refusal};
-use crate::query::value::Reader;
-use crate::query::{self, Unanswered};
+use crate::game::{GameError, Last, Operation};
+use crate::query::value::ValueQuery;
+use crate::query::{self, QueryError};
 use crate::render;
 use crate::report::{Datum, Deed, ErrorKind, Receipt, Report, Request, View};
 use crate::syntax::ast::RuleSet;
@@ -22,25 +22,25 @@ use std::sync::Arc;
 
 impl Table {
     /// `span` is the command as typed, or a line of a test.
-    pub(super) fn dispatch(&mut self, input: &mut Input, span: Span) -> Outcome<Report> {
-        let command = command::parse(input.text(span), span, &self.game);
+    pub(super) fn dispatch(&mut self, typed: &mut CommandText, span: Span) -> Outcome<Report> {
+        let command = command::parse(typed.text(span), span, &self.game);
         let is_a_check = matches!(command, Ok(Command::Nothing | Command::Expect(_) | Command::ExpectRefused(_)));
-        let outcome = command.map_err(Box::<Fault>::from).and_then(|command| self.handle(command, input, span));
+        let outcome = command.map_err(Box::<Fault>::from).and_then(|command| self.handle(command, typed, span));
         if !is_a_check {
             self.conversation.was_refused = outcome.as_ref().is_err_and(|fault| ErrorKind::of(fault).is_refusal());
         }
         outcome
     }
 
-    fn handle(&mut self, command: Command, input: &mut Input, span: Span) -> Outcome<Report> {
-        let text = input.text(span);
-        let scope = self.scope(input);
+    fn handle(&mut self, command: Command, typed: &mut CommandText, span: Span) -> Outcome<Report> {
+        let text = typed.text(span);
+        let scope = self.scope(typed);
         let page = |view: View| Ok(render::page(view));
         let no_rolls = &Rolls::default();
         match command {
             Command::Nothing => Ok(Report::Nothing),
 
-            Command::Act(line) => self.act(input, &line, text),
+            Command::Act(line) => self.act(typed, &line, text),
             Command::As(name) => self.play(Operation::ChooseActor(scope.character(&name)?), no_rolls, text),
             Command::Wait(line) => self.play(operation::wait(scope, &line)?, &line.rolls, text),
             Command::End(line) => self.play(operation::end(scope, &line)?, &line.rolls, text),
@@ -48,15 +48,15 @@ impl Table {
             Command::Set(line) => self.play(operation::set(scope, &line)?, &line.rolls, text),
             Command::Add(line) => self.play(operation::add(scope, &line)?, no_rolls, text),
             Command::Remove(line) => self.play(operation::remove(scope, &line)?, no_rolls, text),
-            Command::ChooseRules(written) => self.choose_rules(input, &written, text),
-            Command::Again(corrections) => self.again(input, corrections),
+            Command::ChooseRules(written) => self.choose_rules(typed, &written, text),
+            Command::Again(corrections) => self.again(typed, corrections),
             Command::Undo(kept) => self.timeline().undo(kept).map(saying),
             Command::Redo => self.timeline().redo().map(saying),
 
-            Command::Quote(line) => self.quote(input, &line),
-            Command::Odds(line) => self.odds(input, line),
+            Command::Quote(line) => self.quote(typed, &line),
+            Command::Odds(line) => self.odds(typed, line),
             Command::Compare(line) => {
-                let comparison = query::compare::compare(&mut self.game, input.sources(), &line, &*self.progress)?;
+                let comparison = query::compare::compare(&mut self.game, typed.sources(), &line, &*self.progress)?;
                 Ok(exported(Report::Comparison(Box::new(comparison)), line.file))
             }
             Command::Advise(line) => {
@@ -69,15 +69,15 @@ impl Table {
             }
             Command::Expect(written) => {
                 let condition = scope.condition(&written)?;
-                self.reader().expect(&condition, input.text(written.span), written.span).map(|()| Report::Nothing)
+                self.reader().expect(&condition, typed.text(written.span), written.span).map(|()| Report::Nothing)
             }
             Command::ExpectRefused(_) if self.conversation.was_refused => Ok(Report::Nothing),
-            Command::ExpectRefused(place) => Err(Unanswered::NotRefused.at(place)),
+            Command::ExpectRefused(place) => Err(QueryError::NotRefused.at(place)),
 
             Command::ShowTable { is_all } => page(View::Table(query::state::of_play(&mut self.game, is_all)?)),
-            Command::Show(name) => page(self.show(input, &name)?),
+            Command::Show(name) => page(self.show(typed, &name)?),
             Command::Spells(search) => page(View::Spells(query::spells::list(&mut self.game, &search)?)),
-            Command::Learn(spell) => self.learn(input, &spell),
+            Command::Learn(spell) => self.learn(typed, &spell),
             Command::ListRules => page(View::Rules { systems: query::state::rule_sets(&self.game) }),
             Command::Log(line) => {
                 Ok(exported(render::page(View::Log(query::state::log(&self.history, line.count))), line.file))
@@ -98,16 +98,16 @@ impl Table {
         Timeline { game, history, save_log, conversation }
     }
 
-    pub(super) fn reader(&mut self) -> Reader<'_> {
-        Reader { game: &mut self.game, last: &self.conversation.last, progress: &*self.progress }
+    pub(super) fn reader(&mut self) -> ValueQuery<'_> {
+        ValueQuery { game: &mut self.game, last: &self.conversation.last, progress: &*self.progress }
     }
 
     fn play(&mut self, operation: Operation, rolls: &Rolls, text: &str) -> Outcome<Report> {
         self.timeline().play(operation, rolls.shown.clone(), text).map(Report::from)
     }
 
-    pub(super) fn act(&mut self, input: &Input, line: &ActionLine, text: &str) -> Outcome<Report> {
-        let call = action::call(self.scope(input), line);
+    pub(super) fn act(&mut self, typed: &CommandText, line: &ActionLine, text: &str) -> Outcome<Report> {
+        let call = action::call(self.scope(typed), line);
         let outcome = call.and_then(|call| self.play(Operation::Act(call), &line.rolls, text));
         if outcome.as_ref().is_err_and(|fault| fault.problem.code() != Code::UnknownCommand) {
             self.conversation.failed = Some(text.into());
@@ -116,27 +116,28 @@ impl Table {
     }
 
     /// The last action again, or the one that was just refused, on the same dice, with other targets or options.
-    fn again(&mut self, input: &mut Input, corrections: ActionLine) -> Outcome<Report> {
-        let corrections = print::detached(corrections, input.sources());
-        *input = Input::new(&self.game, self.correctable().map_or("", |command| command));
-        let Ok(Command::Act(mut earlier)) = command::parse(input.typed.text(), input.whole(), &self.game) else {
-            return Err(Refusal::NoActionToCorrect.refused());
+    fn again(&mut self, typed: &mut CommandText, corrections: ActionLine) -> Outcome<Report> {
+        let corrections = print::detached(corrections, typed.sources());
+        *typed = CommandText::new(&self.game, self.correctable().map_or("", |command| command));
+        let Ok(Command::Act(mut earlier)) = command::parse(typed.source.text(), typed.whole(), &self.game) else {
+            return Err(GameError::NoActionToCorrect.refused());
         };
         if let Some(problem) = earlier.unreadable.take() {
             return Err(problem.into());
         }
-        *input = Input::new(&self.game, &print::corrected(print::detached(earlier, input.sources()), corrections));
+        *typed =
+            CommandText::new(&self.game, &print::corrected(print::detached(earlier, typed.sources()), corrections));
         if self.conversation.failed.is_some() {
-            return self.dispatch(input, input.whole());
+            return self.dispatch(typed, typed.whole());
         }
         self.timeline().lift_last_turn();
-        let outcome = self.dispatch(input, input.whole());
+        let outcome = self.dispatch(typed, typed.whole());
         self.timeline().settle_lifted_turn(outcome.is_ok());
         outcome
     }
 
-    fn choose_rules(&mut self, input: &Input, written: &RuleSet, text: &str) -> Outcome<Report> {
-        let (system, rules) = self.scope(input).rules(written)?;
+    fn choose_rules(&mut self, typed: &CommandText, written: &RuleSet, text: &str) -> Outcome<Report> {
+        let (system, rules) = self.scope(typed).rules(written)?;
         let earlier = self.game.house_rules().on.clone();
         let is_new = rules != earlier;
         let on = rules[system.0 as usize].clone();
@@ -153,11 +154,11 @@ impl Table {
         outcome
     }
 
-    fn quote(&mut self, input: &Input, line: &ActionLine) -> Outcome<Report> {
-        let mut receipt = match action::design(self.scope(input), line)? {
+    fn quote(&mut self, typed: &CommandText, line: &ActionLine) -> Outcome<Report> {
+        let mut receipt = match action::design(self.scope(typed), line)? {
             Some(design) => query::receipt::design(&mut self.game, design)?,
             None => {
-                let call = action::call(self.scope(input), line)?;
+                let call = action::call(self.scope(typed), line)?;
                 let receipt = query::receipt::quote(&mut self.game, &call)?;
                 self.conversation.last = Last::Action;
                 receipt
@@ -167,15 +168,15 @@ impl Table {
         Ok(render::worded_receipt(receipt).into())
     }
 
-    fn odds(&mut self, input: &Input, line: OddsLine) -> Outcome<Report> {
-        let mut inquiry = Inquiry::of(self.scope(input), &line.sequence)?;
+    fn odds(&mut self, typed: &CommandText, line: OddsLine) -> Outcome<Report> {
+        let mut inquiry = Inquiry::of(self.scope(typed), &line.sequence)?;
         let plays = line.trials.map(|trials| trials.saturating_mul(inquiry.question.steps()));
         if plays.is_some_and(|plays| !(1..=limits::SIMULATED_PLAYS).contains(&plays)) {
-            return Err(Mistake::TooManyTrials.refused());
+            return Err(CommandError::TooManyTrials.refused());
         }
         query::odds::check_first(&mut self.game, &inquiry.question)?;
         for probe in &line.probes {
-            inquiry.ask(self.scope(input), probe)?;
+            inquiry.ask(self.scope(typed), probe)?;
         }
         let (mut odds, asked) = query::odds::find(&mut self.game, inquiry, line.trials, &*self.progress)?;
         odds.wants_fractions = line.wants_fractions;
@@ -183,12 +184,12 @@ impl Table {
         Ok(exported(Report::Odds(Box::new(odds)), line.file))
     }
 
-    fn show(&mut self, input: &Input, name: &Name) -> Outcome<View> {
+    fn show(&mut self, typed: &CommandText, name: &Name) -> Outcome<View> {
         let mut trials = None;
         let value = match query::state::thing_called(&self.game, name.word()) {
             Some(thing) => thing,
             None => {
-                let scope = self.scope(input);
+                let scope = self.scope(typed);
                 let checked = scope.value_at(name.span).map_err(|fault| self.nothing_called(name).unwrap_or(fault))?;
                 trials = self.reader().trials_behind(&checked.value);
                 self.reader().value(&checked.value, checked.locals)?
@@ -199,7 +200,7 @@ impl Table {
             Value::Record(record) => self.game.read(|run| query::record::view(run, record)).map(View::Record),
             value => {
                 let value = Datum::of(&self.game.run(), &value);
-                Ok(View::Value { expression: input.text(name.span).into(), value, trials })
+                Ok(View::Value { expression: typed.text(name.span).into(), value, trials })
             }
         }
     }
@@ -212,12 +213,12 @@ impl Table {
         let program = self.game.program();
         let spells = program.systems.iter().flat_map(|system| system.spells.values());
         let known = self.game.names().into_iter().chain(spells.map(|&spell| program[spell].name.to_string()));
-        Some(Mistake::NothingCalled { name: name.text.clone() }.at(name.span).suggest(&name.text, known).into())
+        Some(CommandError::NothingCalled { name: name.text.clone() }.at(name.span).suggest(&name.text, known).into())
     }
 
-    fn learn(&self, input: &Input, spell: &Name) -> Outcome<Report> {
+    fn learn(&self, typed: &CommandText, spell: &Name) -> Outcome<Report> {
         let character = self.game.acting()?;
-        let goal = self.scope(input).spell(spell, self.game.system_of(character))?;
+        let goal = self.scope(typed).spell(spell, self.game.system_of(character))?;
         let path = query::learn::path(&self.game, character, goal)?;
         Ok(match path.lessons.is_empty() {
             true => saying(Deed::KnowsAlready { character: path.character, spell: path.goal }),

@@ -35,24 +35,24 @@ pub struct Table {
 }
 
 /// The text that a command's spans point into.
-struct Input {
+struct CommandText {
     library: Library,
-    typed: Source,
+    source: Source,
 }
 
-impl Input {
+impl CommandText {
     const NAME: &str = "command";
 
     fn new(game: &Game, text: &str) -> Self {
-        Self { library: game.library().clone(), typed: Source::new(Self::NAME, text.trim()) }
+        Self { library: game.library().clone(), source: Source::new(Self::NAME, text.trim()) }
     }
 
     fn sources(&self) -> Sources<'_> {
-        Sources { command: Some(&self.typed), ..self.library.sources() }
+        Sources { command: Some(&self.source), ..self.library.sources() }
     }
 
     fn whole(&self) -> Span {
-        Span::new(SourceId::COMMAND, 0, self.typed.text().len())
+        Span::new(SourceId::COMMAND, 0, self.source.text().len())
     }
 
     fn text(&self, span: Span) -> &str {
@@ -80,26 +80,26 @@ impl Table {
     }
 
     fn run(&mut self, text: &str) -> Result<Report, Error> {
-        self.with_input(text, |table, input| table.dispatch(input, input.whole()))
+        self.with_text(text, |table, typed| table.dispatch(typed, typed.whole()))
     }
 
-    fn with_input<T>(
+    fn with_text<T>(
         &mut self,
         text: &str,
-        work: impl FnOnce(&mut Self, &mut Input) -> Outcome<T>,
+        work: impl FnOnce(&mut Self, &mut CommandText) -> Outcome<T>,
     ) -> Result<T, Error> {
-        let mut input = Input::new(&self.game, text);
-        work(self, &mut input).map_err(|fault| Error::of(*fault, input.sources()))
+        let mut typed = CommandText::new(&self.game, text);
+        work(self, &mut typed).map_err(|fault| Error::of(*fault, typed.sources()))
     }
 
-    fn scope<'a>(&'a self, input: &'a Input) -> Scope<'a> {
-        Scope { game: &self.game, sources: input.sources(), last: &self.conversation.last }
+    fn scope<'a>(&'a self, typed: &'a CommandText) -> Scope<'a> {
+        Scope { game: &self.game, sources: typed.sources(), last: &self.conversation.last }
     }
 
     /// Performs an action for whoever acts, with a receipt.
     pub fn act_on(&mut self, action: &Action) -> Result<Report, Error> {
-        self.with_input("", |table, input| {
-            let outcome = table.act(input, &action.0, &action.to_string());
+        self.with_text("", |table, typed| {
+            let outcome = table.act(typed, &action.0, &action.to_string());
             table.conversation.was_refused = outcome.as_ref().is_err_and(|fault| ErrorKind::of(fault).is_refusal());
             outcome
         })
@@ -107,8 +107,8 @@ impl Table {
 
     /// The action's options and its spell's choices, as they stand for whoever acts and with what it gives already.
     pub fn form(&mut self, action: &Action) -> Result<Form, Error> {
-        self.with_input("", |table, input| {
-            let call = resolve::action::call(table.scope(input), &action.0)?;
+        self.with_text("", |table, typed| {
+            let call = resolve::action::call(table.scope(typed), &action.0)?;
             table.game.read(|run| query::form::of_call(run, &call))
         })
     }
@@ -130,8 +130,8 @@ impl Table {
 
     /// Every spell; or with `character`, those of their system, with their costs and odds as the table stands.
     pub fn book(&mut self, character: Option<&str>) -> Result<Book, Error> {
-        self.with_input("", |table, input| {
-            let character = character.map(|name| table.scope(input).character(&Name::built(name))).transpose()?;
+        self.with_text("", |table, typed| {
+            let character = character.map(|name| table.scope(typed).character(&Name::built(name))).transpose()?;
             query::book::book(&mut table.game, character, &*table.progress).map(render::worded_book)
         })
     }
@@ -190,9 +190,9 @@ impl Table {
 
     /// Where `option` belongs in a command: with the first action that has it and lacks a good value.
     pub(crate) fn gap(&mut self, text: &str, option: &str) -> Option<Gap> {
-        let input = Input::new(&self.game, text);
-        self.parse(input.typed.text())?.actions().into_iter().find_map(|line| {
-            let call = resolve::action::call(self.scope(&input), line).ok()?;
+        let typed = CommandText::new(&self.game, text);
+        self.parse(typed.source.text())?.actions().into_iter().find_map(|line| {
+            let call = resolve::action::call(self.scope(&typed), line).ok()?;
             let gap = self.game.read(|run| {
                 let Some(parameter) =
                     crate::game::form::Parameter::named(run.program(), &call, crate::base::value::Word::new(option))

@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::command::resolve::action;
-use crate::command::{self, Mistake, Wanted};
+use crate::command::{self, CommandError, Wanted};
 use crate::engine::{Call, Fault, Linked};
 use crate::game::{Last, Turn};
 use crate::ir::ActionId;
@@ -31,13 +31,13 @@ pub struct Reading {
 impl Table {
     /// Resolves an action, such as `cast Shield bonus=2`, for whoever acts now.
     pub fn prepare(&mut self, command: &str) -> Result<Prepared, Error> {
-        self.with_input(command, |table, input| {
-            let line = command::parse_action(input.typed.text(), input.whole(), &table.game)?;
+        self.with_text(command, |table, typed| {
+            let line = command::parse_action(typed.source.text(), typed.whole(), &table.game)?;
             if let Some(rolls) = line.rolls.span {
-                return Err(Mistake::LeftOver.at(rolls).into());
+                return Err(CommandError::LeftOver.at(rolls).into());
             }
-            let call = action::call(table.scope(input), &line)?;
-            Ok(Prepared { command: input.typed.text().into(), epoch: table.game.epoch(), call })
+            let call = action::call(table.scope(typed), &line)?;
+            Ok(Prepared { command: typed.source.text().into(), epoch: table.game.epoch(), call })
         })
     }
 
@@ -72,11 +72,11 @@ impl Table {
 
     /// Resolves an expression, such as `energy` or `Aldric.fatigue`, as `expect` would read it now.
     pub fn reading(&mut self, expression: &str) -> Result<Reading, Error> {
-        self.with_input(expression, |table, input| {
-            if input.typed.text().is_empty() {
-                return Err(Mistake::Lacks(Wanted::Expression).at(input.whole()).into());
+        self.with_text(expression, |table, typed| {
+            if typed.source.text().is_empty() {
+                return Err(CommandError::Lacks(Wanted::Expression).at(typed.whole()).into());
             }
-            let checked = table.scope(input).value_at(input.whole())?;
+            let checked = table.scope(typed).value_at(typed.whole())?;
             table.reader().settle_statistics(&checked.value, checked.locals)?;
             let reads_action =
                 crate::odds::reads_action(&checked.value) && matches!(table.conversation.last, Last::Action);

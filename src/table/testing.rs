@@ -1,13 +1,13 @@
 //! Runs a library's `test` blocks, each on a fresh table.
 
-use super::{Input, Table};
+use super::{CommandText, Table};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::command::{self, Advice, Command};
 use crate::engine::{Fault, Outcome, State};
 use crate::game::{Game, HouseRules};
 use crate::library::{FileTest, Library, Rules};
-use crate::query::Unanswered;
+use crate::query::QueryError;
 use crate::report::{ErrorKind, Report};
 use crate::syntax::ast::Test;
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub fn run_tests(library: &Library) -> impl Iterator<Item = TestOutcome> + '_ {
         let mark = start.mark();
         let house_rules = HouseRules::new(rules.clone(), library.needed_rules());
         let mut table = Table::of(Game::under(library, house_rules, start, rulebook, 0));
-        let result = table.with_input("", |table, input| run(table, input, test, &mut outcome.last_report));
+        let result = table.with_text("", |table, typed| run(table, typed, test, &mut outcome.last_report));
         outcome.failure = result.err().map(|error| *error.diagnostic);
 
         let mut state = table.game.into_state();
@@ -58,15 +58,16 @@ pub fn run_tests(library: &Library) -> impl Iterator<Item = TestOutcome> + '_ {
     })
 }
 
-fn run(table: &mut Table, input: &mut Input, test: &Test, last_report: &mut Option<Report>) -> Outcome<()> {
-    let parse = |table: &Table, input: &Input, span: Span| command::parse(input.text(span), span, &table.game).ok();
+fn run(table: &mut Table, typed: &mut CommandText, test: &Test, last_report: &mut Option<Report>) -> Outcome<()> {
+    let parse =
+        |table: &Table, typed: &CommandText, span: Span| command::parse(typed.text(span), span, &table.game).ok();
     for (index, &span) in test.commands.iter().enumerate() {
-        match table.dispatch(input, span) {
-            Ok(Report::Request(_)) => return Err(Unanswered::NeedsPrompt.at(span)),
+        match table.dispatch(typed, span) {
+            Ok(Report::Request(_)) => return Err(QueryError::NeedsPrompt.at(span)),
             Ok(report @ Report::Receipt(_)) => *last_report = Some(report),
             Ok(_) => {}
             Err(fault) => {
-                let next = test.commands.get(index + 1).and_then(|&next| parse(table, input, next));
+                let next = test.commands.get(index + 1).and_then(|&next| parse(table, typed, next));
                 if !(ErrorKind::of(&fault).is_refusal() && matches!(next, Some(Command::ExpectRefused(_)))) {
                     return Err(at_the_command(fault, span));
                 }
@@ -74,8 +75,8 @@ fn run(table: &mut Table, input: &mut Input, test: &Test, last_report: &mut Opti
         }
     }
     let expects =
-        |&span: &Span| matches!(parse(table, input, span), Some(Command::Expect(_) | Command::ExpectRefused(_)));
-    if test.commands.iter().rev().any(expects) { Ok(()) } else { Err(Unanswered::ExpectsNothing.at(test.name.span)) }
+        |&span: &Span| matches!(parse(table, typed, span), Some(Command::Expect(_) | Command::ExpectRefused(_)));
+    if test.commands.iter().rev().any(expects) { Ok(()) } else { Err(QueryError::ExpectsNothing.at(test.name.span)) }
 }
 
 fn at_the_command(mut fault: Box<Fault>, command: Span) -> Box<Fault> {

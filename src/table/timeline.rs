@@ -3,7 +3,7 @@
 use crate::base::dice::Shown;
 use crate::command::Advice;
 use crate::engine::{FaultKind, Outcome};
-use crate::game::{Conversation, Game, History, Last, Operation, Refusal, Turn};
+use crate::game::{Conversation, Game, GameError, History, Last, Operation, Turn};
 use crate::query;
 use crate::render;
 use crate::report::{Deed, Receipt};
@@ -59,13 +59,14 @@ impl Timeline<'_> {
     pub fn undo(&mut self, kept: Option<usize>) -> Outcome<Deed> {
         let played = self.history.turns().len();
         let kept = kept.unwrap_or(played.saturating_sub(1));
-        let first = self.history.turns().get(kept).ok_or_else(|| Refusal::NothingToUndo { played, kept }.refused())?;
+        let first =
+            self.history.turns().get(kept).ok_or_else(|| GameError::NothingToUndo { played, kept }.refused())?;
         let deed = Deed::Undo { first: kept + 1, last: played, told: first.summary().into() };
         self.travel(played - kept, Direction::Back).map(|()| deed)
     }
 
     pub fn redo(&mut self) -> Outcome<Deed> {
-        let turn = self.history.next_to_redo().ok_or_else(|| Refusal::NothingToRedo.refused())?;
+        let turn = self.history.next_to_redo().ok_or_else(|| GameError::NothingToRedo.refused())?;
         let deed = Deed::Redo { turn: self.history.turns().len() + 1, told: turn.summary().into() };
         self.travel(1, Direction::Forward).map(|()| deed)
     }

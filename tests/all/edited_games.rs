@@ -42,7 +42,8 @@ fn a_running_spell_never_lapses_without_its_effects() {
     play(&mut game, "cast Smoke on Ida rolled 9; wait 1 min");
     let (mut renamed, told) = reopened(&mut game, &SMOKE.replace("Smoke", "Fume"));
     assert_says(&told, "goes on as \"Fume\"");
-    play(&mut renamed, "wait 1 min; expect Ida.hits == 8");
+    assert!(!told.contains("no longer has"), "{told}");
+    play(&mut renamed, "wait 1 min; expect Ida.hits == 8; end Fume");
 
     let (mut rewritten, told) = reopened(&mut game, &SMOKE.replace("Smoke", "Fume").replace("-= 1", "-= 2"));
     assert_says(&told, "No time can pass");
@@ -59,6 +60,39 @@ fn a_new_character_does_not_share_a_name_with_an_added_one() {
     assert_says(&told, "The Wolf 1 that play added is now Wolf 2");
     play(&mut game, "expect Wolf 1.hits == 10 and Wolf 2.hits == 3");
     assert_eq!(answer(&mut game, "show").matches("Wolf 1").count(), 1);
+
+    let (mut game, told) = reopened(&mut game, PARTY);
+    assert_eq!(told, "No longer at the table: Wolf 1.");
+    play(&mut game, "expect Wolf 2.hits == 3");
+}
+
+#[test]
+fn a_summoned_creature_goes_with_its_spell_even_while_the_library_lacks_it() {
+    let mut game = table(PARTY);
+    play(&mut game, "as Aldric; cast Pack rolled 9");
+    let (mut without, _) = reopened(&mut game, &PARTY.replace("Wolf", "Dog"));
+    play(&mut without, "wait 1 hour");
+    play(&mut reopened(&mut without, PARTY).0, "expect count(characters) == 2");
+}
+
+#[test]
+fn a_limit_that_holds_a_value_in_is_told_and_so_is_its_end() {
+    let mut game = table(PARTY);
+    play(&mut game, "set Brenna.hits = 8");
+    let frail = PARTY.replace("st: 11", "ht: 6");
+    let (mut game, told) = reopened(&mut game, &frail);
+    assert_says(&told, "Brenna's hits (8 -> 6)");
+    let (mut game, told) = reopened(&mut game, &frail);
+    assert_eq!(told, "");
+    assert_says(&reopened(&mut game, PARTY).1, "Within the limits again: Brenna's hits is 8");
+}
+
+#[test]
+fn a_word_that_a_field_no_longer_takes_is_named() {
+    let text = "system s { character { mood: calm | wild = calm } }\ncharacter \"Ida\" {}";
+    let mut game = table(text);
+    play(&mut game, "set Ida.mood = wild");
+    assert_says(&reopened(&mut game, &text.replace("wild", "mad")).1, "`wild` as a value for Ida's mood");
 }
 
 const BOOK: &str = "use gurps\nspell \"Spark\" { cost: 1 }\n";

@@ -100,3 +100,11 @@ fn the_last_action_is_not_passed_off_as_a_total() {
     play(&mut game, "as Aldric; odds 2 times cast Might for sum(each who in characters: who.fatigue)");
     assert_says(&answer(&mut game, "odds 2 times cast Might for sum(energy)"), "only the last action");
 }
+
+#[test]
+fn the_chance_of_refusal_is_compared_once() {
+    let mut game = table(PARTY);
+    play(&mut game, "as Aldric");
+    let said = answer(&mut game, "compare 9 times cast Shield over bonus=4..5 for refused, completed");
+    assert_eq!(said.matches("chance: refused").count(), 1, "{said}");
+}

@@ -90,3 +90,28 @@ fn rust_knows_no_game() {
         assert!(game.is_empty(), "{} speaks of {game:?}", path.display());
     }
 }
+
+#[test]
+fn errors_are_worded_only_in_render() {
+    for (module, path, code) in modules().filter(|(_, path, _)| !path.ends_with("base/problem.rs")) {
+        let words_errors =
+            ["impl ProblemKind for", "impl Hint for", "Words::new"].iter().any(|sign| code.contains(sign));
+        assert!(module == "render" || !words_errors, "{} words an error", path.display());
+    }
+}
+
+#[test]
+fn no_type_is_spread_over_many_files() {
+    let mut files = std::collections::BTreeMap::<_, std::collections::BTreeSet<PathBuf>>::new();
+    for (module, path, code) in modules() {
+        for line in code.lines().filter(|line| line.starts_with("impl") && !line.contains(" for ")) {
+            let after_generics =
+                line.split_once("> ").filter(|_| line.starts_with("impl<")).map_or(&line[4..], |(_, rest)| rest);
+            let name = after_generics.trim().split(['<', ' ']).next().unwrap().to_owned();
+            files.entry((module.clone(), name)).or_default().insert(path.clone());
+        }
+    }
+    assert!(files.contains_key(&("table".into(), "Table".into())));
+    files.retain(|_, files| files.len() > 4);
+    assert!(files.is_empty(), "{files:#?}");
+}

@@ -10,6 +10,7 @@ mod editor;
 mod errors;
 mod files;
 mod formatting;
+mod forms;
 mod gurps_properties;
 mod honest_odds;
 mod ide;

@@ -80,6 +80,13 @@ fn lasting_harm_shows_under_a_replacement_and_outlives_it() {
 }
 
 #[test]
+fn setting_what_a_spell_gave_says_that_it_now_lasts() {
+    let mut table = after("cast Giant on Cy rolled 8");
+    assert!(answer(&mut table, "set Cy.st = 30").contains("stays so when the spell ends"));
+    play(&mut table, "end Giant; expect Cy.st == 30");
+}
+
+#[test]
 fn no_hidden_surplus_soaks_up_harm() {
     after("cast Brace on Cy rolled 8; set Cy.hits -= 2; expect Cy.hits == 8; end Brace; expect Cy.hits == 8");
     after("cast Sap on Cy rolled 8; cast Brace on Cy rolled 8; end Sap; set Cy.hits -= 1; expect Cy.hits == 9");

@@ -1,7 +1,7 @@
 //! `fmt`, `export` and `new`.
 
 use super::{Stop, load, look_of};
-use crate::app::Obstacle;
+use crate::app::AppError;
 use crate::app::files::{self, Shelf, failure};
 use crate::library::shipped;
 use crate::render::{self, clean};
@@ -67,12 +67,12 @@ pub(super) fn export(Export { paths, out, to, character, force }: Export) -> Res
         (_, "html" | "htm") => Form::Html,
         (_, "md") => Form::Markdown,
         (_, "json") => Form::Json,
-        _ => return Err(Obstacle::BookExtension { path: out.into() }.into()),
+        _ => return Err(AppError::BookExtension { path: out.into() }.into()),
     };
     let is_export =
         |(text, _): (String, _)| text.is_empty() || text.lines().take(6).any(|line| line.contains(Book::MAKER));
     if !force && out.exists() && !files::read_text(out).is_ok_and(is_export) {
-        return Err(Obstacle::BookExists { path: out.into() }.into());
+        return Err(AppError::BookExists { path: out.into() }.into());
     }
     let book =
         Table::new(&load(&Shelf::new(paths))?, 0).book(character.as_deref()).map_err(|error| *error.diagnostic)?;
@@ -97,9 +97,9 @@ pub(super) fn new(folder: &Path, system: Option<&str>) -> Result<bool, Stop> {
     let starter = shipped::starter(&system);
     if starter.is_empty() {
         let shipped = shipped::system_names().map(String::from).collect();
-        return Err(Obstacle::NoStarter { system, shipped }.into());
+        return Err(AppError::NoStarter { system, shipped }.into());
     } else if folder.read_dir().is_ok_and(|mut inside| inside.next().is_some()) {
-        return Err(Obstacle::FolderNotEmpty { path: folder.into() }.into());
+        return Err(AppError::FolderNotEmpty { path: folder.into() }.into());
     }
     std::fs::create_dir_all(folder).map_err(|error| failure(folder, "make", error))?;
     starter.iter().try_for_each(|source| {

@@ -32,8 +32,11 @@ pub(super) fn check(shelf: &Shelf, json: bool) -> Result<bool, Stop> {
 }
 
 pub(super) fn test(shelf: &Shelf) -> Result<bool, Stop> {
-    let (library, mut out, look) = (load(shelf)?, io::stdout().lock(), look_of(&io::stdout()));
-    let (mut passed, mut failed) = (0, 0);
+    let library = load(shelf)?;
+    let mut out = io::stdout().lock();
+    let look = look_of(&io::stdout());
+    let mut passed = 0;
+    let mut failed = 0;
     for outcome in run_tests(&library) {
         let Some(failure) = outcome.failure else {
             passed += 1;

@@ -1,7 +1,7 @@
 //! `import`.
 
 use super::Stop;
-use crate::app::Obstacle;
+use crate::app::AppError;
 use crate::app::files::{self, Shelf, failure};
 use crate::import::{self, Options};
 use crate::render::clean;
@@ -45,10 +45,10 @@ pub(super) fn import(request: Import) -> Result<bool, Stop> {
         real.is_some() && real == path.canonicalize().ok()
     };
     if is_output(&file) {
-        return Err(Obstacle::ImportOverItself { path: file }.into());
+        return Err(AppError::ImportOverItself { path: file }.into());
     }
     if let Some(output) = output.as_ref().filter(|output| !force && output.symlink_metadata().is_ok()) {
-        return Err(Obstacle::ImportExists { path: output.clone() }.into());
+        return Err(AppError::ImportExists { path: output.clone() }.into());
     }
     let (text, _) = files::read_text_within(&file, limits::IMPORT_BYTES).map_err(|why| failure(&file, "read", why))?;
     let mut beside = Shelf::new(beside).sources()?;

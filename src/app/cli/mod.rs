@@ -116,9 +116,9 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-impl From<crate::app::Obstacle> for Stop {
-    fn from(obstacle: crate::app::Obstacle) -> Self {
-        Diagnostic::from(obstacle).into()
+impl From<crate::app::AppError> for Stop {
+    fn from(error: crate::app::AppError) -> Self {
+        Diagnostic::from(error).into()
     }
 }
 

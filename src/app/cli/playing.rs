@@ -164,7 +164,8 @@ pub(super) fn run(game: Game, commands: Vec<String>, json: bool) -> Result<bool,
 }
 
 fn tell(command: &str, answer: &Result<Report, Error>, session: &Session, json: bool) -> io::Result<()> {
-    let (mut out, mut errors) = (io::stdout().lock(), io::stderr());
+    let mut out = io::stdout().lock();
+    let mut errors = io::stderr();
     if !json {
         errors.write_all(render::diagnostics(&session.load_errors, look_of(&errors)).as_bytes())?;
     }

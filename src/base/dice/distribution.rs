@@ -133,9 +133,11 @@ impl Distribution {
         for (score, weight) in scores {
             let worse = &no_better - weight;
             for so_far in (0..kept).rev() {
-                let (left, needed) = (count - so_far, kept - so_far);
+                let left = count - so_far;
+                let needed = kept - so_far;
                 let (from, onward) = dealt.split_at_mut(so_far + 1);
-                let (mut ways, mut enough) = (UBig::ONE, no_better.pow(left));
+                let mut ways = UBig::ONE;
+                let mut enough = no_better.pow(left);
                 for here in 1..=needed {
                     enough -= &ways * worse.pow(left - (here - 1));
                     ways = ways * weight * (left - (here - 1)) / here;

@@ -123,7 +123,8 @@ impl Arithmetic {
             Value::Amount(amount, measure) => Ok(Arc::new(DiceSum::fixed(*amount, *measure))),
             other => Err(Trouble::NotANumber(other.clone())),
         };
-        let (a, b) = (as_dice(left)?, as_dice(right)?);
+        let a = as_dice(left)?;
+        let b = as_dice(right)?;
         let measure =
             self.measure(a.measure, b.measure).ok_or_else(|| Trouble::Mismatch(left.clone(), right.clone()))?;
         match (self, left.amount(), right.amount()) {

@@ -129,7 +129,8 @@ impl DiceSum {
                 }
                 Addend::Pending(pending) => pending.extremes()?,
             };
-            let (low, high) = (low.times(*factor)?, high.times(*factor)?);
+            let low = low.times(*factor)?;
+            let high = high.times(*factor)?;
             least = least.plus(low.min(high))?;
             most = most.plus(low.max(high))?;
         }

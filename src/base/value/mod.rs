@@ -131,7 +131,8 @@ impl Value {
             (Self::Text(a), Self::Text(b)) => a == b || fold(a) == fold(b),
             (Self::None, Self::List(_)) | (Self::List(_), Self::None) => false,
             (Self::List(_), _) | (_, Self::List(_)) => {
-                let (a, b) = (self.items(), other.items());
+                let a = self.items();
+                let b = other.items();
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
             }
             _ => self == other,

@@ -92,7 +92,8 @@ fn mixed_time(mut seconds: i64) -> String {
 
 /// A moment on the clock: `0:01:00`, or `day 3, 6:00:00` from the second day on.
 pub(crate) fn moment(clock: Number) -> String {
-    let (days, seconds) = (clock.floor() / DAY as i64, clock.floor() % DAY as i64);
+    let days = clock.floor() / DAY as i64;
+    let seconds = clock.floor() % DAY as i64;
     let day = if days > 0 { format!("day {}, ", days + 1) } else { String::new() };
     format!("{day}{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

@@ -2,8 +2,8 @@
 
 use super::{Expected, Head, Parser};
 use crate::base::problem::Problem;
+use crate::command::error::{CommandError, Wanted};
 use crate::command::line::{Line, is_sign};
-use crate::command::mistake::{Mistake, Wanted};
 use crate::command::tree::{ActionLine, Given, Name, Setting};
 use crate::syntax::command::{Token, TokenKind};
 
@@ -30,7 +30,7 @@ pub(in crate::command) fn corrections(parser: &Parser, verb: Name, line: Line) -
     let mut corrections = ActionLine::bare(verb);
     read_into(parser, line, &mut corrections)?;
     match &corrections.subject {
-        Some(subject) => Err(Mistake::LeftOver.at(subject.span)),
+        Some(subject) => Err(CommandError::LeftOver.at(subject.span)),
         None => Ok(corrections),
     }
 }
@@ -87,11 +87,11 @@ pub(super) fn settings<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>,
         let value = line.slice(at + 1..end).without_last_comma();
         let has_name = at > 0 && line.tokens[at - 1].kind == TokenKind::Word;
         if !has_name || value.is_empty() || line.tokens[at].kind != TokenKind::Assign(None) {
-            return Err(Mistake::NotASetting.at(line.tokens[at].span));
+            return Err(CommandError::NotASetting.at(line.tokens[at].span));
         }
         let name = parser.name_of(line.slice(at - 1..at));
         if let Some(earlier) = settings.iter().find(|earlier| earlier.name.text.eq_ignore_ascii_case(&name.text)) {
-            return Err(Mistake::GivenTwice { name: name.text }.at(name.span).at(earlier.name.span));
+            return Err(CommandError::GivenTwice { name: name.text }.at(name.span).at(earlier.name.span));
         }
         settings.push(Setting { name, value: Given::Typed(parser.name_of(value)) });
     }

@@ -2,8 +2,8 @@
 
 use super::Parser;
 use crate::base::problem::Problem;
+use crate::command::error::CommandError;
 use crate::command::line::{Line, is_sign};
-use crate::command::mistake::Mistake;
 use crate::syntax::command::{Token, TokenKind};
 
 /// Words that start a clause of some question.
@@ -55,7 +55,7 @@ impl<'t> Clauses<'t> {
 
     pub fn one(&self, keyword: &'static str) -> Result<Option<Line<'t>>, Problem> {
         match self.all(keyword).nth(1) {
-            Some(second) => Err(Mistake::ClauseTwice { keyword }.at(second.span())),
+            Some(second) => Err(CommandError::ClauseTwice { keyword }.at(second.span())),
             None => Ok(self.all(keyword).next()),
         }
     }

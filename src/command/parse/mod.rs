@@ -6,8 +6,8 @@ pub(super) mod play;
 pub(super) mod question;
 pub(super) mod reading;
 
+use super::error::{Advice, CommandError, Wanted};
 use super::line::{Line, is_sign};
-use super::mistake::{Advice, Mistake, Wanted};
 use super::names::Names;
 use super::tree::{ActionLine, Name, Rolls};
 use super::{Command, Verb};
@@ -172,7 +172,7 @@ impl Parser<'_> {
     }
 
     pub fn name(&self, line: Line, wanted: Wanted, expected: Expected) -> Result<Name, Problem> {
-        self.optional_name(line, expected).ok_or_else(|| Mistake::Lacks(wanted).at(line.whole))
+        self.optional_name(line, expected).ok_or_else(|| CommandError::Lacks(wanted).at(line.whole))
     }
 
     fn file(&self, line: Option<Line>) -> Result<Option<Name>, Problem> {

@@ -3,8 +3,8 @@
 use super::arguments::{characters, settings, subject_and_targets};
 use super::{Expected, Parser};
 use crate::base::problem::Problem;
+use crate::command::error::{CommandError, Wanted};
 use crate::command::line::Line;
-use crate::command::mistake::{Mistake, Wanted};
 use crate::command::tree::{AddLine, EndLine, Given, Leaving, RemoveLine, RollLine, SetLine, Setting, WaitLine};
 use crate::syntax::ast::{Expr, RuleSet};
 use crate::syntax::command::{TokenKind, place};
@@ -39,7 +39,7 @@ fn hooks_option<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>, bool),
         {
             &*value.text == "yes"
         }
-        [first, ..] => return Err(Mistake::OnlyHooksOption.at(first.name.span)),
+        [first, ..] => return Err(CommandError::OnlyHooksOption.at(first.name.span)),
     };
     Ok((line, with_hooks))
 }
@@ -68,7 +68,7 @@ pub(in crate::command) fn set(parser: &Parser, line: Line) -> Result<SetLine, Pr
         TokenKind::Assign(operator) => Some((at, operator)),
         _ => None,
     });
-    let (at, operator) = sign.ok_or_else(|| Mistake::SetWithoutSign.at(line.whole))?;
+    let (at, operator) = sign.ok_or_else(|| CommandError::SetWithoutSign.at(line.whole))?;
     let span = line.slice(..at).something(Wanted::Place)?;
     let place = place(parser.text(span), span)?;
     let value = parser.expression(line.slice(at + 1..), Wanted::Value)?;
@@ -111,6 +111,6 @@ pub(in crate::command) fn undo(line: Line) -> Result<Option<usize>, Problem> {
     match line.after("to").and_then(Line::count) {
         Some((turn, rest)) => rest.nothing().map(|()| Some(turn)),
         None if line.is_empty() => Ok(None),
-        None => Err(Mistake::UndoShape.at(line.span())),
+        None => Err(CommandError::UndoShape.at(line.span())),
     }
 }

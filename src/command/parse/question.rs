@@ -5,8 +5,8 @@ use super::reading::expect_value;
 use super::{Expected, Parser, arguments, play};
 use crate::base::problem::Problem;
 use crate::command::Verb;
+use crate::command::error::{CommandError, Wanted};
 use crate::command::line::Line;
-use crate::command::mistake::{Mistake, Wanted};
 use crate::command::tree::{
     AdviseLine, Alternative, CompareLine, Doing, Goal, Name, OddsLine, Sequence, Step, Sweep, Swept,
 };
@@ -15,7 +15,7 @@ use crate::syntax::command::TokenKind;
 use crate::syntax::{parse_rule_set, parse_values};
 
 pub(in crate::command) fn simulation(parser: &Parser, line: Line) -> Result<OddsLine, Problem> {
-    let (trials, rest) = line.counted(&["trials", "of"]).ok_or_else(|| Mistake::NoTrials.at(line.whole))?;
+    let (trials, rest) = line.counted(&["trials", "of"]).ok_or_else(|| CommandError::NoTrials.at(line.whole))?;
     odds(parser, rest, Some(trials))
 }
 
@@ -58,7 +58,7 @@ fn sequence(parser: &Parser, whole: Line) -> Result<Sequence, Problem> {
 fn step(parser: &Parser, line: Line) -> Result<Step, Problem> {
     let (times, line) = line.counted(&["times"]).unwrap_or((1, line));
     if parser.rolled(line.slice(1..))?.1.span.is_some() {
-        return Err(Mistake::RollsInOdds.at(line.span()));
+        return Err(CommandError::RollsInOdds.at(line.span()));
     }
     let first = line.tokens.first().filter(|_| !parser.is_on_first_word(line));
     let doing = match first.and_then(|first| parser.verb(first)) {
@@ -99,7 +99,7 @@ pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<Comp
     }
     let sweeps: Vec<Sweep> = clauses.all("over").map(|line| sweep(parser, line)).collect::<Result<_, _>>()?;
     if sweeps.is_empty() && matches!(alternatives[..], [Alternative { span: None, .. }]) {
-        return Err(Mistake::NothingToCompare.at(line.whole));
+        return Err(CommandError::NothingToCompare.at(line.whole));
     }
     Ok(CompareLine {
         sequence: sequence?,
@@ -130,7 +130,7 @@ fn sweep(parser: &Parser, line: Line) -> Result<Sweep, Problem> {
     let text = parser.text(span);
     let is_figure = |text: &str| text.trim().parse::<u64>().is_ok();
     if let Some((low, high)) = text.split_once(['-', '–']).filter(|(low, high)| is_figure(low) && is_figure(high)) {
-        return Err(Mistake::DashedRange { low: low.trim().into(), high: high.trim().into() }.at(span));
+        return Err(CommandError::DashedRange { low: low.trim().into(), high: high.trim().into() }.at(span));
     }
     let end = |start: usize, end: usize| parse_values(&text[start..end], span.part(start, end));
     let values = match text.find("..") {
@@ -165,7 +165,7 @@ pub(in crate::command) fn advice(parser: &Parser, line: Line) -> Result<AdviseLi
 fn goals(parser: &Parser, line: Line) -> Result<Vec<Goal>, Problem> {
     let clauses = Clauses::new(line, &["highest", "lowest"]);
     if !clauses.head.is_empty() || line.is_empty() {
-        return Err(Mistake::GoalWithoutDirection.at(line.span()));
+        return Err(CommandError::GoalWithoutDirection.at(line.span()));
     }
     let mut goals = Vec::new();
     for clause in clauses.rest {

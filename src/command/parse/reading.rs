@@ -4,8 +4,8 @@ use super::arguments::settings;
 use super::{Expected, Parser};
 use crate::base::problem::Problem;
 use crate::command::Command;
+use crate::command::error::Wanted;
 use crate::command::line::Line;
-use crate::command::mistake::Wanted;
 use crate::command::tree::{Given, LogLine, Search, Setting, WriteLine};
 use crate::syntax::ast::Expr;
 

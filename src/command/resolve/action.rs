@@ -3,7 +3,7 @@
 use super::{Scope, running, value};
 use crate::base::problem::Problem;
 use crate::base::value::{RecordId, Value, Word};
-use crate::command::mistake::{Mistake, Wanted};
+use crate::command::error::{CommandError, Wanted};
 use crate::command::names::{Names, verbs};
 use crate::command::tree::{ActionLine, Name, Setting};
 use crate::engine::{Call, Fault, Outcome};
@@ -44,9 +44,9 @@ pub(super) fn call_without_record(scope: Scope, line: &ActionLine) -> Outcome<Ca
             call.spell = Some(spell);
             call.action = program[spell].action.filter(|action| namesakes.contains(action)).unwrap_or(call.action);
         }
-        (Subject::Spell { .. }, None) => return Err(Mistake::Lacks(Wanted::Spell).at(line.span).into()),
+        (Subject::Spell { .. }, None) => return Err(CommandError::Lacks(Wanted::Spell).at(line.span).into()),
         (Subject::Nothing, Some(name)) => {
-            return Err(Mistake::NotTaken { action: program[call.action].name }.at(name.span).into());
+            return Err(CommandError::NotTaken { action: program[call.action].name }.at(name.span).into());
         }
         (Subject::Nothing, None) | (Subject::Entry(..), _) => {}
     }
@@ -70,11 +70,14 @@ fn unknown_verb(scope: Scope, verb: &Name) -> Box<Fault> {
     let other = program.systems.iter().find(|system| system.actions.contains_key(&word));
     if let Some((other, actor)) = other.zip(game.actor()) {
         let actor = game.state()[actor].name.clone();
-        return Mistake::OtherSystemsAction { verb: verb.text.clone(), system: other.name, actor }.at(verb.span).into();
+        return CommandError::OtherSystemsAction { verb: verb.text.clone(), system: other.name, actor }
+            .at(verb.span)
+            .into();
     }
     let verbs = verbs(game);
     let is_a_command = verbs.contains(word.as_str());
-    let problem = Mistake::UnknownCommand { verb: verb.text.clone(), example: verbs[0], is_a_command }.at(verb.span);
+    let problem =
+        CommandError::UnknownCommand { verb: verb.text.clone(), example: verbs[0], is_a_command }.at(verb.span);
     let verbs: Vec<String> = verbs.into_iter().map(String::from).collect();
     problem.suggest_closest(&verb.text, &verbs).into()
 }
@@ -84,7 +87,7 @@ fn house_rule_off(scope: Scope, name: Word, system: SystemId, house_rule: Varian
     let house_rule = program[house_rule].name;
     let mut with = scope.game.house_rules().on[system.0 as usize].clone();
     with.push(house_rule);
-    Mistake::HouseRuleOff { name, house_rule, system: program[system].name, with }.refused()
+    CommandError::HouseRuleOff { name, house_rule, system: program[system].name, with }.refused()
 }
 
 fn targets(scope: Scope, names: &[Name], action: ActionId) -> Outcome<Value> {
@@ -95,13 +98,13 @@ fn targets(scope: Scope, names: &[Name], action: ActionId) -> Outcome<Value> {
     match (action.targets, action.subject) {
         (Some(_), _) => {}
         (None, Subject::Entry(..)) => return Ok(Value::None),
-        (None, _) => return Err(Mistake::NotTaken { action: action.name }.at(first.span.to(last.span)).into()),
+        (None, _) => return Err(CommandError::NotTaken { action: action.name }.at(first.span.to(last.span)).into()),
     }
     let targets = scope.characters(names)?;
     if let Some(&stranger) = targets.iter().find(|&&target| game.system_of(target) != action.system) {
         let name = game.state()[stranger].name.clone();
         let its_system = program[game.system_of(stranger)].name;
-        return Err(Mistake::ForeignTarget { name, its_system, own_system: program[action.system].name }.refused());
+        return Err(CommandError::ForeignTarget { name, its_system, own_system: program[action.system].name }.refused());
     }
     Ok(Value::list(targets.into_iter().map(Value::Record)))
 }
@@ -126,10 +129,10 @@ pub(super) fn parameter<'a>(scope: Scope<'a>, call: &Call, written: &Name) -> Ou
     let mut namesakes_options =
         program[action.system].actions[&action.name].iter().flat_map(|&other| &program[other].options);
     if namesakes_options.any(|&option| program[option].name == name) {
-        return Err(Mistake::OptionOfOtherSpells { option: name }.refused());
+        return Err(CommandError::OptionOfOtherSpells { option: name }.refused());
     }
     let known = form::parameters(program, call).into_iter().map(|parameter| parameter.name);
-    let problem = Mistake::UnknownOption { action: action.name, option: name.as_str().into() }.at(written.span);
+    let problem = CommandError::UnknownOption { action: action.name, option: name.as_str().into() }.at(written.span);
     Err(problem.suggest(name.as_str(), known).into())
 }
 
@@ -158,7 +161,7 @@ pub(crate) fn design(scope: Scope, line: &ActionLine) -> Outcome<Option<Design>>
     }
     let writable = || program.visible(&program[kind].scope).filter(|&field| program[field].is_writable());
     let unknown = |name: &Name| -> Problem {
-        let problem = Mistake::UnknownField { kind: word, field: name.text.clone() }.at(name.span);
+        let problem = CommandError::UnknownField { kind: word, field: name.text.clone() }.at(name.span);
         problem.suggest(&name.text, writable().map(|field| program[field].name))
     };
     let mut fields = Vec::new();

@@ -6,7 +6,7 @@ pub(crate) mod question;
 mod running;
 mod value;
 
-use super::mistake::{Advice, Mistake};
+use super::error::{Advice, CommandError};
 use super::tree::Name;
 use crate::base::code::Code;
 use crate::base::problem::Problem;
@@ -114,7 +114,7 @@ impl<'a> Scope<'a> {
     }
 
     fn nobody(self, name: &Name) -> Problem {
-        let problem = Mistake::UnknownCharacter { name: name.text.clone() }.at(name.span);
+        let problem = CommandError::UnknownCharacter { name: name.text.clone() }.at(name.span);
         let is_in_library = self.game.program().people.contains_key(&name.word());
         let is_here = self.game.named(Word::new(&format!("{} 1", name.text))).is_some();
         match is_in_library && !is_here {
@@ -130,7 +130,7 @@ impl<'a> Scope<'a> {
             let oneself = || self.game.actor().filter(|_| name.text.eq_ignore_ascii_case("me"));
             let character = self.character(name).or_else(|nobody| oneself().ok_or(nobody))?;
             if !characters.insert(character) {
-                return Err(Mistake::NamedTwice { name: self.game.state()[character].name.clone() }.refused());
+                return Err(CommandError::NamedTwice { name: self.game.state()[character].name.clone() }.refused());
             }
         }
         Ok(characters.into_iter().collect())
@@ -148,10 +148,10 @@ impl<'a> Scope<'a> {
         let spells = &program[system].spells;
         if let Some(other) = program.systems.iter().find(|other| other.spells.contains_key(&name.word())) {
             let own_system = program[system].name;
-            return Mistake::OtherSystemsSpell { name: name.text.clone(), its_system: other.name, own_system }
+            return CommandError::OtherSystemsSpell { name: name.text.clone(), its_system: other.name, own_system }
                 .at(name.span);
         }
-        let unknown = Mistake::UnknownSpell { name: name.text.clone() }.at(name.span);
+        let unknown = CommandError::UnknownSpell { name: name.text.clone() }.at(name.span);
         let unknown = unknown.suggest(&name.text, spells.values().map(|&spell| &program[spell].name));
         let written = self.sources.text(name.span);
         let starts_with_spell = |(end, _): (usize, &str)| {
@@ -160,7 +160,7 @@ impl<'a> Scope<'a> {
         };
         match written.rmatch_indices(' ').find_map(starts_with_spell) {
             Some((spell, rest)) if unknown.fix.is_none() => {
-                Mistake::AfterSpell { spell }.at(name.span.part(rest, written.len()))
+                CommandError::AfterSpell { spell }.at(name.span.part(rest, written.len()))
             }
             _ => unknown,
         }
@@ -171,7 +171,7 @@ impl<'a> Scope<'a> {
         let program = self.game.program();
         let name = written.system.word;
         let Some(system) = program.system_named(name) else {
-            let problem = Mistake::UnknownSystem { name }.at(written.system.span);
+            let problem = CommandError::UnknownSystem { name }.at(written.system.span);
             let problem = match program.systems.iter().find(|system| system.variants.contains_key(&name)) {
                 Some(owner) => problem.help(Advice::ItIsAHouseRule { system: owner.name, name }),
                 None => problem.suggest(name.as_str(), program.systems.iter().map(|system| system.name)),
@@ -180,7 +180,7 @@ impl<'a> Scope<'a> {
         };
         let known = &program[system].variants;
         if let Some(unknown) = written.variants.iter().find(|variant| !known.contains_key(&variant.word)) {
-            let problem = Mistake::UnknownHouseRule { system: name, name: unknown.word }.at(unknown.span);
+            let problem = CommandError::UnknownHouseRule { system: name, name: unknown.word }.at(unknown.span);
             return Err(problem.suggest(unknown.word.as_str(), known.keys()).into());
         }
         let chosen: Vec<Word> = written.variants.iter().map(|variant| variant.word).collect();

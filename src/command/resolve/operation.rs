@@ -2,11 +2,11 @@
 
 use super::{Scope, running};
 use crate::base::value::{Number, RecordId, SheetId, Word};
-use crate::command::mistake::Mistake;
+use crate::command::error::CommandError;
 use crate::command::tree::{AddLine, EndLine, Leaving, Name, RemoveLine, RollLine, SetLine, WaitLine};
 use crate::compile::command::{Context, Place};
 use crate::engine::Outcome;
-use crate::game::{Assignment, Operation, Refusal};
+use crate::game::{Assignment, GameError, Operation};
 use crate::ir::Shape;
 use crate::syntax::ast::Expr;
 
@@ -19,7 +19,7 @@ pub(super) fn duration(scope: Scope, written: &Expr) -> Outcome<Number> {
     let mut context = Context::new(scope.game.system()?, Place::Constant);
     context.about = Some((Word::new("length"), "the wait".into()));
     let time = scope.checker(context).constant(written, &Shape::DURATION.into())?;
-    time.amount().filter(|&time| time >= Number::ZERO).ok_or_else(|| Refusal::ClockBackwards { time }.refused())
+    time.amount().filter(|&time| time >= Number::ZERO).ok_or_else(|| GameError::ClockBackwards { time }.refused())
 }
 
 pub(crate) fn end(scope: Scope, line: &EndLine) -> Outcome<Operation> {
@@ -49,13 +49,13 @@ pub(crate) fn add(scope: Scope, &AddLine { count, ref creature }: &AddLine) -> O
     let program = scope.game.program();
     let Some(sheet) = sheet(scope, creature) else {
         let creatures = program.people.values().map(|&sheet| &program[sheet]).filter(|sheet| !sheet.at_table);
-        let problem = Mistake::UnknownCreature { name: creature.text.clone() }.at(creature.span);
+        let problem = CommandError::UnknownCreature { name: creature.text.clone() }.at(creature.span);
         return Err(problem.suggest(&creature.text, creatures.map(|sheet| &sheet.name)).into());
     };
     let start = scope.game.start();
     let original = start.present().find(|&character| start[character].key == program[sheet].key);
     match (original, count) {
-        (_, 0) => Err(Mistake::NoneToAdd.refused()),
+        (_, 0) => Err(CommandError::NoneToAdd.refused()),
         (Some(character), 1) if !scope.game.state().is_present(character) => Ok(Operation::BringBack(character)),
         _ => Ok(Operation::Add { sheet, count }),
     }

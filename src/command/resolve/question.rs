@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Value, Word};
-use crate::command::mistake::{Advice, Mistake};
+use crate::command::error::{Advice, CommandError};
 use crate::command::tree::{
     ActionLine, AdviseLine, Alternative, CompareLine, Doing, Given, Name, Sequence, Sweep, Swept,
 };
@@ -89,7 +89,7 @@ impl Inquiry {
             question.plays.push((play, step.times));
         }
         if sequence.steps.iter().any(|step| step.times == 0) || !(1..=limits::PLAYS).contains(&question.steps()) {
-            return Err(Mistake::TooManyPlays.refused());
+            return Err(CommandError::TooManyPlays.refused());
         }
         Ok(Self { question, total, title: scope.sources.text(sequence.span).into(), probes: Vec::new() })
     }
@@ -108,7 +108,7 @@ impl Inquiry {
             _ => checked.value,
         };
         if let Some(span) = total_of_one_value(&expr).filter(|_| self.question.steps() > 1) {
-            return Err(Mistake::TotalOfLastAction.at(span).into());
+            return Err(CommandError::TotalOfLastAction.at(span).into());
         }
         self.question.locals = self.question.locals.max(checked.locals);
         self.question.probes.push(expr);
@@ -121,7 +121,7 @@ impl Inquiry {
         if self.ask(scope, written)?.has(Shape::AMOUNT | Shape::YES_NO) {
             return Ok(());
         }
-        Err(Mistake::NotAMeasure { written: scope.sources.text(written.span).into() }.at(written.span).into())
+        Err(CommandError::NotAMeasure { written: scope.sources.text(written.span).into() }.at(written.span).into())
     }
 
     /// Adds a probe for each goal of the last action. Says for each whether more is better.
@@ -191,7 +191,7 @@ pub(crate) fn trial(scope: Scope, line: &CompareLine, alternative: &Alternative)
         inquiry.measure(scope, measure)?;
     }
     if line.measures.is_empty() && inquiry.measure_preferred(program).is_empty() {
-        return Err(Problem::of(Mistake::NoMeasure).into());
+        return Err(Problem::of(CommandError::NoMeasure).into());
     }
     let axes = line.sweeps.iter().map(|sweep| axis(scope, sweep, &inquiry.question)).collect::<Outcome<_>>()?;
     Ok(Trial { inquiry, settings, axes })
@@ -231,7 +231,7 @@ pub(crate) fn search(scope: Scope, line: &AdviseLine) -> Outcome<Search> {
     let program = scope.game.program();
     let mut inquiry = Inquiry::of(scope, &line.sequence)?;
     let Some(call) = inquiry.question.last_call().filter(|_| inquiry.question.steps() == 1).cloned() else {
-        return Err(Mistake::AdviceOnSequence.at(line.sequence.span).into());
+        return Err(CommandError::AdviceOnSequence.at(line.sequence.span).into());
     };
     let mut directions = Vec::new();
     for goal in &line.goals {
@@ -242,7 +242,7 @@ pub(crate) fn search(scope: Scope, line: &AdviseLine) -> Outcome<Search> {
         directions = inquiry.measure_preferred(program);
     }
     if directions.is_empty() {
-        return Err(Problem::of(Mistake::NoGoal).into());
+        return Err(Problem::of(CommandError::NoGoal).into());
     }
     for condition in &line.conditions {
         scope.checker(scope.context_after(&inquiry.question)?).condition(condition, &outcome_names(None))?;

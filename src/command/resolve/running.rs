@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::base::value::RecordId;
-use crate::command::mistake::{Mistake, Sought};
+use crate::command::error::{CommandError, Sought};
 use crate::command::tree::Name;
 use crate::engine::Outcome;
 use crate::ir::{KindId, slot};
@@ -50,7 +50,7 @@ pub(super) fn find(scope: Scope, wanted: Wanted) -> Outcome<RecordId> {
             entries.retain(|&entry| state.value(entry, slot::NUMBER).as_whole() == i64::try_from(number).ok());
             sought.number = Some(number);
         } else {
-            let problem = Mistake::UnknownSpell { name: name.text.clone() }.at(name.span);
+            let problem = CommandError::UnknownSpell { name: name.text.clone() }.at(name.span);
             return Err(problem.suggest(&name.text, entries.iter().map(|&entry| &state[entry].name)).into());
         }
     }
@@ -64,10 +64,10 @@ pub(super) fn find(scope: Scope, wanted: Wanted) -> Outcome<RecordId> {
     }
     match entries[..] {
         [only] => Ok(only),
-        [] => Err(Mistake::NotRunning(Box::new(sought)).refused()),
+        [] => Err(CommandError::NotRunning(Box::new(sought)).refused()),
         _ => {
             let records = entries.iter().map(|&entry| RecordName::of(state, entry)).collect();
-            Err(Mistake::SeveralRunning { records }.refused())
+            Err(CommandError::SeveralRunning { records }.refused())
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Scope;
 use crate::base::source::{Source, SourceId, Sources, Span};
 use crate::base::value::{RecordId, Value, Word};
-use crate::command::mistake::{Advice, Mistake};
+use crate::command::error::{Advice, CommandError};
 use crate::command::print;
 use crate::command::tree::{Given, Name, Setting};
 use crate::compile::command::{Context, Place};
@@ -14,7 +14,7 @@ use crate::syntax::command::{Token, TokenKind, tokens};
 use crate::syntax::parse_values;
 
 pub(super) fn read(scope: Scope, setting: &Setting, ty: &Type, caster: RecordId) -> Outcome<Value> {
-    let reader = Reader { scope, option: &setting.name, caster };
+    let reader = OptionReader { scope, option: &setting.name, caster };
     match &setting.value {
         Given::Typed(typed) => reader.typed(typed, ty),
         Given::Built(datum) => reader.built(datum, ty),
@@ -22,13 +22,13 @@ pub(super) fn read(scope: Scope, setting: &Setting, ty: &Type, caster: RecordId)
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct OptionReader<'a> {
     scope: Scope<'a>,
     option: &'a Name,
     caster: RecordId,
 }
 
-impl Reader<'_> {
+impl OptionReader<'_> {
     fn typed(self, typed: &Name, ty: &Type) -> Outcome<Value> {
         let text = &*typed.text;
         let is_none = ty.has(Shape::NONE) && text.eq_ignore_ascii_case("none");
@@ -60,7 +60,7 @@ impl Reader<'_> {
                 let sources = Sources { command: Some(&source), ..self.scope.sources };
                 let is_quoted = matches!(datum, Datum::Text(_));
                 let text = if is_quoted { datum.to_string() } else { source.text().into() };
-                let reader = Reader { scope: Scope { sources, ..self.scope }, ..self };
+                let reader = OptionReader { scope: Scope { sources, ..self.scope }, ..self };
                 reader.typed(&Name { text: text.into(), span, is_quoted }, ty).map_err(|mut fault| {
                     fault.problem.marks.clear();
                     fault
@@ -99,7 +99,7 @@ impl Reader<'_> {
         for name in names {
             let value = self.named(name, kind)?;
             if values.contains(&value) {
-                return Err(Mistake::NamedTwice { name: name.text.clone() }.at(name.span).into());
+                return Err(CommandError::NamedTwice { name: name.text.clone() }.at(name.span).into());
             }
             values.push(value);
         }
@@ -117,7 +117,7 @@ impl Reader<'_> {
             }
             _ => match self.scope.character(name)? {
                 character if state[character].kind == kind => Ok(Value::Record(character)),
-                _ => Err(Mistake::WrongKind { kind: program[kind].name }.at(name.span).into()),
+                _ => Err(CommandError::WrongKind { kind: program[kind].name }.at(name.span).into()),
             },
         }
     }
@@ -130,7 +130,7 @@ impl Reader<'_> {
             return Ok(Value::Record(part));
         }
         let owner = state[self.caster].name.clone();
-        let mistake = Mistake::UnknownPart { owner, kind: program[kind].name, name: name.text.clone() };
+        let mistake = CommandError::UnknownPart { owner, kind: program[kind].name, name: name.text.clone() };
         let problem = crate::base::problem::Problem::of(mistake)
             .suggest(&name.text, parts.records().map(|part| &state[part].name));
         // A name that the library has somewhere was understood; any other is a slip.

@@ -45,7 +45,8 @@ pub(super) fn each(linker: Linker, each: &ir::Each, span: Span) -> Code<Value> {
     // An explanation tells only what is gone through.
     let linker = linker.untraced();
     let filter = each.filter.as_ref().map_or(Operand::Constant(true), |filter| link(linker, filter));
-    let (body, quantifier) = (link::<Value>(linker, &each.body), each.quantifier);
+    let body = link::<Value>(linker, &each.body);
+    let quantifier = each.quantifier;
     code(move |eval| {
         let mut found = Vec::new();
         let stopped = for_all(eval, &generators, &mut |eval| {

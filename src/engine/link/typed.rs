@@ -96,7 +96,8 @@ impl Output for i64 {
 
 /// The operands of `a and b and c`, or of the same with `or`.
 fn chained(mut expr: &Expr) -> Vec<&Expr> {
-    let (operator, mut operands) = (std::mem::discriminant(&expr.kind), Vec::new());
+    let operator = std::mem::discriminant(&expr.kind);
+    let mut operands = Vec::new();
     while let ExprKind::And(left, right) | ExprKind::Or(left, right) = &expr.kind
         && std::mem::discriminant(&expr.kind) == operator
     {
@@ -145,7 +146,8 @@ impl Output for bool {
             &ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), ref left, ref right)
                 if matches!(right.constant(), Some(Value::Word(_) | Value::None)) =>
             {
-                let (left, wanted) = (link::<Value>(linker, left), right.constant()?.clone());
+                let left = link::<Value>(linker, left);
+                let wanted = right.constant()?.clone();
                 code(move |eval| Ok(left.get(eval)?.same(&wanted) == (comparison == Comparison::Equal)))
             }
             ExprKind::Compare(comparison, left, right) if left.shape == Shape::WHOLE && right.shape == Shape::WHOLE => {
@@ -162,9 +164,11 @@ impl Output for bool {
                 comparison.holds(&a, &b).map_err(|trouble| Fault::trouble(span, trouble))
             }),
             ExprKind::In(item, list) => {
-                let (item, list) = (link::<Value>(linker, item), link::<Value>(linker, list));
+                let item = link::<Value>(linker, item);
+                let list = link::<Value>(linker, list);
                 code(move |eval| {
-                    let (item, list) = (item.get(eval)?, list.get(eval)?);
+                    let item = item.get(eval)?;
+                    let list = list.get(eval)?;
                     eval.spend(list.items().len())?;
                     Ok(list.items().iter().any(|each| each.same(&item)))
                 })

@@ -44,14 +44,16 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
         &ExprKind::Contextual(contextual) => code(move |eval| eval.contextual(contextual)),
         &ExprKind::Recall(name) => code(move |eval| eval.recall(name)),
         ExprKind::Aimed(target, inner) => {
-            let (target, inner) = (value(target), value(inner));
+            let target = value(target);
+            let inner = value(inner);
             code(move |eval| {
                 let target = target.get(eval)?;
                 eval.aimed(target, |eval| inner.get(eval))
             })
         }
         &ExprKind::Call(ref this, rule, ref arguments) => {
-            let (this, arguments) = (this.as_deref().map(value), all(linker, arguments));
+            let this = this.as_deref().map(value);
+            let arguments = all(linker, arguments);
             code(move |eval| {
                 let this = this.as_ref().map(|this| this.get(eval)).transpose()?;
                 let arguments = values(eval, &arguments)?;
@@ -62,7 +64,8 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
             let mut arguments = all(linker, arguments).into_iter();
             let [first, second] = std::array::from_fn(|_| arguments.next().unwrap_or(Operand::Constant(Value::None)));
             code(move |eval| {
-                let (first, second) = (first.get(eval)?, second.get(eval)?);
+                let first = first.get(eval)?;
+                let second = second.get(eval)?;
                 eval.builtin(builtin, &first, &second, span)
             })
         }
@@ -82,7 +85,8 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
             })
         }
         ExprKind::Apply(operation, operands) => {
-            let (operation, operands) = (operation.clone(), all(linker, operands));
+            let operation = operation.clone();
+            let operands = all(linker, operands);
             let measure = expr.shape.measure().unwrap_or(Measure::Plain);
             code(move |eval| {
                 let operands = values(eval, &operands)?;
@@ -94,21 +98,25 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
             code(move |eval| dice.get(eval).and_then(|dice| Roller::new(eval, span).roll(dice)))
         }
         &ExprKind::Arithmetic(operator, ref left, ref right) => {
-            let (left, right) = (value(left), value(right));
+            let left = value(left);
+            let right = value(right);
             code(move |eval| {
-                let (left, right) = (left.get(eval)?, right.get(eval)?);
+                let left = left.get(eval)?;
+                let right = right.get(eval)?;
                 eval.apply(operator, &left, &right, span)
             })
         }
         ExprKind::Otherwise(left, right) => {
-            let (left, right) = (value(left), value(right));
+            let left = value(left);
+            let right = value(right);
             code(move |eval| match left.get(eval)? {
                 Value::None => right.get(eval),
                 found => Ok(found),
             })
         }
         ExprKind::Ladder(ladder) => {
-            let (key, ladder) = (value(&ladder.key), ladder.clone());
+            let key = value(&ladder.key);
+            let ladder = ladder.clone();
             code(move |eval| {
                 let key = key.get(eval)?;
                 let rung = ladder.rung(&key).ok_or_else(|| off_the_ladder(eval.program(), &ladder, &key))?;

@@ -1,6 +1,6 @@
 //! The errors of `app`.
 
-use crate::app::{Obstacle, Unusable};
+use crate::app::{AppError, Unusable};
 use crate::base::code::Code;
 use crate::base::diagnostic::{counted, series};
 use crate::base::problem::{ProblemKind, Words};
@@ -12,7 +12,7 @@ fn cannot(verb: &str, path: &Path, why: &str) -> Words {
     Words::new(Code::File, format!("cannot {verb} {}: {why}", path.display()))
 }
 
-impl ProblemKind for Obstacle {
+impl ProblemKind for AppError {
     fn words(&self) -> Words {
         match self {
             Self::Cannot { verb, path, why } => cannot(verb, path, why),

@@ -4,12 +4,12 @@ use crate::base::code::Code;
 use crate::base::diagnostic::series;
 use crate::base::limits;
 use crate::base::problem::{Hint, ProblemKind, Words};
-use crate::command::{Advice, Mistake, Sought, Wanted};
+use crate::command::{Advice, CommandError, Sought, Wanted};
 use crate::render::phrases::{LISTED, record_title};
 
 const GOALS: &str = "write `for highest CONDITION, lowest VALUE`";
 
-impl ProblemKind for Mistake {
+impl ProblemKind for CommandError {
     fn words(&self) -> Words {
         let syntax = |message: &str| Words::new(Code::Syntax, message);
         let no_spell = |name: &str| Words::new(Code::UnknownSpell, format!("there is no spell called {name}"));

@@ -2,9 +2,9 @@
 
 use crate::base::code::Code;
 use crate::base::problem::{ProblemKind, Words};
-use crate::game::Refusal;
+use crate::game::GameError;
 
-impl ProblemKind for Refusal {
+impl ProblemKind for GameError {
     fn words(&self) -> Words {
         match self {
             Self::NoSystem => Words::new(Code::NoSystem, "no magic system is loaded")

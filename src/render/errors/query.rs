@@ -3,7 +3,7 @@
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::{Problem, ProblemKind, Words};
-use crate::query::{HowOften, Side, Unanswered};
+use crate::query::{HowOften, QueryError, Side};
 use crate::render::phrases::typed;
 use crate::render::views::sampled;
 use crate::report::Figure;
@@ -11,7 +11,7 @@ use crate::report::Figure;
 /// A longer fraction tells a reader nothing.
 const SHORT_FRACTION: usize = 15;
 
-impl ProblemKind for Unanswered {
+impl ProblemKind for QueryError {
     fn words(&self) -> Words {
         match self {
             Self::NotRefused => Words::new(Code::Expect, "the command before was not refused"),

@@ -69,7 +69,8 @@ pub(super) fn register(rhai: &mut Engine) {
     });
     for (operator, if_same) in [("==", true), ("!=", false)] {
         rhai.register_fn(operator, move |a: Array, b: Array| -> Reply<bool> {
-            let (a, b) = (Value::list(comparable(&a)?), Value::list(comparable(&b)?));
+            let a = Value::list(comparable(&a)?);
+            let b = Value::list(comparable(&b)?);
             with_host(|host| Ok(is_same(&host.run(), &a, &b) == if_same))
         });
     }

@@ -37,7 +37,8 @@ pub(super) fn find_field(program: &Program, kind: KindId, name: &str) -> Result<
 
 pub(super) fn read(run: &mut Run, thing: &Value, name: &str) -> Outcome<Value> {
     run.spend(16)?;
-    let (program, kind) = (run.program(), kind_of(run, thing));
+    let program = run.program();
+    let kind = kind_of(run, thing);
     match PROPERTIES.iter().find(|property| property.0 == name).filter(|_| field_named(program, kind, name).is_none()) {
         Some(&(_, builtin)) => run
             .builtin(builtin, thing, &Value::None, Span::NOWHERE)
@@ -84,7 +85,8 @@ pub(super) fn write(
         let changed = changed_field(&host.run(), &thing.0, name);
         let was_read = changed.is_some_and(|changed| host.changed_fields_read.contains(&changed));
         let mut run = host.run();
-        let (program, kind) = (run.program(), kind_of(&run, &thing.0));
+        let program = run.program();
+        let kind = kind_of(&run, &thing.0);
         let field = field_named(program, kind, name);
         let ty = field.map_or(Type::default(), |field| program[field].domain.ty.clone());
         let value = from_rhai(&run, value, &ty)?;

@@ -147,13 +147,15 @@ fn characters(host: &mut Host) -> Outcome<Value> {
 /// Everyone near a place or a character, nearest first, without that character.
 fn within(centre: Dynamic, reach: Dynamic) -> Reply<Dynamic> {
     give(|host| {
-        let (everyone, mut run) = (characters(host)?, host.run());
+        let everyone = characters(host)?;
+        let mut run = host.run();
         let (Value::Amount(reach, Measure::Plain | Measure::Length), here) =
             (from_rhai(&run, &reach, &Type::default())?, place(&mut run, &centre)?)
         else {
             return Err(refusal(HookError::NeedsDistance));
         };
-        let (itself, mut near) = (from_rhai(&run, &centre, &Type::default())?, Vec::new());
+        let itself = from_rhai(&run, &centre, &Type::default())?;
+        let mut near = Vec::new();
         for other in everyone.items().iter().filter(|other| **other != itself) {
             let there = read(&mut run, other, "position")?;
             near.extend(
@@ -202,7 +204,8 @@ pub(super) fn register(rhai: &mut Engine) {
         let compare = move |a: Dynamic, b: Dynamic| -> Reply<bool> {
             with_host(|host| {
                 let run = host.run();
-                let (a, b) = (from_rhai(&run, &a, &Type::default())?, from_rhai(&run, &b, &Type::default())?);
+                let a = from_rhai(&run, &a, &Type::default())?;
+                let b = from_rhai(&run, &b, &Type::default())?;
                 Ok(is_same(&run, &a, &b) == if_same)
             })
         };
@@ -222,7 +225,8 @@ pub(super) fn register(rhai: &mut Engine) {
     rhai.register_fn("distance", |a: Dynamic, b: Dynamic| {
         give(|host| {
             let mut run = host.run();
-            let (a, b) = (place(&mut run, &a)?, place(&mut run, &b)?);
+            let a = place(&mut run, &a)?;
+            let b = place(&mut run, &b)?;
             run.builtin(Builtin::Distance, &a, &b, Span::NOWHERE)
         })
     });

@@ -105,7 +105,8 @@ impl Hooks {
 
     /// Where an error happened: in the hook, or in the file of the innermost function.
     fn place_of(&self, mut error: &EvalAltResult, hook: Span, own: &AST) -> Option<Span> {
-        let (mut script, mut place) = (hook, None);
+        let mut script = hook;
+        let mut place = None;
         loop {
             place = Some(error.position())
                 .filter(|position| !position.is_none())

@@ -7,7 +7,7 @@ use crate::report::OpenError;
 use std::path::PathBuf;
 
 #[derive(Debug)]
-pub(crate) enum Obstacle {
+pub(crate) enum AppError {
     /// The system's own reason why a file cannot be read or written.
     Cannot {
         verb: &'static str,
@@ -73,8 +73,8 @@ pub(crate) enum Unusable {
     Contents(OpenError),
 }
 
-impl From<Obstacle> for Diagnostic {
-    fn from(obstacle: Obstacle) -> Self {
-        Problem::of(obstacle).locate(Sources { files: &[], command: None })
+impl From<AppError> for Diagnostic {
+    fn from(error: AppError) -> Self {
+        Problem::of(error).locate(Sources { files: &[], command: None })
     }
 }

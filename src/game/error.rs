@@ -7,7 +7,7 @@ use crate::engine::{Fault, FaultKind};
 use std::sync::Arc;
 
 #[derive(Debug)]
-pub(crate) enum Refusal {
+pub(crate) enum GameError {
     NoSystem,
     /// `anyone` is someone who could act.
     NoActor {
@@ -31,7 +31,7 @@ pub(crate) enum Refusal {
     NoActionToCorrect,
 }
 
-impl Refusal {
+impl GameError {
     /// It was understood, and turned down.
     pub fn refused(self) -> Box<Fault> {
         Fault::refused(Problem::of(self))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 type Text = Arc<str>;
 
 #[derive(Debug)]
-pub(crate) enum Mistake {
+pub(crate) enum CommandError {
     // Its shape.
     LeftOver,
     Lacks(Wanted),
@@ -184,7 +184,7 @@ pub(crate) enum Advice {
     RefusalNotExpected,
 }
 
-impl Mistake {
+impl CommandError {
     pub fn at(self, span: Span) -> Problem {
         Problem::of(self).at(span)
     }

@@ -8,7 +8,7 @@ use crate::report::{Datum, Figure};
 use std::sync::Arc;
 
 #[derive(Debug)]
-pub(crate) enum Unanswered {
+pub(crate) enum QueryError {
     NotRefused,
     /// An `expect` did not hold. There is a place for each side.
     Unmet {
@@ -60,7 +60,7 @@ pub(crate) enum HowOften {
     Sampled { failed: String, trials: String },
 }
 
-impl Unanswered {
+impl QueryError {
     pub fn at(self, span: Span) -> Box<Fault> {
         Problem::of(self).at(span).into()
     }
