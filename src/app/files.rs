@@ -26,7 +26,7 @@ pub(crate) fn read_text_within(path: &Path, limit: usize) -> Result<(String, &'s
         return Err(format!("it is over the limit of {} MB for one file", limit >> 20));
     }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    match text.find(['\u{FFFD}', '\0']).filter(|&at| is_malformed || text[at..].starts_with('\0')) {
+    match if is_malformed { text.find('\u{FFFD}') } else { text.find('\0') } {
         Some(at) => Err(format!("line {} is not UTF-8; save the file as UTF-8", text[..at].matches('\n').count() + 1)),
         None => Ok((text.into_owned(), encoding)),
     }

@@ -10,7 +10,7 @@ use crate::compile::command::People;
 use crate::engine::{Call, Outcome, Run};
 use crate::game::Game;
 use crate::game::form::{self, Parameter};
-use crate::ir::{ActionId, KindId, Rule, Sort, Subject, slot};
+use crate::ir::{ActionId, KindId, Rule, Shape, Sort, Subject, slot};
 use indexmap::IndexSet;
 
 /// The most candidates that are worth listing.
@@ -114,10 +114,15 @@ impl Completer<'_> {
             }
             Expected::OptionValue { of, name } => {
                 let call = self.call(of).filter(|_| self.game.actor().is_some())?;
+                let parameter = Parameter::named(program, &call, Word::known(name)?)?;
+                // Only a name or a figure with a unit goes on after a space.
+                let ty = parameter.domain.ty.items();
+                if self.text[start..].contains(' ') && ty.kind.is_none() && !ty.has(Shape::DURATION | Shape::DISTANCE) {
+                    return None;
+                }
                 self.values(start, |run| {
                     run.open(&call);
-                    let parameter = Word::known(name).and_then(|name| Parameter::named(run.program(), &call, name));
-                    parameter.map_or(Ok(Vec::new()), |parameter| parameter.candidates(run))
+                    parameter.candidates(run)
                 })
             }
         }

@@ -1,5 +1,6 @@
 //! Hands a library's declarations to the compiler.
 
+use super::File;
 use super::Rules;
 use super::sort::{Place, Sorted};
 use crate::base::source::Sources;
@@ -7,12 +8,7 @@ use crate::compile::index::{Definition, Index};
 use crate::compile::{Input, SystemInput};
 use crate::syntax::ast::{Block, Declaration, RuleSet};
 
-pub(super) fn input<'a>(
-    files: &'a [Vec<Declaration>],
-    sorted: &Sorted,
-    sources: Sources<'a>,
-    rules: &Rules,
-) -> Input<'a> {
+pub(super) fn input<'a>(files: &'a [File], sorted: &Sorted, sources: Sources<'a>, rules: &Rules) -> Input<'a> {
     let block = |place: Place| block(&files[place.file][place.index]);
     let systems = sorted.systems.iter().zip(rules).filter_map(|(system, on)| {
         let variants = system.variants.iter().filter_map(|variant| block(variant.place)).collect();
@@ -34,8 +30,8 @@ fn block(declaration: &Declaration) -> Option<&Block> {
 }
 
 /// The names of systems and house rules are resolved before the compiler runs, so they are indexed here.
-pub(super) fn index_top_level(files: &[Vec<Declaration>], sorted: &Sorted, index: &mut Index) {
-    for declaration in files.iter().flatten() {
+pub(super) fn index_top_level(files: &[File], sorted: &Sorted, index: &mut Index) {
+    for declaration in files.iter().flat_map(|file| file.iter()) {
         if let Some(block) = block(declaration) {
             index.refer(block.name.span, || Definition::Declaration(block.name.span));
         }

@@ -1,6 +1,7 @@
 //! Parses the given sources, then whatever shipped files and scripts they ask for.
 
 use super::errors::LoadError;
+use super::{File, Library};
 use super::{ScriptReader, shipped};
 use crate::base::limits;
 use crate::base::problem::Problem;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashSet;
 #[derive(Default)]
 pub(super) struct Loaded {
     pub sources: Vec<Source>,
-    pub files: Vec<Vec<Declaration>>,
+    pub files: Vec<File>,
     /// How many of the sources were given, and not shipped or asked for.
     pub own: usize,
     pub scripts: Vec<SourceId>,
@@ -20,12 +21,12 @@ pub(super) struct Loaded {
     pub skipped: Vec<Span>,
 }
 
-pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> Loaded {
+pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>, earlier: Option<&Library>) -> Loaded {
     let mut loaded = Loaded { own: sources.len(), ..Loaded::default() };
     for source in sources.into_iter().chain(shipped::groups()) {
         loaded.add(source);
     }
-    let own_systems = loaded.files.iter().flatten().filter_map(|declaration| {
+    let own_systems = loaded.files.iter().flat_map(|file| file.iter()).filter_map(|declaration| {
         if let Declaration::System(block) = declaration { Some(block.name.word) } else { None }
     });
     let mut systems: FxHashSet<_> = own_systems.collect();
@@ -33,7 +34,7 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> L
     while file < loaded.files.len() {
         let mut wanted = Vec::new();
         let mut scripts = Vec::new();
-        for declaration in &loaded.files[file] {
+        for declaration in loaded.files[file].iter() {
             match declaration {
                 Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. }
                     if systems.insert(rules.system.word) =>
@@ -62,7 +63,7 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> L
             if !loaded.sources.iter().any(|source| source.name() == script.name()) {
                 loaded.scripts.push(SourceId(loaded.sources.len() as u32));
                 loaded.sources.push(script);
-                loaded.files.push(Vec::new());
+                loaded.files.push(File::default());
             }
         }
         for source in wanted {
@@ -73,7 +74,7 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> L
                     || (source.name().contains("/books/") && file_name(known) == file_name(&source))
             };
             if !loaded.sources.iter().enumerate().any(|(other, known)| other != file && is_it(known)) {
-                loaded.add(source);
+                loaded.add_shipped(source, earlier);
             }
         }
         file += 1;
@@ -82,15 +83,28 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>) -> L
 }
 
 impl Loaded {
+    /// Spans hold their source's number, so a parse serves again only at the same place.
+    fn add_shipped(&mut self, source: Source, earlier: Option<&Library>) {
+        let place = self.sources.len();
+        let is_same = |earlier: &&Library| earlier.0.sources.get(place).is_some_and(|own| own.text() == source.text());
+        match earlier.filter(is_same) {
+            Some(earlier) => {
+                self.files.push(earlier.0.files[place].clone());
+                self.sources.push(source);
+            }
+            None => self.add(source),
+        }
+    }
+
     fn add(&mut self, source: Source) {
         let id = SourceId(self.sources.len() as u32);
         let length = source.text().len();
         if length > limits::SOURCE_BYTES {
             self.problems.push(Problem::of(LoadError::TooLarge { file: source.name().into() }));
-            self.files.push(Vec::new());
+            self.files.push(File::default());
         } else {
             let parsed = parse_file(source.text(), Span::new(id, 0, length));
-            self.files.push(parsed.declarations);
+            self.files.push(parsed.declarations.into());
             self.problems.extend(parsed.problems);
             self.skipped.extend(parsed.skipped);
         }

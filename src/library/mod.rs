@@ -32,6 +32,9 @@ const RULEBOOKS_KEPT: usize = 12;
 /// For each system, its house rules that are on, sorted.
 pub(crate) type Rules = Vec<Vec<Word>>;
 
+/// The declarations of one source.
+type File = Arc<[Declaration]>;
+
 /// Finds the text of `script "NAME"` for the source that names it, or says why not.
 pub type ScriptReader<'a> = &'a dyn Fn(&Source, &str) -> Result<Source, String>;
 
@@ -41,8 +44,7 @@ pub struct Library(Arc<Contents>);
 
 struct Contents {
     sources: Arc<[Source]>,
-    /// The declarations of each source.
-    files: Vec<Vec<Declaration>>,
+    files: Vec<File>,
     scripts: Vec<SourceId>,
     sorted: Sorted,
     /// The default choice of house rules, and the latest others that were asked for.
@@ -89,13 +91,18 @@ impl Library {
 
     /// With errors, the library is good only for its sources and for [`Library::indexed`].
     pub(crate) fn draft(sources: Vec<Source>, read_script: Option<ScriptReader>) -> (Self, Vec<Diagnostic>) {
-        let (library, mut errors) = Self::check(sources.clone(), read_script);
-        correcting::verify(&mut errors, &sources, |corrected| Self::check(corrected, read_script).1);
+        let (library, mut errors) = Self::check(sources.clone(), read_script, None);
+        correcting::verify(&mut errors, &sources, |corrected| Self::check(corrected, read_script, Some(&library)).1);
         (library, errors)
     }
 
-    fn check(sources: Vec<Source>, read_script: Option<ScriptReader>) -> (Self, Vec<Diagnostic>) {
-        let loaded = load::load(sources, read_script);
+    /// The shipped files that `earlier` has are not parsed again.
+    fn check(
+        sources: Vec<Source>,
+        read_script: Option<ScriptReader>,
+        earlier: Option<&Self>,
+    ) -> (Self, Vec<Diagnostic>) {
+        let loaded = load::load(sources, read_script, earlier);
         let mut problems = loaded.problems;
         let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
         let rulebooks = Mutex::default();

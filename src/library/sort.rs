@@ -1,5 +1,6 @@
 //! Sorts declarations by system, and works out which house rules start out on.
 
+use super::File;
 use super::errors::{GiveSystemFile, LoadError, Warning};
 use super::{Rules, shipped};
 use crate::base::problem::Problem;
@@ -76,7 +77,7 @@ impl System {
     }
 }
 
-pub(super) fn sort(files: &[Vec<Declaration>], sources: &[Source], own: usize, problems: &mut Vec<Problem>) -> Sorted {
+pub(super) fn sort(files: &[File], sources: &[Source], own: usize, problems: &mut Vec<Problem>) -> Sorted {
     let mut sorted = Sorted { own, ..Sorted::default() };
     let all = || {
         files.iter().enumerate().flat_map(|(file, list)| {

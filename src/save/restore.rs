@@ -89,14 +89,19 @@ impl<'a, 't> Restorer<'a, 't> {
 
     /// Brings what a turn set within the limits that the library now has. The text keeps the figure as it was.
     fn clamp(&mut self, mark: Mark) {
-        let written = self.run.state().journal[mark.changes..].iter().filter(|change| change.record != WORLD);
-        let places: Vec<(RecordId, usize)> = written.map(|change| (change.record, change.slot as usize)).collect();
-        for (record, slot) in places {
-            let field = self.run.program()[self.run.state()[record].kind].slots[slot];
-            let played = self.run.state().stored(record, slot).own().cloned().unwrap_or_default();
+        for index in mark.changes..self.run.state().journal.len() {
+            let change = &self.run.state().journal[index];
+            let record = change.record;
+            if record == WORLD {
+                continue;
+            }
+            let field = self.run.program()[self.run.state()[record].kind].slots[change.slot as usize];
             match self.run.clamp(record, field) {
-                Ok(true) => _ = self.known.limited.insert((record, field), played),
                 Ok(false) => {}
+                Ok(true) => {
+                    let played = self.run.state().journal.last().and_then(|clamping| clamping.other.own());
+                    self.known.limited.insert((record, field), played.cloned().unwrap_or_default());
+                }
                 Err(fault) => _ = self.known.losses.missing.insert(Lost::Limit { why: fault.problem.words().message }),
             }
         }

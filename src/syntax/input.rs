@@ -50,6 +50,10 @@ impl<'a> Input<'a> {
 
     /// Finds brackets nested past the limit before the parser can recurse into them.
     pub fn check_depth(self) -> Result<(), Problem> {
+        // A command seldom has enough brackets to be worth lexing.
+        if self.text.bytes().filter(|byte| b"([{".contains(byte)).nth(limits::NESTING).is_none() {
+            return Ok(());
+        }
         let mut depth = 0_usize;
         for lexeme in lexemes(self.text) {
             match lexeme.kind {

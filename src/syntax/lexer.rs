@@ -64,7 +64,8 @@ impl<'a> Iterator for Lexer<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Lexeme<'a>> {
-        let rest = self.text[self.at..].trim_start_matches(is_blank);
+        let rest = &self.text[self.at..];
+        let rest = &rest[run(rest, is_blank)..];
         let first = rest.chars().next()?;
         let is_rhai = matches!(self.language, Language::Rhai { .. });
         let (kind, length) = match first {
@@ -91,6 +92,7 @@ impl Language {
     #[inline]
     fn after(self, lexeme: Lexeme) -> Self {
         match (self, lexeme.text) {
+            (Self::Spell { starts_item: false }, _) if matches!(lexeme.kind, Kind::Word | Kind::Text) => self,
             (Self::Rhai { braces }, "{") => Self::Rhai { braces: braces + 1 },
             (Self::Rhai { braces: 1 }, "}") => Self::Spell { starts_item: false },
             (Self::Rhai { braces }, "}") => Self::Rhai { braces: braces - 1 },
@@ -101,6 +103,16 @@ impl Language {
             (Self::HookHeading, mark) if mark != ";" && mark != "}" => self,
             (_, mark) => Self::Spell { starts_item: lexeme.kind == Kind::LineEnd || mark == "{" || mark == ";" },
         }
+    }
+}
+
+/// The length of the start of `text` that `is_inside` holds for. ASCII, which is nearly all, needs no decoding.
+#[inline(always)]
+fn run(text: &str, is_inside: impl Fn(char) -> bool) -> usize {
+    let ascii = text.bytes().position(|byte| !byte.is_ascii() || !is_inside(byte.into())).unwrap_or(text.len());
+    match text.as_bytes().get(ascii) {
+        Some(byte) if !byte.is_ascii() => text.len() - text[ascii..].trim_start_matches(is_inside).len(),
+        _ => ascii,
     }
 }
 
@@ -118,7 +130,7 @@ fn is_letter(letter: char) -> bool {
 }
 
 fn line_length(text: &str) -> usize {
-    text.find(['\n', '\r']).unwrap_or(text.len())
+    text.bytes().position(|byte| byte == b'\n' || byte == b'\r').unwrap_or(text.len())
 }
 
 /// In Rhai, what is never closed is one mark, so that the hook's brace is still found.
@@ -164,8 +176,7 @@ fn text_length(text: &str, quote: char) -> usize {
 /// `3min` is two words, as `3 min` is. `3d6!>=5` is one, since a space in it would change its meaning.
 #[inline]
 fn word_length(text: &str) -> usize {
-    let run = |is_inside: fn(char) -> bool| text.find(|letter| !is_inside(letter)).unwrap_or(text.len());
-    let digits = run(|letter| letter.is_ascii_digit());
+    let digits = run(text, |letter| letter.is_ascii_digit());
     let is_dice = match &text.as_bytes()[digits..] {
         [b'd' | b'D', next, ..] => {
             next.is_ascii_digit() || b"%!".contains(next) || (digits > 0 && b"fF".contains(next))
@@ -173,8 +184,8 @@ fn word_length(text: &str) -> usize {
         _ => false,
     };
     match digits {
-        _ if is_dice => run(|letter| is_letter(letter) || "%!<>=≤≥".contains(letter)),
-        0 => run(is_letter),
+        _ if is_dice => run(text, |letter| is_letter(letter) || "%!<>=≤≥".contains(letter)),
+        0 => run(text, is_letter),
         _ => digits,
     }
 }

@@ -143,12 +143,21 @@ impl Distribution {
                     ways = ways * weight * (left - (here - 1)) / here;
                     let factor = if here == needed { &enough } else { &ways };
                     for (sum, earlier) in from[so_far].iter().enumerate().filter(|(_, earlier)| !earlier.is_zero()) {
-                        onward[here - 1][sum + here * score] += earlier * factor;
+                        add_product(&mut onward[here - 1][sum + here * score], earlier, factor);
                     }
                 }
             }
             no_better = worse;
         }
         (least * kept as i64..).zip(dealt.swap_remove(kept)).filter(|(_, weight)| !weight.is_zero()).collect()
+    }
+}
+
+/// `sum += a * b`. Most weights fit a machine word, where the product needs no big multiplication.
+#[inline]
+fn add_product(sum: &mut UBig, a: &UBig, b: &UBig) {
+    match (u64::try_from(a), u64::try_from(b)) {
+        (Ok(a), Ok(b)) => *sum += u128::from(a) * u128::from(b),
+        _ => *sum += a * b,
     }
 }

@@ -41,7 +41,8 @@ impl Builtin {
         }))
     }
 
-    /// What a file calls it, if it can wait for dice.
+    /// What a file calls it, for writing out dice that it waits for. Any function of numbers or lists of numbers needs
+    /// one: with `None`, the checker refuses dice as its argument.
     pub fn name(self) -> Option<&'static str> {
         Some(match self {
             Self::Floor => "round_down",

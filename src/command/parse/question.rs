@@ -20,8 +20,9 @@ pub(in crate::command) fn simulation(parser: &Parser, line: Line) -> Result<Odds
 }
 
 pub(in crate::command) fn odds(parser: &Parser, line: Line, trials: Option<usize>) -> Result<OddsLine, Problem> {
-    let has_dice = line.tokens.iter().any(|token| token.is("roll") || token.starts_with_dice());
-    let tokens = with_names_whole(parser, if has_dice { line.cut_label().0 } else { line });
+    let (unlabelled, label) = line.cut_label();
+    let labels_dice = label.is_some() && line.tokens.iter().any(|token| token.is("roll") || token.starts_with_dice());
+    let tokens = with_names_whole(parser, if labels_dice { unlabelled } else { line });
     let line = Line::new(&tokens, line.whole);
     let clauses = Clauses::new(line, &["for", "exactly", "to"]);
     let sequence = sequence(parser, clauses.head);
