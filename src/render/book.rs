@@ -38,6 +38,8 @@ enum Turn {
     Unreached,
 }
 
+const MEANS: &str = "A mean is over all outcomes, with none as 0. A figure with ± is sampled.";
+
 fn odds(prospect: &Prospect) -> String {
     let told = prospect
         .odds
@@ -146,6 +148,9 @@ pub fn book_html(book: &Book, title: &str) -> String {
 pub fn book_markdown(book: &Book, title: &str) -> String {
     let mut out =
         format!("# {}\n\nRules: {}. Made by `{}`.\n", escaped(title), escaped(&book.rules.join("; ")), book.made_by);
+    if book.character.is_some() {
+        out += &format!("{MEANS}\n");
+    }
     for card in &book.spells {
         out += &format!("\n## {}\n\n", escaped(&card.name));
         out.extend((!card.description.is_empty()).then(|| format!("{}\n\n", escaped(&card.description))));
