@@ -10,7 +10,7 @@ use crate::compile::command::People;
 use crate::engine::{Call, Outcome, Run};
 use crate::game::Game;
 use crate::game::form::{self, Parameter};
-use crate::ir::{ActionId, KindId, Rule, Shape, Sort, Subject, slot};
+use crate::ir::{ActionId, KindId, Rule, RuleId, Sort, Subject, slot};
 use indexmap::IndexSet;
 
 /// The most candidates that are worth listing.
@@ -34,13 +34,28 @@ struct Completer<'a> {
     earlier: Option<&'a str>,
 }
 
-pub(crate) fn complete(game: &Game, text: &str, last_action: Option<ActionId>, earlier: Option<&str>) -> Completions {
-    let completer = Completer { game, text, last_action, earlier };
+/// Something whose values are wanted. Its limits may be formulas, which the game has to work out.
+enum Valued {
+    Option(Call, Word),
+    Field(RecordId, RuleId),
+}
+
+pub(crate) fn complete(
+    game: &mut Game,
+    text: &str,
+    last_action: Option<ActionId>,
+    earlier: Option<&str>,
+) -> Completions {
     let mut words = Completions::default();
     for Expectation { start, what } in expectations(text, Span::new(SourceId::COMMAND, 0, text.len()), game) {
-        let Some(mut found) = completer.candidates(start, &what).filter(|found| !found.candidates.is_empty()) else {
-            continue;
+        let completer = Completer { game, text, last_action, earlier };
+        let found = match completer.valued(start, &what) {
+            Some((start, valued)) => {
+                game.read(|run| values(run, valued)).ok().and_then(|values| matching(text, start, values))
+            }
+            None => completer.candidates(start, &what),
         };
+        let Some(mut found) = found.filter(|found| !found.candidates.is_empty()) else { continue };
         // Options and keywords may stand in one place together. Anything else that fits is what was meant.
         if !matches!(what, Expected::Keywords(_) | Expected::OptionName { .. } | Expected::Action) {
             return found;
@@ -59,13 +74,57 @@ fn begun(text: &str) -> String {
     format!("{}{space}", fold(text))
 }
 
+/// The candidates that begin with what was typed from `start` on.
+fn matching<S: AsRef<str>>(text: &str, start: usize, candidates: impl IntoIterator<Item = S>) -> Option<Completions> {
+    let typed = begun(&text[start..]);
+    let fitting = candidates.into_iter().filter(|candidate| fold(candidate.as_ref()).starts_with(&typed));
+    let candidates: IndexSet<String> = fitting.take(MOST).map(|candidate| candidate.as_ref().into()).collect();
+    Some(Completions { start, candidates: candidates.into_iter().collect() })
+}
+
+fn values(run: &mut Run, valued: Valued) -> Outcome<Vec<String>> {
+    let program = run.program();
+    let values = match valued {
+        Valued::Option(call, name) => {
+            run.open(&call);
+            Parameter::named(program, &call, name).map_or(Ok(Vec::new()), |parameter| parameter.candidates(run))?
+        }
+        Valued::Field(record, field) => {
+            run.with_this(Value::Record(record), |run| form::candidates(run, &program[field].domain, record))?
+        }
+    };
+    Ok(values.iter().map(|value| super::print::value(run, value)).collect())
+}
+
 impl Completer<'_> {
-    /// The candidates that begin with what was typed from `start` on.
-    fn matching<S: AsRef<str>>(&self, start: usize, candidates: impl IntoIterator<Item = S>) -> Option<Completions> {
-        let typed = begun(&self.text[start..]);
-        let fitting = candidates.into_iter().filter(|candidate| fold(candidate.as_ref()).starts_with(&typed));
-        let candidates: IndexSet<String> = fitting.take(MOST).map(|candidate| candidate.as_ref().into()).collect();
-        Some(Completions { start, candidates: candidates.into_iter().collect() })
+    /// What the text ends with a value of, if it does, and where that value starts.
+    fn valued(&self, start: usize, expected: &Expected) -> Option<(usize, Valued)> {
+        match expected {
+            Expected::OptionValue { of, name } => {
+                let call = self.call(of).filter(|_| self.game.actor().is_some())?;
+                Some((start, Valued::Option(call, Word::known(name)?)))
+            }
+            Expected::Place { .. } => {
+                let (place, value) = self.text[start..].split_once('=')?;
+                let (records, field) = self.owners(place)?;
+                let field = Word::known(field)?;
+                let with_field = |&(record, kind)| Some(Valued::Field(record, self.game.program().field(kind, field)?));
+                let start = self.text.len() - value.trim_start_matches(['=', ' ']).len();
+                Some((start, records.iter().find_map(with_field)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The character before a dot, or else each scene; and the field as far as it is typed.
+    fn owners<'t>(&self, place: &'t str) -> Option<(Vec<(RecordId, KindId)>, &'t str)> {
+        let program = self.game.program();
+        Some(match place.trim().rsplit_once('.') {
+            Some((owner, field)) => (vec![self.game.named(Word::known(owner.trim_matches('"'))?)?], field),
+            None => {
+                (program.system_ids().map(|system| (system.scene(), program[system].scene)).collect(), place.trim())
+            }
+        })
     }
 
     fn candidates(&self, start: usize, expected: &Expected) -> Option<Completions> {
@@ -73,35 +132,35 @@ impl Completer<'_> {
         let state = self.game.state();
         let name = |record: RecordId| &state[record].name;
         match expected {
-            Expected::Verb => self.matching(start, verbs(self.game)),
-            Expected::Action => self.matching(start, actions(self.game)),
-            Expected::Keywords(keywords) => self.matching(start, *keywords),
-            Expected::Character => self.matching(start, state.present().map(name)),
+            Expected::Verb => matching(self.text, start, verbs(self.game)),
+            Expected::Action => matching(self.text, start, actions(self.game)),
+            Expected::Keywords(keywords) => matching(self.text, start, *keywords),
+            Expected::Character => matching(self.text, start, state.present().map(name)),
             Expected::Target => {
                 let actor = self.game.actor();
                 let is_reached = |&other: &RecordId| actor.is_none_or(|actor| state[actor].kind == state[other].kind);
-                self.matching(start, state.present().filter(is_reached).map(name))
+                matching(self.text, start, state.present().filter(is_reached).map(name))
             }
             Expected::Creature => {
                 let sheets = program.people.values().map(|&sheet| &program[sheet]);
-                self.matching(start, sheets.filter(|sheet| !sheet.at_table).map(|sheet| &sheet.name))
+                matching(self.text, start, sheets.filter(|sheet| !sheet.at_table).map(|sheet| &sheet.name))
             }
             Expected::Spell => self.spells(start),
             Expected::RunningSpell => {
                 let running = state.present().flat_map(|character| state.value(character, slot::RUNNING).records());
-                self.matching(start, running.map(name))
+                matching(self.text, start, running.map(name))
             }
-            Expected::HelpTopic => self.matching(start, help_topics(self.game)),
-            Expected::System => self.matching(start, program.systems.iter().map(|system| system.name)),
+            Expected::HelpTopic => matching(self.text, start, help_topics(self.game)),
+            Expected::System => matching(self.text, start, program.systems.iter().map(|system| system.name)),
             Expected::HouseRule { system } => {
-                self.matching(start, program[program.system_named(Word::known(system)?)?].variants.keys())
+                matching(self.text, start, program[program.system_named(Word::known(system)?)?].variants.keys())
             }
             Expected::Place { is_written } => self.place(start, *is_written),
             Expected::Subject { verb } => match program[self.action_named(verb)?].subject {
                 Subject::Spell { .. } => self.spells(start),
                 Subject::Entry(_, kind) => {
                     let (_, list) = program[kind].holder?;
-                    self.matching(start, state.value(self.game.actor()?, program[list].slot).records().map(name))
+                    matching(self.text, start, state.value(self.game.actor()?, program[list].slot).records().map(name))
                 }
                 Subject::Nothing => None,
             },
@@ -110,30 +169,10 @@ impl Completer<'_> {
                 let is_open = |parameter: &Parameter| !given.iter().any(|name| parameter.name == fold(name).as_str());
                 let options = form::parameters(program, &call).into_iter().filter(is_open);
                 let on = (*may_name_targets && program[call.action].targets.is_some()).then(|| "on ".to_owned());
-                self.matching(start, on.into_iter().chain(options.map(|option| format!("{}=", option.name))))
+                matching(self.text, start, on.into_iter().chain(options.map(|option| format!("{}=", option.name))))
             }
-            Expected::OptionValue { of, name } => {
-                let call = self.call(of).filter(|_| self.game.actor().is_some())?;
-                let parameter = Parameter::named(program, &call, Word::known(name)?)?;
-                // Only a name or a figure with a unit goes on after a space.
-                let ty = parameter.domain.ty.items();
-                if self.text[start..].contains(' ') && ty.kind.is_none() && !ty.has(Shape::DURATION | Shape::DISTANCE) {
-                    return None;
-                }
-                self.values(start, |run| {
-                    run.open(&call);
-                    parameter.candidates(run)
-                })
-            }
+            Expected::OptionValue { .. } => None,
         }
-    }
-
-    /// Limits may be formulas, and working them out takes a game that can be changed.
-    fn values(&self, start: usize, list: impl FnOnce(&mut Run) -> Outcome<Vec<Value>>) -> Option<Completions> {
-        let mut copy = self.game.copy();
-        let typed =
-            copy.read(|run| Ok(list(run)?.iter().map(|value| super::print::value(run, value)).collect::<Vec<_>>()));
-        self.matching(start, typed.ok()?)
     }
 
     fn action_named(&self, verb: &str) -> Option<ActionId> {
@@ -180,37 +219,21 @@ impl Completer<'_> {
         Some(Completions { start, candidates })
     }
 
-    /// A setting, a value of the last action, a character, a field, or a field's value.
+    /// A setting, a value of the last action, a character, or a field.
     fn place(&self, start: usize, is_written: bool) -> Option<Completions> {
         let program = self.game.program();
-        let typed = &self.text[start..];
-        let (place, value) = typed.split_once('=').map_or((typed, None), |(place, value)| (place, Some(value)));
-        let place = place.trim();
-        let (owner, field) = place.rsplit_once('.').map_or((None, place), |(owner, field)| (Some(owner), field));
-        let records: Vec<(RecordId, KindId)> = match owner {
-            Some(owner) => vec![self.game.named(Word::known(owner.trim_matches('"'))?)?],
-            None => program.system_ids().map(|system| (system.scene(), program[system].scene)).collect(),
-        };
-        if let Some(value) = value {
-            let field = Word::known(field)?;
-            let (record, field) =
-                records.iter().find_map(|&(record, kind)| Some((record, program.field(kind, field)?)))?;
-            let start = self.text.len() - value.trim_start_matches(['=', ' ']).len();
-            return self.values(start, |run| {
-                let domain = &run.program()[field].domain;
-                run.with_this(Value::Record(record), |run| form::candidates(run, domain, record))
-            });
-        }
-
-        let last = self.last_action.filter(|_| owner.is_none() && !is_written).map(|action| &program[action].scope);
+        let place = Some(&self.text[start..]).filter(|place| !place.contains('='))?;
+        let (records, field) = self.owners(place)?;
+        let has_owner = place.contains('.');
+        let last = self.last_action.filter(|_| !has_owner && !is_written).map(|action| &program[action].scope);
         let scopes = last.into_iter().chain(records.iter().map(|&(_, kind)| &program[kind].scope));
         let is_worth_reading = |rule: &Rule| !rule.doc.is_empty() && !matches!(rule.sort, Sort::Function(_));
         let rules = scopes.flat_map(|scope| program.visible(scope)).map(|rule| &program[rule]);
         let rules = rules.filter(|rule| rule.is_writable() || !is_written && is_worth_reading(rule));
         let names = rules.map(|rule| rule.name.to_string());
-        match owner {
-            Some(_) => self.matching(self.text.strip_suffix(field)?.len(), names),
-            None => self.matching(start, names.chain(self.game.names().into_iter().map(|name| name + "."))),
+        match has_owner {
+            true => matching(self.text, self.text.strip_suffix(field)?.len(), names),
+            false => matching(self.text, start, names.chain(self.game.names().into_iter().map(|name| name + "."))),
         }
     }
 }

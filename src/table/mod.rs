@@ -114,13 +114,14 @@ impl Table {
     }
 
     /// Ways to finish `text`, which is a command up to the cursor.
-    pub fn complete(&self, text: &str) -> Completions {
+    pub fn complete(&mut self, text: &str) -> Completions {
         let last_action = match &self.conversation.last {
             Last::Action => self.game.frame().action,
             Last::Odds(asked) => asked.question.last_call().map(|call| call.action),
             Last::Nothing | Last::Roll(..) => None,
         };
-        command::complete(&self.game, text, last_action, self.correctable().map(|command| &**command))
+        let earlier = self.correctable().cloned();
+        command::complete(&mut self.game, text, last_action, earlier.as_deref())
     }
 
     /// The command that `again` would correct.

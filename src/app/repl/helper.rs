@@ -37,7 +37,7 @@ impl Completer for Helper<'_> {
             let fitting = answers.iter().filter(|answer| fold(answer).starts_with(&typed));
             return Ok((0, fitting.map(|answer| clean(answer).into()).collect()));
         }
-        let found = self.session.borrow().table.complete(&line[..cursor]);
+        let found = self.session.borrow_mut().table.complete(&line[..cursor]);
         Ok((found.start, found.candidates.iter().map(|candidate| clean(candidate).into()).collect()))
     }
 }
