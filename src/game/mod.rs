@@ -251,7 +251,7 @@ impl Game {
         let result = outcome?;
         self.machine.state.compact(extent.mark);
         extent.dice_after = self.machine.dice.generator.position();
-        Ok(Committed { result, extent, unused_rolls: unused_rolls.into_iter().collect() })
+        Ok(Committed { result, extent, unused_rolls })
     }
 
     /// An action as a transaction, with no notes.

@@ -1,5 +1,6 @@
 //! A receipt as text.
 
+use super::phrases::from;
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded, unbroken};
 use crate::report::{Changed, Datum, Part, Receipt, ReceiptLine, Roll};
 use anstyle::Style;
@@ -9,10 +10,6 @@ use unicode_width::UnicodeWidthStr;
 const LISTED: usize = 30;
 /// A value wider than this does not widen the column.
 const VALUE_WIDTH: usize = 6;
-
-fn from(house_rule: &Option<String>) -> String {
-    house_rule.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()
-}
 
 fn signed(amount: &Datum) -> String {
     let text = amount.to_string();
@@ -49,13 +46,13 @@ fn detail(line: &ReceiptLine, with_parts: bool) -> String {
             "{} {}{}",
             if index == 0 { part.amount.to_string() } else { signed(&part.amount) },
             part.reason,
-            from(&part.house_rule)
+            from(part.house_rule.as_deref())
         ))
     };
     let parts = match &line.parts[..] {
         _ if !with_parts => String::new(),
-        [] => from(&line.house_rule).trim().into(),
-        [only] if line.note.is_empty() => format!("{}{}", only.reason, from(&only.house_rule)),
+        [] => from(line.house_rule.as_deref()).trim().into(),
+        [only] if line.note.is_empty() => format!("{}{}", only.reason, from(only.house_rule.as_deref())),
         parts => format!("= {}", parts.iter().enumerate().map(part).collect::<Vec<_>>().join(", ")),
     };
     let rolls =
@@ -133,7 +130,7 @@ fn more(out: &mut String, count: usize, things: &str) {
 
 /// One line for each price, with the rungs on either side.
 fn write_prices(out: &mut String, parts: &[Part], look: Look) {
-    let label = |part: &Part| clean(&format!("{}{}", part.reason, from(&part.house_rule))).into_owned();
+    let label = |part: &Part| clean(&format!("{}{}", part.reason, from(part.house_rule.as_deref()))).into_owned();
     let width = parts.iter().map(|part| label(part).width()).max().unwrap_or(0);
     for part in parts {
         let rungs = part
