@@ -13,6 +13,7 @@ pub(crate) enum Code {
     Campaign,
     Clash,
     Cycle,
+    Decision,
     Dice,
     Duplicate,
     Expect,

@@ -10,7 +10,7 @@ use crate::compile::command::People;
 use crate::engine::{Call, Outcome, Run};
 use crate::game::Game;
 use crate::game::form::{self, Parameter};
-use crate::ir::{ActionId, KindId, Rule, RuleId, Sort, Subject, slot};
+use crate::ir::{ActionId, Decider, KindId, Rule, RuleId, Sort, Subject, slot};
 use indexmap::IndexSet;
 
 /// The most candidates that are worth listing.
@@ -87,7 +87,12 @@ fn values(run: &mut Run, valued: Valued) -> Outcome<Vec<String>> {
     let values = match valued {
         Valued::Option(call, name) => {
             run.open(&call);
-            Parameter::named(program, &call, name).map_or(Ok(Vec::new()), |parameter| parameter.candidates(run))?
+            let decision = form::decisions(program, Some(&call)).find(|(_, decision)| decision.name == name);
+            match (Parameter::named(program, &call, name), decision) {
+                (Some(parameter), _) => parameter.candidates(run)?,
+                (None, Some((_, decision))) => form::candidates(run, &decision.domain, call.caster)?,
+                (None, None) => Vec::new(),
+            }
         }
         Valued::Field(record, field) => {
             run.with_this(Value::Record(record), |run| form::candidates(run, &program[field].domain, record))?
@@ -102,7 +107,7 @@ impl Completer<'_> {
         match expected {
             Expected::OptionValue { of, name } => {
                 let call = self.call(of).filter(|_| self.game.actor().is_some())?;
-                Some((start, Valued::Option(call, Word::known(name)?)))
+                Some((start, Valued::Option(call, Word::known(name.rsplit('.').next()?)?)))
             }
             Expected::Place { .. } => {
                 let (place, value) = self.text[start..].split_once('=')?;
@@ -169,10 +174,31 @@ impl Completer<'_> {
                 let is_open = |parameter: &Parameter| !given.iter().any(|name| parameter.name == fold(name).as_str());
                 let options = form::parameters(program, &call).into_iter().filter(is_open);
                 let on = (*may_name_targets && program[call.action].targets.is_some()).then(|| "on ".to_owned());
-                matching(self.text, start, on.into_iter().chain(options.map(|option| format!("{}=", option.name))))
+                let options = options.map(|option| format!("{}=", option.name));
+                matching(
+                    self.text,
+                    start,
+                    on.into_iter().chain(options).chain(self.decisions(&call, &self.text[start..])),
+                )
             }
             Expected::OptionValue { .. } => None,
         }
+    }
+
+    /// Someone else's decisions are offered once a name is begun.
+    fn decisions(&self, call: &Call, typed: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        for (_, decision) in form::decisions(self.game.program(), Some(call)) {
+            let is_other_spells = decision.surroundings.spell.is_some_and(|spell| Some(spell) != call.spell);
+            match decision.decider {
+                Decider::Someone if !typed.is_empty() => {
+                    names.extend(self.game.names().iter().map(|who| format!("{who}.{}=", decision.name)))
+                }
+                Decider::Caster | Decider::Table if !is_other_spells => names.push(format!("{}=", decision.name)),
+                _ => {}
+            }
+        }
+        names
     }
 
     fn action_named(&self, verb: &str) -> Option<ActionId> {

@@ -83,6 +83,13 @@ pub(crate) enum CommandError {
         action: Word,
         option: Text,
     },
+    NeverAsked {
+        name: Word,
+    },
+    WhoseDecision {
+        name: Word,
+        example: Option<Text>,
+    },
     OptionOfOtherSpells {
         option: Word,
     },

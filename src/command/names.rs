@@ -16,6 +16,7 @@ pub(crate) trait Names {
     fn is_character(&self, name: Word) -> bool;
     /// A character or creature of the library.
     fn is_sheet(&self, name: Word) -> bool;
+    fn is_decision(&self, name: Word) -> bool;
 }
 
 impl Names for Game {
@@ -37,6 +38,10 @@ impl Names for Game {
 
     fn is_sheet(&self, name: Word) -> bool {
         self.program().people.contains_key(&name)
+    }
+
+    fn is_decision(&self, name: Word) -> bool {
+        self.program().decisions.iter().any(|decision| decision.name == name)
     }
 }
 

@@ -34,6 +34,11 @@ pub(super) fn datum(datum: &Datum) -> String {
         Datum::Text(text) => quoted(text),
         Datum::Word(word) => word.replace(['=', '"'], ""),
         Datum::List(items) => format!("[{}]", items.iter().map(self::datum).collect::<Vec<_>>().join(", ")),
+        Datum::Map(entries) => {
+            let entries: Vec<String> =
+                entries.iter().map(|(key, value)| format!("{key}: {}", self::datum(value))).collect();
+            format!("[{}]", entries.join(", "))
+        }
         plain => plain.to_string(),
     }
 }
@@ -48,6 +53,12 @@ pub(crate) fn detached(mut action: ActionLine, sources: Sources) -> ActionLine {
         name.text = sources.text(name.span).into();
     }
     action
+}
+
+/// The verb and subject of an action that is [`detached`], as [`corrected`] writes them.
+pub(crate) fn head(action: &ActionLine) -> String {
+    let words: Vec<&str> = std::iter::once(&action.verb).chain(&action.subject).map(|name| &*name.text).collect();
+    words.join(" ")
 }
 
 /// `earlier`, with the targets, options and rolls that `again` gives in place of its own. Both are [`detached`].
@@ -92,4 +103,15 @@ pub(crate) fn value(run: &Run, value: &Value) -> String {
         Value::Record(_) | Value::Sheet(_) => run.name_of(value),
         _ => run.written(value),
     }
+}
+
+/// One answer of a list of them, which must not be taken for several.
+pub(crate) fn answer(run: &Run, answer: &Value) -> String {
+    if matches!(answer, Value::Record(_) | Value::Sheet(_)) { name(&run.name_of(answer)) } else { run.written(answer) }
+}
+
+/// In quotes only if it needs them.
+pub(crate) fn name(name: &str) -> String {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || letter == ' ');
+    if is_plain { name.into() } else { quoted(name) }
 }

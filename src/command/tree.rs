@@ -58,6 +58,7 @@ impl ActionLine {
 /// `name=value`
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
+    /// For a decision of someone else's, all of `Rival.counter`.
     pub name: Name,
     pub value: Given,
 }
@@ -77,17 +78,24 @@ pub(crate) struct Rolls {
     pub span: Option<Span>,
 }
 
+/// What may follow any command that changes the table, for whatever it sets off.
+#[derive(Default)]
+pub(crate) struct Supplied {
+    pub answers: Vec<Setting>,
+    pub rolls: Rolls,
+}
+
 pub(crate) struct WaitLine {
     pub time: Option<Expr>,
     pub is_rest: bool,
-    pub rolls: Rolls,
+    pub supplied: Supplied,
 }
 
 pub(crate) struct EndLine {
     pub subject: Option<Name>,
     pub targets: Vec<Name>,
     pub with_hooks: bool,
-    pub rolls: Rolls,
+    pub supplied: Supplied,
 }
 
 pub(crate) struct RollLine {
@@ -101,17 +109,19 @@ pub(crate) struct SetLine {
     pub place: Expr,
     pub operator: Option<Arithmetic>,
     pub value: Expr,
-    pub rolls: Rolls,
+    pub supplied: Supplied,
 }
 
 pub(crate) struct AddLine {
     pub count: usize,
     pub creature: Name,
+    pub supplied: Supplied,
 }
 
 pub(crate) struct RemoveLine {
     pub leaving: Leaving,
     pub with_hooks: bool,
+    pub supplied: Supplied,
 }
 
 pub(crate) enum Leaving {

@@ -128,6 +128,11 @@ impl<'a> Builder<'a> {
             origin,
             uncapped: None,
             moves_limits: false,
+            kept_from: None,
+            rolls_default: false,
+            is_variable: false,
+            dependents: Vec::new(),
+            is_watched: false,
         });
         id
     }

@@ -5,6 +5,7 @@ pub(crate) use super::check::dice::unrolled;
 pub(crate) use super::check::places::assigning;
 pub(crate) use super::context::{Context, People, Place};
 
+use super::check::names::Binding;
 use super::check::places::Target;
 use super::check::{Checker, Scratch};
 use super::errors::ExpressionError;
@@ -12,7 +13,7 @@ use super::index::Index;
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, RecordId, Value, Word};
-use crate::ir::{self, KindId, Program, RuleId, Shape, Type};
+use crate::ir::{self, Decision, KindId, Program, RuleId, Shape, Type};
 use crate::syntax::ast;
 
 pub(crate) struct CommandChecker<'a> {
@@ -59,6 +60,22 @@ impl CommandChecker<'_> {
         self.checking(named, |checker| Some(checker.expect(expr, &Shape::YES_NO.into())))
     }
 
+    /// A formula that is read where a decision is asked, among the locals that are there.
+    pub fn answer(&self, expr: &ast::Expr, decision: &Decision) -> Result<Checked<ir::Expr>, Problem> {
+        let checked = self.checking(&[], |checker| {
+            for (word, local, ty) in &decision.surroundings.locals {
+                checker.see(Binding {
+                    name: ast::Name { word: *word, span: Span::NOWHERE },
+                    local: *local,
+                    ty: ty.clone(),
+                    is_variable: false,
+                });
+            }
+            Some(checker.expect(expr, &decision.domain.ty))
+        })?;
+        if checked.value.has_roll() { Err(ExpressionError::RolledInDecision.at(expr.span)) } else { Ok(checked) }
+    }
+
     /// An expression whose dice are all rolled.
     pub fn roll(&self, expr: &ast::Expr) -> Result<Checked<Typed>, Problem> {
         self.checking(&[], |checker| Some(checker.with_rolling(true, |checker| checker.check(expr, None))))
@@ -72,7 +89,7 @@ impl CommandChecker<'_> {
     pub fn place(&self, place: &ast::Expr) -> Result<Checked<(ir::Expr, RuleId)>, Problem> {
         self.checking(&[], |checker| match checker.target(place)?.0 {
             Target::Field(record, field) => Some((record, field)),
-            Target::Variable(_) => None,
+            Target::Variable(_) | Target::OfAction(_) => None,
         })
     }
 

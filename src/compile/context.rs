@@ -1,7 +1,7 @@
 //! Where an expression stands, and so what it may read and do.
 
-use crate::base::value::{RecordId, Word};
-use crate::ir::{ActionId, KindId, Origin, RuleId, SystemId, Type};
+use crate::base::value::{RecordId, SheetId, Word};
+use crate::ir::{ActionId, KindId, Local, Origin, RuleId, Surroundings, SystemId, Type};
 use std::sync::Arc;
 
 /// Where an expression stands, which decides what it may do.
@@ -35,7 +35,13 @@ pub(crate) struct Context {
     pub place: Place,
     pub origin: Origin,
     pub action: Option<ActionId>,
+    /// In a spell's effect: the actions that trigger it.
+    pub triggers: Vec<ActionId>,
     pub this: Option<KindId>,
+    /// The spell whose formula or effect this is.
+    pub spell: Option<SheetId>,
+    /// It reacts to an event, and `target` is whom that reached.
+    pub hears: bool,
     pub previous: Option<RuleId>,
     pub choices: Vec<(Word, Type)>,
     /// What a message calls the value being checked: "the cost of Shield".
@@ -44,7 +50,42 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(system: SystemId, place: Place) -> Self {
-        Self { system, place, origin: None, action: None, this: None, previous: None, choices: Vec::new(), about: None }
+        Self {
+            system,
+            place,
+            origin: None,
+            action: None,
+            triggers: Vec::new(),
+            this: None,
+            spell: None,
+            hears: false,
+            previous: None,
+            choices: Vec::new(),
+            about: None,
+        }
+    }
+
+    pub fn of(surroundings: &Surroundings) -> Self {
+        let Surroundings { system, origin, action, triggers, this, spell, is_in_effect, hears, choices, .. } =
+            surroundings.clone();
+        let place = if is_in_effect { Place::Effect } else { Place::Step };
+        Self { system, place, origin, action, triggers, this, spell, hears, choices, previous: None, about: None }
+    }
+
+    pub fn with_locals(&self, locals: Vec<(Word, Local, Type)>) -> Surroundings {
+        let Self { system, place, origin, action, triggers, this, spell, hears, choices, .. } = self.clone();
+        Surroundings {
+            system,
+            origin,
+            action,
+            triggers,
+            this,
+            spell,
+            is_in_effect: place == Place::Effect,
+            hears,
+            choices,
+            locals,
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Declared types: `whole 0..10`, `low | normal | high`, `list of text`.
 
 use super::builder::Builder;
-use super::check::{Scratch, Typed};
+use super::check::Scratch;
 use super::context::{Context, Place};
-use super::errors::{DeclarationError, Sought, unknown};
+use super::errors::{DeclarationError, SheetError, Sought, unknown};
 use super::index::Definition;
 use crate::base::limits;
 use crate::base::problem::closest;
-use crate::ir::{Domain, Formula, Shape, SystemId, Type};
+use crate::base::value::{Measure, Word};
+use crate::ir::{Collection, Domain, Entries, Formula, Shape, SystemId, Type};
 use crate::syntax::ast::{self, Alternative, ExprKind, Name};
 
 const SHAPES: [(&str, Shape); 8] = [
@@ -44,7 +45,8 @@ impl Limits<'_> {
     ) -> [Option<Formula>; 2] {
         [self.low, self.high].map(|limit| {
             let limit = limit?;
-            let measure = ty.items().shape.measure();
+            let limited = ty.map().map_or_else(|| ty.items(), |map| map.value.clone());
+            let measure = limited.shape.measure();
             let expected = measure.map_or(Type::unknown(), |measure| Shape::amount(measure).into());
             let expr = builder.check(context, scratch, |checker| checker.expect(limit, &expected));
             Some(builder.formula(expr))
@@ -55,37 +57,33 @@ impl Limits<'_> {
 /// Reads a declared type, and makes its words known to the system.
 pub(super) fn read<'a>(builder: &mut Builder<'a>, system: SystemId, written: &'a ast::Domain) -> Written<'a> {
     let domain = Domain { written: builder.sources.text(written.span).into(), ..Domain::default() };
-    let mut reader = Reader { builder, system, found: Written { domain, limits: Limits::default() } };
+    let mut reader =
+        Reader { builder, system, found: Written { domain, limits: Limits::default() }, inner_words: Vec::new() };
     let ty = reader.union(written, 0);
+    let inner_words = reader.inner_words;
     let mut found = reader.found;
     let words = ty.items().words;
     found.domain.ty = ty;
     let word_sets = &mut builder.program[system].word_sets;
-    if !words.is_empty() && !word_sets.contains(&words) {
-        word_sets.push(words);
+    for words in inner_words.into_iter().chain([words]) {
+        if !words.is_empty() && !word_sets.contains(&words) {
+            word_sets.push(words);
+        }
     }
     found
 }
 
-/// The first value of `var name: domain = value`, with the variable's type.
-pub(super) fn variable<'a>(
-    builder: &mut Builder<'a>,
-    context: &Context,
-    scratch: &mut Scratch,
-    domain: Option<&'a ast::Domain>,
-    value: &ast::Expr,
-) -> Typed {
-    let declared = domain.map(|domain| read(builder, context.system, domain).domain.ty);
-    builder.check(context, scratch, |checker| match declared {
-        Some(ty) => Typed { expr: checker.expect(value, &ty), ty },
-        None => checker.check(value, None),
-    })
+/// A parameter is a number, unless it has a type.
+pub(super) fn of_parameter<'a>(builder: &mut Builder<'a>, system: SystemId, parameter: &'a ast::Parameter) -> Type {
+    parameter.domain.as_ref().map_or(Shape::NUMBER.into(), |domain| read(builder, system, domain).domain.ty)
 }
 
 struct Reader<'b, 'a> {
     builder: &'b mut Builder<'a>,
     system: SystemId,
     found: Written<'a>,
+    /// The words of its keys, values and fields.
+    inner_words: Vec<Vec<Word>>,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -104,6 +102,23 @@ impl<'a> Reader<'_, 'a> {
                     word(*name)
                 }
                 Alternative::ListOf(items) => self.union(items, depth + 1).list(),
+                Alternative::SetOf(items) => {
+                    Type { collection: Collection::Set, ..self.union(items, depth + 1).list() }
+                }
+                Alternative::BagOf(items) => {
+                    Type { collection: Collection::Bag, ..self.union(items, depth + 1).list() }
+                }
+                Alternative::MapOf(keys, values) => {
+                    let key = self.plain(keys, depth);
+                    let value = self.union(values, depth + 1);
+                    self.inner_words.push(value.items().words);
+                    if key.is_unknown() || value.is_unknown() {
+                        Type::unknown()
+                    } else {
+                        Entries::map(key, value).into()
+                    }
+                }
+                Alternative::Structure(fields) => self.structure(fields, depth),
                 Alternative::Named(name) => {
                     let alias = aliases.get(&name.word);
                     let named = match alias {
@@ -123,7 +138,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 Alternative::Range(low, high) => {
                     self.found.limits = Limits { low: low.as_ref(), high: high.as_ref() };
-                    if ty.has(Shape::AMOUNT) { Type::default() } else { range_shape(self.found.limits).into() }
+                    if ty.has(Shape::AMOUNT) { Type::default() } else { self.range_shape().into() }
                 }
                 Alternative::Literal(literal) => self.literal(literal),
             };
@@ -134,6 +149,52 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         ty
+    }
+
+    /// A type inside another, where limits would have nothing to hold.
+    fn plain(&mut self, written: &'a ast::Domain, depth: usize) -> Type {
+        let outer =
+            std::mem::replace(&mut self.found, Written { domain: Domain::default(), limits: Limits::default() });
+        let ty = self.union(written, depth + 1);
+        let Written { domain, limits } = std::mem::replace(&mut self.found, outer);
+        if limits.low.or(limits.high).is_some() || !domain.only.is_empty() {
+            self.builder.report(DeclarationError::LimitInside.at(written.span));
+        }
+        self.inner_words.push(ty.items().words);
+        ty
+    }
+
+    fn structure(&mut self, written: &'a [(Name, ast::Domain)], depth: usize) -> Type {
+        let mut fields: Vec<(Word, Type)> = Vec::new();
+        for (name, domain) in written {
+            if let Some((first, _)) = written[..fields.len()].iter().find(|(earlier, _)| earlier.word == name.word) {
+                self.builder.report(SheetError::WrittenTwice(name.word).at(name.span).at(first.span));
+            }
+            let ty = self.plain(domain, depth);
+            if ty.is_unknown() {
+                return ty;
+            }
+            fields.push((name.word, ty));
+        }
+        Entries::structure(fields).into()
+    }
+
+    /// A range with no type before it takes its type from its limits.
+    fn range_shape(&self) -> Shape {
+        let limits = [self.found.limits.low, self.found.limits.high];
+        let shape: Shape = limits.into_iter().flatten().map(|limit| self.literal_shape(limit)).collect();
+        if shape.intersects(Shape::AMOUNT - Shape::NUMBER) { shape - Shape::NUMBER } else { shape | Shape::WHOLE }
+    }
+
+    fn literal_shape(&self, limit: &ast::Expr) -> Shape {
+        match &limit.kind {
+            ExprKind::Literal(value) => Shape::of(value),
+            ExprKind::Negative(inner) => self.literal_shape(inner),
+            ExprKind::Measured(_, unit) => {
+                self.builder.program[self.system].units.get(&unit.name.word).map_or(Shape::empty(), Shape::of)
+            }
+            _ => Shape::empty(),
+        }
     }
 
     fn literal(&mut self, literal: &ast::Expr) -> Type {
@@ -152,6 +213,9 @@ impl<'a> Reader<'_, 'a> {
         if let Some(&(_, shape)) = SHAPES.iter().find(|(spelling, _)| name.word == *spelling) {
             return shape.into();
         }
+        if let Some(&scale) = system.scales.get(&name.word) {
+            return Shape::amount(Measure::Declared(scale)).into();
+        }
         match (name.word.as_str(), system.kinds.get(&name.word)) {
             ("point", _) => return Type::point(),
             ("lasting", _) => return Type::lasting(),
@@ -163,7 +227,7 @@ impl<'a> Reader<'_, 'a> {
         }
         let aliases = &self.builder.gathered(self.system).types;
         let built_in = SHAPES.iter().map(|shape| shape.0).chain(["point", "lasting", "character", "spell"]);
-        let own = aliases.keys().chain(system.kinds.keys()).map(|word| word.as_str());
+        let own = aliases.keys().chain(system.kinds.keys()).chain(system.scales.keys()).map(|word| word.as_str());
         let types: Vec<String> = built_in.chain(own).map(String::from).collect();
         let stands_alone = alternatives == 1 && !aliases.values().any(|(_, alias)| alias.span == name.span);
         // Short words are too often near a type's name by chance.
@@ -180,18 +244,4 @@ impl<'a> Reader<'_, 'a> {
 
 fn word(name: Name) -> Type {
     Type { words: vec![name.word], ..Type::default() }
-}
-
-/// A range with no type before it takes its type from its limits.
-fn range_shape(limits: Limits) -> Shape {
-    let shape: Shape = [limits.low, limits.high].into_iter().flatten().map(literal_shape).collect();
-    if shape.intersects(Shape::DURATION | Shape::DISTANCE) { shape - Shape::NUMBER } else { shape | Shape::WHOLE }
-}
-
-fn literal_shape(limit: &ast::Expr) -> Shape {
-    match &limit.kind {
-        ExprKind::Literal(value) => Shape::of(value),
-        ExprKind::Negative(inner) => literal_shape(inner),
-        _ => Shape::empty(),
-    }
 }

@@ -23,6 +23,7 @@ pub(super) struct Clash {
 }
 
 /// A `replace`: who wrote it, and where.
+#[derive(Clone, Copy)]
 pub(super) struct Replacement {
     pub origin: Origin,
     pub span: Span,

@@ -10,10 +10,9 @@ use super::check::names::Binding;
 use super::check::{Checker, Inference, Scratch, Typed, tables};
 use super::context::{Context, Place};
 use super::declare::{Body, Definition};
-use super::domains;
+use super::foresee;
 use crate::base::source::Span;
-use crate::ir::{Formula, Program, RuleId, Shape, Sort, Type};
-use crate::syntax::ast::StatementKind;
+use crate::ir::{Formula, Program, RuleId, Sort, Type};
 
 /// Each list has an item for each rule.
 pub(super) struct Inferred {
@@ -116,7 +115,7 @@ impl Search<'_, '_> {
         let definition = &self.definitions[id.0 as usize];
         let rule = &self.builder.program[id];
         let span = rule.span;
-        let place = if rule.sort == Sort::Rolled { Place::Step } else { Place::Rule };
+        let place = if rule.sort == Sort::Rolled || rule.rolls_default { Place::Step } else { Place::Rule };
         let context = Context { previous: definition.previous, ..self.builder.context(rule.owner, rule.origin, place) };
         self.scratch.locals.clear();
         if let Sort::Function(parameters) = &rule.sort {
@@ -124,13 +123,8 @@ impl Search<'_, '_> {
                 self.scratch.locals.push(Binding { name, local: *local, ty: ty.clone(), is_variable: false });
             }
         }
-        if let Body::Let { variables, .. } = &definition.body {
-            for variable in variables {
-                if let StatementKind::Var(name, domain, value) = &variable.kind {
-                    let first = domains::variable(self.builder, &context, &mut self.scratch, domain.as_ref(), value);
-                    self.builder.check(&context, &mut self.scratch, |checker| checker.bind_variable(*name, first.ty));
-                }
-            }
+        if let Body::Let(named) = &definition.body {
+            return Some(foresee::value(self.builder, &context, &mut self.scratch, named));
         }
         self.builder.check(&context, &mut self.scratch, |checker| body(checker, definition, span))
     }
@@ -147,14 +141,9 @@ impl Search<'_, '_> {
 fn body(checker: &mut Checker, definition: &Definition, span: Span) -> Option<Typed> {
     let earlier = definition.previous.map(|previous| checker.type_of(previous)).filter(|ty| !ty.is_unknown());
     Some(match (&definition.body, &definition.expected) {
-        (Body::Nothing, _) => return None,
+        (Body::Nothing | Body::Let(_), _) => return None,
         (Body::Expr(body), Some(expected)) => checker.fitted(body, expected),
         (Body::Expr(body), None) => checker.check(body, earlier.as_ref()),
         (Body::Sum(terms), _) => tables::Sum::check(checker, terms, span),
-        (&Body::Let { value, is_item, is_conditional, .. }, _) => {
-            let Typed { expr, ty } = checker.check(value, None);
-            let ty = if is_item { ty.items() } else { ty };
-            Typed { expr, ty: if is_conditional { ty.or(Shape::NONE) } else { ty } }
-        }
     })
 }

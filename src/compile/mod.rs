@@ -8,6 +8,7 @@
 //! | [`lower`] | the instructions of steps, timers and effects |
 //! | [`dependencies`] | which rule reads which, and whether any go round in a circle |
 //! | [`lower::sheets`] | the values of spells and characters |
+//! | [`through_sheets`], [`listening`] | what a changed `var` makes stale; what the `when` blocks wait for |
 //!
 //! The passes that meet an expression hand it to [`check`].
 
@@ -20,10 +21,14 @@ mod dependencies;
 mod domains;
 pub(crate) mod errors;
 mod findings;
+mod foresee;
 mod gather;
 pub(crate) mod index;
 mod infer;
+mod listening;
 mod lower;
+mod procedures;
+mod through_sheets;
 
 use crate::base::problem::Problem;
 use crate::base::source::Sources;
@@ -44,6 +49,8 @@ pub(crate) struct Input<'a> {
 
 pub(crate) struct SystemInput<'a> {
     pub block: &'a ast::Block,
+    /// What `amend system` adds to it.
+    pub amendments: Vec<&'a ast::Block>,
     /// Every house rule of the system, sorted by name so that no order of loading or typing matters.
     pub variants: Vec<&'a ast::Block>,
     pub on: Vec<Word>,
@@ -68,6 +75,8 @@ pub(crate) fn compile(input: &Input, index: Index) -> Compiled {
     let inferred = infer::infer(&mut builder, &declared.definitions);
     inferred.install(&mut builder.program);
 
+    builder.program.listening.has_conditions =
+        listening::has_conditions(&builder.program, &declared.owners, &input.sheets);
     let behaviour = lower::lower(&mut builder, &declared.owners);
     behaviour.install(&mut builder.program);
 
@@ -76,5 +85,7 @@ pub(crate) fn compile(input: &Input, index: Index) -> Compiled {
     dependencies.install(&mut builder.program);
 
     lower::sheets::fill(&mut builder, sheets, &declared.definitions, has_cycle);
+    through_sheets::find_dependents(&mut builder.program);
+    listening::analyse(&mut builder.program, &mut builder.findings.problems);
     builder.finish()
 }

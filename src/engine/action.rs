@@ -1,5 +1,6 @@
 //! An action from start to finish: its options, its checks, its steps, its conclusion.
 
+use super::Answers;
 use super::entry::Entry;
 use super::handlers::Firing;
 use super::options::Admission;
@@ -20,6 +21,7 @@ pub(crate) struct Call {
     pub targets: Value,
     pub options: Vec<(RuleId, Value)>,
     pub choices: Vec<(Word, Value)>,
+    pub answers: Answers,
     /// The clock set it off.
     pub unasked: bool,
 }
@@ -109,6 +111,10 @@ impl Run<'_> {
     pub fn begin(&mut self, call: &Call) -> Outcome<()> {
         let action = &self.program()[call.action];
         self.open(call);
+        // What the clock sets off is part of a command, whose answers go on.
+        if !call.unasked {
+            self.machine.decisions.start(&call.answers);
+        }
         if action.has_one_target() && call.targets.items().len() != 1 {
             return Err(Fault::refused(Problem::of(Refusal::NeedsOneTarget { action: action.name })));
         }
@@ -122,9 +128,9 @@ impl Run<'_> {
     #[inline]
     pub fn close(&mut self) -> Outcome<()> {
         let frame = &self.machine.frame;
-        match frame.running.filter(|&entry| Some(entry) != frame.subject) {
-            Some(started) => Entry(started).complete(self),
-            None => Ok(()),
+        if let Some(started) = frame.running.filter(|&entry| Some(entry) != frame.subject) {
+            Entry(started).complete(self)?;
         }
+        self.notice()
     }
 }

@@ -1,6 +1,6 @@
 //! The built-in functions.
 
-use super::{Eval, Fault, Outcome};
+use super::{Eval, Fault, Outcome, collections};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value};
@@ -89,6 +89,23 @@ impl Eval<'_> {
             Builtin::Summons => {
                 self.spend(self.state().headcount())?;
                 Value::list(first.record().into_iter().flat_map(|owner| self.summons(owner)).map(Value::Record))
+            }
+            Builtin::SpellsOn => Value::list(self.spells_on(first)?.into_iter().map(Value::Record)),
+            Builtin::Map
+            | Builtin::Entry
+            | Builtin::WithEntry
+            | Builtin::Keys
+            | Builtin::Values
+            | Builtin::Spread
+            | Builtin::Copies
+            | Builtin::Flatten
+            | Builtin::Rank
+            | Builtin::Ranked => {
+                let work = if builtin == Builtin::Map { items.len().pow(2) } else { first.size() };
+                let result =
+                    collections::apply(builtin, first, second).map_err(|trouble| Fault::trouble(span, trouble))?;
+                self.spend(work + result.size())?;
+                result
             }
         })
     }

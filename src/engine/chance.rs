@@ -10,6 +10,8 @@ use crate::ir::{ReasonId, RuleId};
 #[derive(Clone, Debug)]
 pub(crate) struct Rolled {
     pub term: Term,
+    /// What was drawn or picked, if these were no dice. The term then says how many, and of how many.
+    pub drawn: Option<Value>,
     /// As they were thrown. Empty if only a total was typed.
     pub faces: Vec<i64>,
     pub total: i64,
@@ -38,6 +40,8 @@ pub(crate) struct Dice {
     pub rolls: u64,
     typed: Vec<Shown>,
     used: usize,
+    /// Rolls and draws that could have been typed, since any were supplied.
+    chances: usize,
     /// Dice that took the first of several totals which could as well be their faces.
     doubtful: Option<(Term, Vec<i64>)>,
 }
@@ -47,6 +51,7 @@ impl Dice {
     pub fn supply(&mut self, typed: Vec<Shown>) {
         self.typed = typed;
         self.used = 0;
+        self.chances = 0;
         self.doubtful = None;
     }
 
@@ -78,7 +83,7 @@ impl Dice {
         read_typed: fn(&Term, &Shown) -> Result<T, TypedRollError>,
         read_thrown: impl FnOnce(&mut dyn FnMut() -> Option<i64>) -> Option<T>,
     ) -> Outcome<(Shown, T)> {
-        if let Some(shown) = self.take_typed(term) {
+        if let Some(shown) = self.take_typed_roll(term) {
             let read = read_typed(term, &shown)
                 .map_err(|error| Fault::refused(Problem::of(ChanceError::Impossible(error))))?;
             return Ok((shown, read));
@@ -92,14 +97,27 @@ impl Dice {
         Ok((Shown::Faces(faces), read.unwrap_or_default()))
     }
 
-    /// The next typed roll, if there is one for this term.
-    fn take_typed(&mut self, term: &Term) -> Option<Shown> {
+    /// How many rolls or draws the generator has made after the last that was typed.
+    pub fn untyped(&self) -> usize {
+        self.chances.saturating_sub(self.typed.len())
+    }
+
+    /// The next thing that was typed, unless that leaves it to chance.
+    pub(super) fn take_typed(&mut self) -> Option<Shown> {
+        self.chances += 1;
+        let typed = self.typed.get(self.used)?.clone();
+        self.used += 1;
+        Some(typed).filter(|typed| *typed != Shown::Chance)
+    }
+
+    fn take_typed_roll(&mut self, term: &Term) -> Option<Shown> {
         // A pool of no dice shows nothing, so it takes a typed roll only if that is empty too.
-        let is_for_it = |typed: &&Shown| term.count > 0 || **typed == Shown::Faces(Vec::new());
-        let typed = self.typed.get(self.used).filter(is_for_it)?.clone();
+        if term.count == 0 && self.typed.get(self.used) != Some(&Shown::Faces(Vec::new())) {
+            return None;
+        }
         let as_total = |shown: &Shown| match shown {
             Shown::Total(total) => Some(*total),
-            Shown::Faces(_) => None,
+            _ => None,
         };
         let totals: Option<Vec<i64>> =
             self.typed[self.used..].iter().take(term.count as usize + 1).map(as_total).collect();
@@ -107,8 +125,7 @@ impl Dice {
         if let Some(totals) = totals.filter(could_be_faces) {
             self.doubtful = Some((term.clone(), totals));
         }
-        self.used += 1;
-        Some(typed)
+        self.take_typed()
     }
 
     #[inline]

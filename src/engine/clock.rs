@@ -63,7 +63,9 @@ impl<'r, 'a> Clock<'r, 'a> {
             let changes = self.run.state().journal.len();
             for event in events.iter().filter(|event| event.at == next) {
                 event.happen(self.run)?;
+                self.run.notice()?;
             }
+            self.run.notice()?;
             if self.run.state().journal.len() > changes {
                 self.idle.clear();
             }
@@ -113,13 +115,18 @@ impl<'r, 'a> Clock<'r, 'a> {
     fn settle(&mut self, entry: RecordId, due: Number) -> Outcome<()> {
         let changes = self.run.state().journal.len();
         let rolls = self.run.machine.dice.rolls;
+        let asked = self.run.machine.decisions.asked;
         self.run.machine.clock_was_read = false;
         match self.renew(entry, due)? {
             Renewal::Lapsed(why) => self.run.end(entry, true, why)?,
             Renewal::Renewed => self.run.machine.note(|| Note::Renewed(entry, 1)),
         }
+        self.run.notice()?;
         let machine = &self.run.machine;
-        let is_idle = !machine.clock_was_read && rolls == machine.dice.rolls && self.only_due_moved(entry, changes);
+        let is_idle = !machine.clock_was_read
+            && rolls == machine.dice.rolls
+            && asked == machine.decisions.asked
+            && self.only_due_moved(entry, changes);
         match Entry(entry).due(self.run).and_then(|later| later.minus(due)).filter(|_| is_idle) {
             Some(period) => _ = self.idle.insert(entry, period),
             None => self.idle.clear(),

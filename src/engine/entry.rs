@@ -63,11 +63,6 @@ impl NewEntry {
 pub(super) struct Entry(pub RecordId);
 
 impl Entry {
-    pub fn handlers<'a>(self, eval: &Eval<'a>) -> &'a [Handler] {
-        let spell = eval.state().value(self.0, slot::SPELL).sheet().filter(|_| eval.is_spell_entry(self.0));
-        spell.map_or(&[], |spell| &eval.program()[spell].handlers)
-    }
-
     /// The frame in which its handlers run.
     pub fn frame(self, eval: &Eval) -> Frame {
         let state = eval.state();
@@ -99,12 +94,12 @@ impl Entry {
     /// For the end of the action that started it.
     pub fn complete(self, run: &mut Run) -> Outcome<()> {
         // Values that were rolled after the spell started are remembered too.
-        if run.machine.frame.spell.is_some_and(|spell| !run.program()[spell].handlers.is_empty()) {
+        if run.machine.frame.spell.is_some() && run.handlers_of(self.0).next().is_some() {
             let before = Memory::of(run.state(), self.0);
             Memory::of_cast(run)?.keeping(before.kept()).store(run, self.0);
         }
-        for handler in self.handlers(run) {
-            Handling(handler).interval(run)?;
+        for handler in run.handlers_of(self.0) {
+            run.with_this(Value::Record(self.0), |run| Handling(handler).interval(run))?;
         }
         let is_unnumbered = run.state().is_present(self.0) && run.state().get(self.0, slot::NUMBER).is_none();
         // A permanent spell is remembered only if there is something to end.
@@ -119,7 +114,11 @@ impl Entry {
     fn has_something_to_end(self, eval: &Eval) -> bool {
         !eval.state().changed_by(self.0).is_empty()
             || eval.summons(self.0).next().is_some()
-            || self.handlers(eval).iter().any(Handler::acts_later)
+            || eval
+                .state()
+                .value(self.0, slot::SPELL)
+                .sheet()
+                .is_some_and(|spell| eval.program()[spell].handlers.iter().any(Handler::acts_later))
     }
 
     /// A spell does not tick for those who have left the table.
@@ -167,6 +166,10 @@ impl Entry {
                 && let Some(firing) = Firing::of(run, "end")
             {
                 firing.run(run)?;
+            }
+            let own = run.program()[run.state()[entry].kind].handlers.iter();
+            for handler in own.filter(|handler| with_hooks && handler.handles("end")) {
+                run.with_this(Value::Record(entry), |run| Handling(handler).run(run))?;
             }
             for routine in &run.program()[run.state()[entry].kind].when_ended {
                 run.with_this(Value::Record(entry), |run| run_nested(run, routine))?;

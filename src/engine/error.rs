@@ -18,6 +18,8 @@ pub(crate) enum RuleError {
     NoRow { key: Value },
     Unexpected { found: Value, needed: Needed },
     NoRecord,
+    NobodyToAsk,
+    DefaultOutOfRange { name: Word, value: String, allowed: String },
     Unpacking { values: usize, names: usize },
     FacesOfTotal { dice: Value },
 }
@@ -79,8 +81,13 @@ pub(crate) enum Refusal {
     NeedsOneTarget {
         action: Word,
     },
+    RolledForACharacter {
+        character: Arc<str>,
+        field: Word,
+    },
     SpellNotRunning,
     TemporaryDue,
+    TemporaryMap,
     NegativeLength {
         length: Value,
     },
@@ -126,6 +133,19 @@ pub(crate) enum ChanceError {
         faces: Vec<i64>,
     },
     Impossible(TypedRollError),
+    Overdrawn {
+        count: i64,
+        size: u64,
+    },
+    WrongNumberDrawn {
+        needed: u64,
+        given: usize,
+        example: String,
+    },
+    NotInTheBag {
+        name: String,
+        left: String,
+    },
     TooManyTotals(Term),
     TooManyPaths,
 }

@@ -28,7 +28,7 @@ pub(crate) enum FaultKind {
     Broken,
     /// The same, where the mistake is to need a value that is `none`.
     MetNone,
-    /// Out of work, or interrupted. Nothing may catch this.
+    /// Out of work, interrupted, or waiting for a decision. Nothing may catch this.
     Halted,
 }
 
@@ -64,8 +64,10 @@ impl Fault {
             Trouble::Overflow | Trouble::LongList | Trouble::LongDice | Trouble::Dice(_) => {
                 Self::failed(Problem::of(trouble).at(span))
             }
-            Trouble::NotANumber(found) | Trouble::NotWhole(found) => Self::unfit(span, found, trouble.clone()),
-            Trouble::DivisionByZero | Trouble::Mismatch(..) => Self::broken(span, trouble),
+            Trouble::NotANumber(found) | Trouble::NotWhole(found) | Trouble::NotACount(found) => {
+                Self::unfit(span, found, trouble.clone())
+            }
+            Trouble::DivisionByZero | Trouble::KeyTwice(_) | Trouble::Mismatch(..) => Self::broken(span, trouble),
         }
     }
 

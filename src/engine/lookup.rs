@@ -1,10 +1,10 @@
 //! Finding records and naming them. Nothing here runs a formula.
 
-use super::{Call, Eval};
+use super::{Call, Eval, Outcome};
 use crate::base::value::{RecordId, Value, Word};
-use crate::ir::{Role, RuleId, Sort, slot};
+use crate::ir::{Handler, Role, RuleId, Sort, slot};
 
-impl Eval<'_> {
+impl<'a> Eval<'a> {
     pub fn name_of(&self, value: &Value) -> String {
         match value {
             Value::Record(record) => self.state()[*record].name.to_string(),
@@ -58,6 +58,27 @@ impl Eval<'_> {
             .present()
             .flat_map(|character| [slot::RUNNING, slot::PERMANENT].map(|slot| self.state().value(character, slot)));
         lists.flat_map(Value::records).collect()
+    }
+
+    /// The spells that are running on a character, as of the moment being read, the oldest first.
+    pub fn spells_on(&mut self, character: &Value) -> Outcome<Vec<RecordId>> {
+        let held = |owner, slot| self.stored(owner, slot).map_or(&[][..], Value::items);
+        let lists = self.present().flat_map(|owner| [held(owner, slot::RUNNING), held(owner, slot::PERMANENT)]);
+        let mut spells: Vec<RecordId> = lists.flatten().filter_map(Value::record).collect();
+        self.spend(self.state().headcount() + spells.len())?;
+        spells.retain(|&spell| self.state().value(spell, slot::SUBJECTS).items().contains(character));
+        spells.sort();
+        Ok(spells)
+    }
+
+    /// A running spell has those of its spell and of the action that casts it, before those of its kind.
+    pub(super) fn handlers_of(&self, record: RecordId) -> impl Iterator<Item = &'a Handler> + use<'a> {
+        let program = self.program();
+        let spell = self.is_spell_entry(record).then(|| self.state().value(record, slot::SPELL).sheet()).flatten();
+        let of_spell = spell.map_or(&[][..], |spell| &program[spell].handlers);
+        let of_action =
+            spell.and_then(|spell| program[spell].action).map_or(&[][..], |action| &program[action].handlers);
+        of_spell.iter().chain(of_action).chain(&program[self.state()[record].kind].handlers)
     }
 
     pub fn is_spell_entry(&self, entry: RecordId) -> bool {

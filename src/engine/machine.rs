@@ -5,10 +5,12 @@ use super::chance::{Dice, Rolled};
 use super::place::Place;
 use super::temporary::Filter;
 use super::trace::Trace;
-use super::{Call, State};
+use super::{Call, Decided, Decisions, State};
+use crate::base::dice::Term;
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value, Word};
 use crate::ir::{ActionId, Program, ReasonId, RuleId, slot};
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -27,6 +29,8 @@ pub(crate) struct Frame {
     pub targets: Value,
     /// Those whom the event being handled reaches, if not all the targets.
     pub reached: Option<Value>,
+    /// That event's values.
+    pub event_values: Vec<(Word, Value)>,
     pub aim: Option<Value>,
     pub unasked: bool,
     /// The action's values, each worked out at most once.
@@ -73,6 +77,7 @@ impl Frame {
 #[derive(Clone, Debug)]
 pub(crate) enum Note {
     Rolled(Box<Rolled>),
+    Decided(Box<Decided>),
     Said(String, ReasonId),
     /// An effect speaks of `target`, and none was named.
     NoTarget(ReasonId),
@@ -95,6 +100,12 @@ pub(crate) struct Machine {
     pub frame: Frame,
     pub locals: Vec<Value>,
     pub dice: Dice,
+    pub decisions: Decisions,
+    /// The length of the journal when `when` conditions were last looked at.
+    pub watched_to: usize,
+    /// While a reaction runs, conditions wait.
+    pub(super) is_reacting: bool,
+    pub(super) is_laying_table: bool,
     /// `None` when nobody will read a receipt.
     pub notes: Option<Vec<Note>>,
     pub interrupt: Arc<AtomicBool>,
@@ -122,6 +133,7 @@ impl Machine {
     pub(super) fn reset(&mut self) {
         self.budget = Budget::default();
         self.as_of = LIVE;
+        self.watched_to = self.state.journal.len();
         self.reason = ReasonId::default();
         if self.notes.is_some() {
             self.about = Value::None;
@@ -138,6 +150,33 @@ impl Machine {
     #[inline]
     pub(super) fn note_count(&self) -> usize {
         self.notes.as_ref().map_or(0, Vec::len)
+    }
+
+    pub(super) fn note_roll(&mut self, term: &Term, faces: Vec<i64>, total: i64) {
+        let Some(notes) = &mut self.notes else { return };
+        notes.push(Note::Rolled(Box::new(Rolled {
+            term: term.clone(),
+            drawn: None,
+            faces,
+            total,
+            factor: None,
+            bonus: None,
+            later_bonus: None,
+            kept_among: None,
+            reason: self.reason,
+            value: None,
+            about: self.about.clone(),
+            order: self.dice.rolls,
+        })));
+    }
+
+    /// Says that the rolls after the first `earlier` notes were for a value.
+    pub(super) fn credit_rolls(&mut self, earlier: usize, value: RuleId) {
+        for note in self.notes.iter_mut().flat_map(|notes| &mut notes[earlier..]) {
+            if let Note::Rolled(roll) = note {
+                roll.value = Some(value);
+            }
+        }
     }
 
     /// Tells the receipt more of the roll that was just made.

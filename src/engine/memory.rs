@@ -2,7 +2,7 @@
 
 use super::{Eval, FaultKind, Outcome, Run, State};
 use crate::base::value::{RecordId, Value, Word};
-use crate::ir::slot;
+use crate::ir::{Handler, slot};
 
 pub(crate) struct Memory(Value);
 
@@ -16,7 +16,12 @@ impl Memory {
         let Some(sheet) = eval.machine.frame.spell.map(|spell| &eval.program()[spell]) else {
             return Ok(Self(Value::None));
         };
-        let read = sheet.handlers.iter().flat_map(|handler| handler.reads.iter().copied());
+        let program = eval.program();
+        let is_late = |handler: &&Handler| {
+            handler.acts_later() || program.listening.late_events.iter().any(|event| handler.handles(event.as_str()))
+        };
+        let of_action = sheet.action.iter().flat_map(|&action| &program[action].handlers).filter(is_late);
+        let read = sheet.handlers.iter().chain(of_action).flat_map(|handler| handler.reads.iter().copied());
         let names: indexmap::IndexSet<Word> = sheet.choices.iter().map(|choice| choice.name).chain(read).collect();
         let mut pairs = Vec::new();
         for name in names {

@@ -33,6 +33,7 @@ impl Place {
             Some(filter) => applied(own, &filter.select(stored.temporaries())),
         };
         let value = value.map_err(|trouble| Fault::trouble(Span::NOWHERE, trouble))?;
+        let value = eval.program()[self.field].domain.ty.arranged(value);
         // Two fields may limit each other.
         if eval.machine.being_limited.contains(&self) {
             return Ok(value);

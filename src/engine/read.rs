@@ -50,12 +50,12 @@ impl Eval<'_> {
     fn body_value(&mut self, base: &Value, id: RuleId) -> Outcome<Value> {
         let rule = &self.program()[id];
         match &rule.body {
-            Some(body) => {
+            Some(body) if !rule.rolls_default => {
                 self.spend(2)?;
                 self.with_this(base.clone(), |eval| eval.value(body))
             }
             None if matches!(rule.sort, Sort::Holds(_)) => Ok(Value::list([])),
-            None => Ok(Value::None),
+            _ => Ok(Value::None),
         }
     }
 
@@ -115,7 +115,7 @@ impl Eval<'_> {
         Ok(())
     }
 
-    pub(super) fn call(&mut self, this: Option<Value>, id: RuleId, arguments: Vec<Value>) -> Outcome<Value> {
+    pub fn call(&mut self, this: Option<Value>, id: RuleId, arguments: Vec<Value>) -> Outcome<Value> {
         let rule = &self.program()[id];
         let (Sort::Function(parameters), Some(body), false) = (&rule.sort, &rule.body, this == Some(Value::None))
         else {
@@ -131,10 +131,10 @@ impl Eval<'_> {
         }
     }
 
-    /// A value of the cast by name: a choice, a value of this action, or what its entry remembers.
+    /// A value of the cast by name: the event's, a choice, a value of this action, or what its entry remembers.
     pub fn recall(&mut self, name: Word) -> Outcome<Value> {
         let frame = &self.machine.frame;
-        if let Some((_, chosen)) = frame.choices.iter().find(|choice| choice.0 == name) {
+        if let Some((_, chosen)) = frame.event_values.iter().chain(&frame.choices).find(|choice| choice.0 == name) {
             return Ok(chosen.clone());
         }
         let is_choice =

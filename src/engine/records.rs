@@ -5,7 +5,7 @@ use super::{Fault, Note, Outcome, Record, Refusal, Run, Stored};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{RecordId, SheetId, Value, Word};
-use crate::ir::{KindId, Role, RuleId, Sort, Written, slot};
+use crate::ir::{Formula, KindId, Role, RuleId, Sort, Written, slot};
 use std::sync::Arc;
 
 /// A record made in this transaction. Its fields need no journal, since taking the transaction back drops it.
@@ -49,6 +49,24 @@ impl NewRecord {
         }
     }
 
+    fn roll(self, run: &mut Run, field: RuleId, dice: &Formula) -> Outcome<Value> {
+        let rolls = run.machine.dice.rolls;
+        let notes = run.machine.note_count();
+        let about = std::mem::replace(&mut run.machine.about, Value::Record(self.0));
+        let value = run.with_this(Value::Record(self.0), |run| run.value(dice));
+        run.machine.about = about;
+        run.machine.credit_rolls(notes, field);
+        // Those who are there from the start must be the same in every game.
+        if run.machine.is_laying_table && run.machine.dice.rolls != rolls {
+            let record = &run.state()[self.0];
+            let span = record.sheet.map_or(dice.expr.span, |sheet| run.program()[sheet].span);
+            let error =
+                Refusal::RolledForACharacter { character: record.name.clone(), field: run.program()[field].name };
+            return Err(Fault::refused(Problem::of(error).at(span)));
+        }
+        value
+    }
+
     /// Fills the fields that start at something, and checks what was written against its limits.
     pub fn initialise(self, run: &mut Run) -> Outcome<()> {
         let program = run.program();
@@ -56,7 +74,10 @@ impl NewRecord {
         for &field in &program[run.state()[record].kind].slots {
             let rule = &program[field];
             if rule.sort == Sort::Starting && run.state().get(record, rule.slot).is_none() {
-                let value = run.get(&Value::Record(record), field)?;
+                let value = match rule.body.as_ref().filter(|_| rule.rolls_default) {
+                    Some(dice) => self.roll(run, field, dice)?,
+                    None => run.get(&Value::Record(record), field)?,
+                };
                 run.preset(record, rule.slot, value);
             }
             if rule.is_writable()

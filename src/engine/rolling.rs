@@ -1,6 +1,6 @@
 //! Rolling dice: sums of terms, and the operations that wait on them.
 
-use super::{ChanceError, Eval, Fault, FaultKind, Note, Outcome, Rolled, RuleError};
+use super::{ChanceError, Eval, Fault, FaultKind, Outcome, RuleError};
 use crate::base::dice::{self, Reading, Shown, Term, typed};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -46,26 +46,9 @@ impl<'e, 'a> Roller<'e, 'a> {
     fn note_roll(&mut self, term: &Term, shown: Shown, total: i64) {
         let faces = match shown {
             Shown::Faces(faces) => faces,
-            Shown::Total(_) => Vec::new(),
+            _ => Vec::new(),
         };
-        let reason = self.eval.machine.reason;
-        let about = self.eval.machine.about.clone();
-        let order = self.eval.machine.dice.rolls;
-        self.eval.machine.note(|| {
-            Note::Rolled(Box::new(Rolled {
-                term: term.clone(),
-                faces,
-                total,
-                factor: None,
-                bonus: None,
-                later_bonus: None,
-                kept_among: None,
-                reason,
-                value: None,
-                about,
-                order,
-            }))
-        });
+        self.eval.machine.note_roll(term, faces, total);
     }
 
     /// Rolls dice, and passes anything else through.

@@ -31,12 +31,14 @@ impl<'r, 'a> Roster<'r, 'a> {
             NewRecord::from_sheet(self.run, sheet, program[sheet].name.clone(), WORLD);
         }
         let mut problems = Vec::new();
+        self.run.machine.is_laying_table = true;
         for record in (1..self.run.state().records.len() as u32).map(RecordId) {
             self.run.machine.reset();
             if let Err(fault) = NewRecord(record).initialise(self.run) {
                 problems.push(fault.problem);
             }
         }
+        self.run.machine.is_laying_table = false;
         // A creature's sheet is checked the same way, on a copy that is thrown away.
         let mark = self.run.state().mark();
         for &sheet in program.people.values().filter(|&&sheet| !program[sheet].at_table) {

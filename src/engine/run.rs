@@ -7,7 +7,7 @@ use super::holding::Holding;
 use super::place::{Family, Place};
 use super::records::{NewPart, NewRecord};
 use super::roster::Roster;
-use super::{Engine, Eval, Frame, Machine, Outcome, Stored, WORLD, Write};
+use super::{Engine, Eval, Frame, Machine, Outcome, Stored, WORLD, Write, conditions};
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value};
 use crate::ir::{KindId, RuleId};
@@ -55,9 +55,11 @@ impl<'a> Run<'a> {
         let mark = self.state().mark();
         let dice = self.machine.dice.position();
         let note_count = self.machine.note_count();
+        let watched_to = self.machine.watched_to;
         work(self).inspect_err(|_| {
             self.machine.state.roll_back(mark);
             self.machine.dice.seek(dice);
+            self.machine.watched_to = watched_to;
             if let Some(notes) = &mut self.machine.notes {
                 notes.truncate(note_count);
             }
@@ -124,6 +126,19 @@ impl<'a> Run<'a> {
 impl Run<'_> {
     pub fn assign(&mut self, write: Write) -> Outcome<()> {
         write.apply(self)
+    }
+
+    /// Runs whatever waits for a condition that has come to hold since this was last done.
+    #[inline]
+    pub fn notice(&mut self) -> Outcome<()> {
+        if self.program().listening.has_conditions { conditions::notice(self) } else { Ok(()) }
+    }
+
+    /// Gives what the procedure returns.
+    #[cfg(feature = "hooks")]
+    #[expect(dead_code, reason = "hooks do not call it yet")]
+    pub fn call_procedure(&mut self, procedure: &crate::ir::Procedure, arguments: Vec<Value>) -> Outcome<Value> {
+        self.deeper(|run| super::steps::run_procedure(run, procedure, arguments))
     }
 
     /// Pulls a field's own value within its limits, for good. Says whether it had to.

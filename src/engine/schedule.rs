@@ -79,8 +79,10 @@ impl<'a> Schedule<'a> {
         if let Some(at) = entry.due(eval).filter(|&due| due > self.now) {
             self.events.push(Event { at, record, kind: EventKind::Due });
         }
-        for handler in entry.handlers(eval).iter().filter(|handler| matches!(handler.trigger, Trigger::Every(_))) {
-            if let Some(interval) = eval.in_frame(entry.frame(eval), |eval| Handling(handler).interval(eval))? {
+        for handler in eval.handlers_of(record).filter(|handler| matches!(handler.trigger, Trigger::Every(_))) {
+            let interval =
+                |eval: &mut Eval| eval.with_this(Value::Record(record), |eval| Handling(handler).interval(eval));
+            if let Some(interval) = eval.in_frame(entry.frame(eval), interval)? {
                 let began = eval.state().value(record, slot::BEGAN).amount().unwrap_or(self.now);
                 let at = fits(next_beat(began, interval, self.now))?;
                 self.events.push(Event { at, record, kind: EventKind::Tick(handler) });

@@ -1,8 +1,10 @@
 //! The instruction interpreter.
 
+use super::decisions::Asking;
 use super::entry::NewEntry;
-use super::handlers::Firing;
-use super::{Eval, Fault, Linked, Note, Outcome, Refusal, Roller, RuleError, Run, Write};
+use super::handlers::{Firing, Occasion};
+use super::options::Admission;
+use super::{Eval, Fault, Linked, Note, Outcome, Refusal, Roller, RuleError, Run, Write, unless_unknown};
 use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -42,6 +44,22 @@ pub(super) fn run_nested(run: &mut Run, routine: &Routine) -> Outcome<()> {
     let outcome = run_routine(run, routine);
     run.machine.locals[routine.locals.clone()].clone_from_slice(&saved);
     outcome
+}
+
+#[cfg(feature = "hooks")]
+pub(super) fn run_procedure(run: &mut Run, procedure: &crate::ir::Procedure, arguments: Vec<Value>) -> Outcome<Value> {
+    let routine = &procedure.routine;
+    run.spend(routine.code.len())?;
+    let saved = run.machine.locals[routine.locals.clone()].to_vec();
+    let reason = run.machine.reason;
+    for ((local, _), argument) in procedure.parameters.iter().zip(arguments) {
+        run.machine.locals[local.0 as usize] = argument;
+    }
+    let outcome = run_routine(run, routine);
+    let result = procedure.result.map(|result| run.machine.locals[result.0 as usize].clone());
+    run.machine.locals[routine.locals.clone()].clone_from_slice(&saved);
+    run.machine.reason = reason;
+    outcome.map(|()| result.unwrap_or_default())
 }
 
 /// The common instructions are inlined into each caller's loop, and the rest are left to [`Step`].
@@ -92,6 +110,16 @@ impl Step<'_, '_> {
         match op {
             Op::Jump(_) | Op::JumpUnless(..) | Op::Write { .. } => {}
             Op::Let(names, formula) => self.let_values(names, formula)?,
+            &Op::Change(variable, ref formula) => {
+                self.let_values(&[variable], formula)?;
+                for &stale in &program[variable].dependents {
+                    self.run.machine.frame.cells[program[stale].slot] = None;
+                }
+            }
+            &Op::RollDefault(option, ref dice) => self.roll_default(option, dice)?,
+            Op::Ask(ask) => self.run.machine.locals[ask.answer.0 as usize] = Asking::new(self.run, ask)?.answer()?,
+            Op::LeaveLoop => self.run.machine.about = Value::None,
+            Op::Notice => self.run.notice()?,
             Op::Blank(names) => {
                 for &name in names {
                     self.run.machine.frame.cells[program[name].slot].get_or_insert(Value::None);
@@ -129,10 +157,10 @@ impl Step<'_, '_> {
                     self.run.end(entry, true, None)?;
                 }
             }
-            Op::Fire(event, on) => {
+            Op::Fire(event, audience) => {
                 if let Some(mut firing) = Firing::of(self.run, event.as_str()) {
-                    firing.reached = self.optional(on.as_ref())?;
-                    firing.run(self.run)?;
+                    firing.occasion = Occasion::of(self.run, audience)?;
+                    self.run.deeper(|run| firing.run(run))?;
                 }
             }
             Op::Say(text) if self.run.machine.notes.is_some() => {
@@ -151,10 +179,8 @@ impl Step<'_, '_> {
     fn let_values(&mut self, names: &[RuleId], formula: &Formula) -> Outcome<()> {
         let earlier = self.run.machine.note_count();
         let value = self.run.value(formula)?;
-        for note in self.run.machine.notes.iter_mut().flat_map(|notes| &mut notes[earlier..]) {
-            if let Note::Rolled(roll) = note {
-                roll.value = names.first().copied();
-            }
+        if let Some(&first) = names.first() {
+            self.run.machine.credit_rolls(earlier, first);
         }
         let values = if names.len() == 1 { std::slice::from_ref(&value) } else { value.items() };
         if values.len() != names.len() {
@@ -168,6 +194,16 @@ impl Step<'_, '_> {
             self.run.machine.frame.cells[program[*name].slot] = Some(value.clone());
         }
         Ok(())
+    }
+
+    fn roll_default(&mut self, option: RuleId, dice: &Formula) -> Outcome<()> {
+        if unless_unknown(self.run.cell(option))?.is_some() {
+            return Ok(());
+        }
+        self.let_values(&[option], dice)?;
+        let value = self.run.cell(option)?;
+        let option = &self.run.program()[option];
+        Admission::new(self.run).admit(option.name, &option.domain, &value)
     }
 
     fn roll_length(&mut self, length: Value) -> Outcome<Value> {

@@ -78,6 +78,9 @@ pub(super) fn for_now(eval: &mut Eval, write: &Write, checked: &Checked) -> Outc
     if slot == slot::DUE && eval.program()[eval.state()[record].kind].role == Role::Entry {
         return Err(Fault::refused(Problem::of(Refusal::TemporaryDue).at(span)));
     }
+    if matches!(checked.after, Value::Map(_)) {
+        return Err(Fault::refused(Problem::of(Refusal::TemporaryMap).at(span)));
+    }
     let stored = eval.state().stored(record, slot).clone();
     let own = Place { record, field }.own_value(eval, &stored)?;
     eval.spend(16 + stored.temporaries().len().pow(2))?;

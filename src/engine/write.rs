@@ -67,6 +67,7 @@ impl Write {
             Some(operator) => eval.apply(operator, &before, &self.value, span)?,
             None => self.value.clone(),
         };
+        let wanted = rule.domain.ty.arranged(wanted);
         let limits @ [low, high] = eval.field_limits(record, field)?;
         let after = match self.mode {
             AssignMode::Exact | AssignMode::FromItself => wanted.clone(),

@@ -4,10 +4,12 @@
 use crate::base::code::Code;
 use crate::base::value::{Measure, RecordId, SheetId, Value, Word};
 use crate::engine::{Call, Choosable, FaultKind, Outcome, Run, if_known};
-use crate::ir::{Choice, Domain, ExprKind, KindId, Pattern, Program, Role, RuleId, Shape};
+use crate::ir::{
+    Choice, Decision, DecisionId, Domain, ExprKind, KindId, Pattern, Program, Role, RuleId, Shape, Subject,
+};
 
 /// A range of more whole numbers than this is typed, and not picked from.
-const FEW: i64 = 24;
+pub(crate) const FEW: i64 = 24;
 
 /// What `name=value` can set: an option of the action, a choice of its spell, or both.
 #[derive(Clone, Copy)]
@@ -24,6 +26,24 @@ pub(crate) fn parameters<'p>(program: &'p Program, call: &Call) -> Vec<Parameter
     let options = program[call.action].options.iter().map(|&option| program[option].name);
     let names: indexmap::IndexSet<Word> = choices.chain(options).collect();
     names.into_iter().filter_map(|name| Parameter::named(program, call, name)).collect()
+}
+
+/// The places where a command may meet a decision: its own steps and effects, and whatever those set off.
+pub(crate) fn decisions<'p>(
+    program: &'p Program,
+    call: Option<&Call>,
+) -> impl Iterator<Item = (DecisionId, &'p Decision)> + use<'p> {
+    let action = call.map(|call| call.action);
+    let may_be_met = move |(_, decision): &(DecisionId, &Decision)| {
+        let place = &decision.surroundings;
+        let is_step = place.action.is_some() && !place.is_in_effect;
+        match (action, place.action) {
+            (Some(action), own) => program[action].system == place.system && (!is_step || own == Some(action)),
+            // The clock may set off an action on a running spell or record.
+            (None, own) => !is_step || own.is_some_and(|own| matches!(program[own].subject, Subject::Entry(..))),
+        }
+    };
+    (0..).map(DecisionId).zip(&program.decisions).filter(may_be_met)
 }
 
 impl<'p> Parameter<'p> {
@@ -76,13 +96,14 @@ impl<'p> Parameter<'p> {
     /// A time or distance has no few values of its own, but the rules that price it do.
     fn keys(self, run: &Run) -> Vec<Value> {
         let program = run.program();
-        let is_measured = self.domain.ty.has(Shape::DURATION | Shape::DISTANCE);
+        let is_measured = self.domain.ty.has(Shape::AMOUNT - Shape::NUMBER);
         let Some(action) = run.machine.frame.action.filter(|_| is_measured && self.option().is_some()) else {
             return Vec::new();
         };
         let measure = self.domain.ty.shape.measure().unwrap_or(Measure::Plain);
         let key_of = |pattern: &Pattern| match pattern {
             Pattern::Is(value) => Some(value.clone()),
+            Pattern::Among(words) => words.first().cloned(),
             Pattern::Range(low, high) => high.or(*low).map(|end| Value::Amount(end, measure)),
         };
         let bodies = program[action].scope.values().flatten().filter_map(|&rule| program[rule].body.as_ref());

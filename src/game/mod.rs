@@ -16,6 +16,7 @@ pub(crate) use rules::HouseRules;
 use crate::base::dice::{Generator, Shown};
 use crate::base::value::{RecordId, Word};
 use crate::compile::command::People;
+use crate::engine::Answers;
 use crate::engine::{Call, Engine, Fault, Frame, Machine, Outcome, Run, State, Undone, WORLD, world};
 use crate::ir::{KindId, Program, SystemId};
 use crate::library::{Library, Rulebook, Rules};
@@ -34,6 +35,16 @@ pub(crate) struct Game {
     roster: RefCell<FxHashMap<Word, RecordId>>,
     /// Changes whenever what was resolved against this game may have gone. No two games share one.
     epoch: u64,
+}
+
+/// What a transaction has for its dice and decisions, before the generator and the defaults.
+#[derive(Default)]
+pub(crate) struct Supplies {
+    pub rolls: Vec<Shown>,
+    /// An action brings its own.
+    pub answers: Answers,
+    /// A decision with no answer stops it.
+    pub asks: bool,
 }
 
 /// A transaction that went through.
@@ -239,14 +250,17 @@ impl Game {
     /// `work` happens whole, with notes for a receipt, or it changes nothing: not even the dice.
     pub fn transact<T>(
         &mut self,
-        rolls: Vec<Shown>,
+        Supplies { rolls, answers, asks }: Supplies,
         work: impl FnOnce(&mut Run) -> Outcome<T>,
     ) -> Outcome<Committed<T>> {
         let mut extent = self.extent_from_here();
         self.machine.dice.supply(rolls);
+        self.machine.decisions.start(&answers);
+        self.machine.decisions.is_asking = asks;
         self.machine.notes = Some(Vec::new());
         let outcome = self.run().transaction(work);
         self.machine.notes = None;
+        self.machine.decisions.is_asking = false;
         let unused_rolls = self.machine.dice.take_unused();
         let result = outcome?;
         self.machine.state.compact(extent.mark);

@@ -73,7 +73,7 @@ impl Operation {
                 run.keep_within_limits(system.scene())?
             }
         }
-        Ok(Value::None)
+        run.notice().map(|()| Value::None)
     }
 }
 

@@ -71,7 +71,7 @@ impl Book {
             for declaration in declarations(file) {
                 match declaration {
                     Declaration::Use(rules) => current = Some(rules.system.word),
-                    Declaration::System(block) => current = Some(block.name.word),
+                    Declaration::System(block) | Declaration::Amendment(block) => current = Some(block.name.word),
                     Declaration::Rules(rules) => current = current.or(Some(rules.system.word)),
                     Declaration::Sheet(sheet) if sheet.kind == SheetKind::Spell && !sheet.amends => {
                         let is_same_system = current.is_none_or(|current| current == system);

@@ -110,7 +110,9 @@ impl Footprint {
                 }
             }
             Op::Start { kind, .. } | Op::AddPart { kind, .. } => footprint.make(program, *kind),
-            Op::End(_) => footprint.is_unbounded = true,
+            // An answer may be a formula.
+            Op::End(_) | Op::Ask(_) | Op::Notice => footprint.is_unbounded = true,
+            Op::Fire(event, _) => footprint.is_unbounded |= program.listening.events.contains(event),
             _ => {}
         }
         footprint
@@ -225,12 +227,17 @@ impl Op {
     pub fn defined_local(&self) -> Option<Local> {
         match *self {
             Self::Assign(local, _) | Self::Next { item: local, .. } => Some(local),
+            Self::Ask(ref ask) => Some(ask.answer),
             _ => None,
         }
     }
 
     pub fn defined_cells(&self) -> &[RuleId] {
-        if let Self::Let(cells, _) = self { cells } else { &[] }
+        match self {
+            Self::Let(cells, _) => cells,
+            Self::Change(cell, _) | Self::RollDefault(cell, _) => std::slice::from_ref(cell),
+            _ => &[],
+        }
     }
 }
 
@@ -272,6 +279,11 @@ mod tests {
             origin: None,
             uncapped: None,
             moves_limits: false,
+            kept_from: None,
+            rolls_default: false,
+            is_variable: false,
+            dependents: Vec::new(),
+            is_watched: false,
         };
         program.rules.push(rule);
         RuleId(program.rules.len() as u32 - 1)

@@ -1,8 +1,8 @@
 //! Steps as flat instructions, so that a run can stop at any of them and go on later.
 
-use super::{ActionId, Formula, HookId, KindId, Local, Origin, ReasonId, RuleId, SystemId};
+use super::{ActionId, DecisionId, Domain, Formula, HookId, KindId, Local, Origin, ReasonId, RuleId, SystemId, Type};
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, AssignMode, Word};
+use crate::base::value::{Arithmetic, AssignMode, SheetId, Word};
 use std::ops::Range;
 
 #[derive(Debug, Default)]
@@ -31,6 +31,13 @@ pub(crate) struct Reason {
 pub(crate) enum Op {
     /// Gives the action one value, or one for each item of a list.
     Let(Vec<RuleId>, Formula),
+    /// Gives a `var` of the action another value.
+    Change(RuleId, Formula),
+    /// Rolls an option's default, unless it has a value.
+    RollDefault(RuleId, Formula),
+    Ask(Box<Ask>),
+    /// Runs whatever waits for a condition that has come to hold.
+    Notice,
     /// Values whose `let` was passed by are `none` from here on.
     Blank(Vec<RuleId>),
     Assign(Local, Formula),
@@ -43,6 +50,8 @@ pub(crate) enum Op {
         item: Local,
         done: usize,
     },
+    /// Comes before a jump out of a loop, after which dice are no longer rolled for its item.
+    LeaveLoop,
     Write {
         record: Formula,
         field: RuleId,
@@ -64,7 +73,7 @@ pub(crate) enum Op {
         fields: Vec<(RuleId, Formula)>,
     },
     End(Formula),
-    Fire(Word, Option<Formula>),
+    Fire(Word, Audience),
     Say(Formula),
     Refuse {
         code: crate::base::code::Code,
@@ -78,11 +87,92 @@ pub(crate) enum Op {
     Stop,
 }
 
+/// Whom an event reaches, and what it tells them.
+#[derive(Debug, Default)]
+pub(crate) struct Audience {
+    /// `None` for every target.
+    pub on: Option<Formula>,
+    pub values: Vec<(Word, Formula)>,
+}
+
+/// The asking of a decision.
+#[derive(Debug)]
+pub(crate) struct Ask {
+    pub decision: DecisionId,
+    /// A character, or something of theirs.
+    pub who: Formula,
+    pub question: Option<Formula>,
+    pub limits: [Option<Formula>; 2],
+    pub default: Formula,
+    pub answer: Local,
+}
+
+/// A place where a decision is asked, with all that is needed to read an answer that is typed for it.
+#[derive(Debug)]
+pub(crate) struct Decision {
+    pub name: Word,
+    /// Its limits are the asking's.
+    pub domain: Domain,
+    pub decider: Decider,
+    pub surroundings: Surroundings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Decider {
+    Caster,
+    /// One who must be named with the answer.
+    Someone,
+    /// The scene's decisions are nobody's.
+    Table,
+}
+
+/// What a formula can read at some place in the code.
+#[derive(Clone, Debug)]
+pub(crate) struct Surroundings {
+    pub system: SystemId,
+    pub origin: Origin,
+    pub action: Option<ActionId>,
+    pub triggers: Vec<ActionId>,
+    pub this: Option<KindId>,
+    /// The spell in whose effect it stands.
+    pub spell: Option<SheetId>,
+    pub is_in_effect: bool,
+    pub hears: bool,
+    pub choices: Vec<(Word, Type)>,
+    pub locals: Vec<(Word, Local, Type)>,
+}
+
+/// A procedure with code of its own, for hooks. Everywhere else it is written out where it is used.
+#[derive(Debug)]
+#[allow(dead_code, reason = "only hooks call one")]
+pub(crate) struct Procedure {
+    pub parameters: Vec<(Local, Type)>,
+    pub routine: Routine,
+    pub result: Option<Local>,
+}
+
 impl Op {
+    /// The event that it triggers.
+    pub fn event(&self) -> Option<Word> {
+        if let Self::Fire(event, _) = self { Some(*event) } else { None }
+    }
+
     pub fn formulas(&self) -> Vec<&Formula> {
         match self {
-            Self::Blank(_) | Self::Jump(_) | Self::Next { .. } | Self::Offer { .. } | Self::Stop => Vec::new(),
-            Self::Let(_, one) | Self::Assign(_, one) | Self::JumpUnless(one, _) | Self::End(one) | Self::Say(one) => {
+            Self::Blank(_)
+            | Self::LeaveLoop
+            | Self::Notice
+            | Self::Jump(_)
+            | Self::Next { .. }
+            | Self::Offer { .. }
+            | Self::Stop => Vec::new(),
+            Self::Let(_, one)
+            | Self::Change(_, one)
+            | Self::RollDefault(_, one)
+            | Self::Assign(_, one)
+            | Self::JumpUnless(one, _)
+            | Self::End(one)
+            | Self::Say(one) => {
                 vec![one]
             }
             Self::Write { record, value, .. } => vec![record, value],
@@ -92,7 +182,10 @@ impl Op {
             Self::AddPart { owner, name, fields, .. } => {
                 [owner, name].into_iter().chain(fields.iter().map(|field| &field.1)).collect()
             }
-            Self::Fire(_, on) => on.iter().collect(),
+            Self::Fire(_, Audience { on, values }) => on.iter().chain(values.iter().map(|(_, value)| value)).collect(),
+            Self::Ask(ask) => {
+                [&ask.who, &ask.default].into_iter().chain(&ask.question).chain(ask.limits.iter().flatten()).collect()
+            }
             Self::Refuse { message, help, .. } => [message].into_iter().chain(help).collect(),
         }
     }
@@ -129,7 +222,7 @@ impl Handler {
     pub fn acts_later(&self) -> bool {
         match &self.trigger {
             Trigger::Events(events) => events.iter().any(|event| *event == "end"),
-            Trigger::Every(_) => true,
+            Trigger::Every(_) | Trigger::Hears(_) | Trigger::Becomes(_) => true,
         }
     }
 }
@@ -138,6 +231,10 @@ impl Handler {
 pub(crate) enum Trigger {
     Events(Vec<Word>),
     Every(Formula),
+    /// An event that reaches its holder, or someone whom its spell is on.
+    Hears(Word),
+    /// A condition that turns from false to true.
+    Becomes(Formula),
 }
 
 #[derive(Debug)]

@@ -47,6 +47,10 @@ pub(crate) enum ExprKind {
     /// If an operand turns out to be dice, so is the result.
     Apply(Operation, Vec<Expr>),
     Roll(Box<Expr>),
+    /// One item of a list, or one key of a map by its weight.
+    Pick(Box<Expr>),
+    /// So many items of a list, which is left as it is.
+    Draw(Box<Expr>, Box<Expr>),
     Not(Box<Expr>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
     Compare(Comparison, Box<Expr>, Box<Expr>),
@@ -98,12 +102,15 @@ pub(crate) enum Contextual {
 pub(crate) enum Pattern {
     Is(Value),
     Range(Option<Number>, Option<Number>),
+    /// A range of words.
+    Among(Vec<Value>),
 }
 
 impl Pattern {
     pub fn matches(&self, key: &Value) -> bool {
         match self {
             Self::Is(value) => value.same(key),
+            Self::Among(words) => words.contains(key),
             Self::Range(low, high) => {
                 key.amount().is_some_and(|key| low.is_none_or(|low| key >= low) && high.is_none_or(|high| key <= high))
             }
@@ -133,27 +140,30 @@ pub(crate) struct Rung {
     pub price: Number,
 }
 
+/// Dice count as the most that they can show.
+pub(crate) fn size_on_a_ladder(key: &Value) -> Option<Number> {
+    key.dice().map_or(key.amount(), |dice| Some(dice.extremes()?.1))
+}
+
+impl Rung {
+    pub fn size(&self) -> Option<Number> {
+        size_on_a_ladder(&self.key)
+    }
+}
+
 impl Ladder {
     /// The rung whose price `key` pays.
     pub fn rung(&self, key: &Value) -> Option<usize> {
         if let Some(exact) = self.rungs.iter().position(|rung| rung.key.same(key)) {
             return Some(exact);
         }
-        // Dice are priced at their most, and an open end as longer than any figure.
-        let size = match key {
-            Value::Amount(amount, _) => *amount,
-            Value::Dice(dice) => dice.extremes()?.1,
-            Value::Until(_) => Number::whole(i64::MAX),
-            _ => return None,
-        };
-        let last_figure = self.rungs.iter().rposition(|rung| rung.key.amount().is_some())?;
-        let above = self
-            .rungs
-            .iter()
-            .position(|rung| rung.key.amount().is_some_and(|rung| rung >= size))
-            .unwrap_or(last_figure + 1);
+        // An open end is longer than any figure.
+        let size = if let Value::Until(_) = key { Number::whole(i64::MAX) } else { size_on_a_ladder(key)? };
+        let last_figure = self.rungs.iter().rposition(|rung| rung.size().is_some())?;
+        let above =
+            self.rungs.iter().position(|rung| rung.size().is_some_and(|rung| rung >= size)).unwrap_or(last_figure + 1);
         match (above.checked_sub(1), self.rungs.get(above)) {
-            (Some(below), Some(rung)) if rung.key.amount() != Some(size) && self.rungs[below].price > rung.price => {
+            (Some(below), Some(rung)) if rung.size() != Some(size) && self.rungs[below].price > rung.price => {
                 Some(below)
             }
             (_, Some(_)) => Some(above),
@@ -173,6 +183,9 @@ pub(crate) struct Each {
 /// A line of a sum. `Min` and `Max` are caps, and come last.
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
+    /// What a house rule calls it.
+    #[expect(dead_code, reason = "`help` does not list terms yet")]
+    pub name: Option<Word>,
     pub operator: Arithmetic,
     pub amount: Expr,
     pub generator: Option<(Local, Expr)>,
@@ -192,8 +205,9 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
-            Get(one, _) | Written(one, _) | Roll(one) | Not(one) | Question(_, one, _) => vec![one],
+            Get(one, _) | Written(one, _) | Roll(one) | Pick(one) | Not(one) | Question(_, one, _) => vec![one],
             Aimed(a, b)
+            | Draw(a, b)
             | Arithmetic(_, a, b)
             | Compare(_, a, b)
             | And(a, b)
@@ -235,7 +249,12 @@ impl Expr {
     }
 
     pub fn has_roll(&self) -> bool {
-        self.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Roll(_)))
+        self.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Roll(_) | ExprKind::Pick(_) | ExprKind::Draw(..)))
+    }
+
+    /// Whether it speaks of one `target`.
+    pub fn is_aimed(&self) -> bool {
+        self.walk().any(|(expr, _)| matches!(expr.kind, ExprKind::Contextual(Contextual::Aim)))
     }
 
     /// The rule that this very node reads.

@@ -2,19 +2,27 @@
 
 mod access;
 mod code;
+mod collections;
 mod expr;
 mod need;
 mod types;
 
 pub(crate) use crate::base::value::Builtin;
 pub(crate) use access::{Access, Base, Footprint};
-pub(crate) use code::{Handler, HandlerBody, Hook, Instruction, Op, Reason, Routine, Trigger};
-pub(crate) use expr::{Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term};
+pub(crate) use code::{
+    Ask, Audience, Decider, Decision, Handler, HandlerBody, Hook, Instruction, Op, Procedure, Reason, Routine,
+    Surroundings, Trigger,
+};
+pub(crate) use collections::{Collection, Entries, sorted};
+pub(crate) use expr::{
+    Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term, size_on_a_ladder,
+};
 pub(crate) use need::Need;
 pub(crate) use types::{Domain, Shape, Type};
 
+use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{RecordId, SheetId, Value, Word};
+use crate::base::value::{RecordId, Scale, SheetId, Value, Word};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
@@ -46,10 +54,11 @@ macro_rules! ids {
     )*};
 }
 
-ids!(SystemId, VariantId, KindId, RuleId, ActionId, HookId, ReasonId);
+ids!(SystemId, VariantId, KindId, RuleId, ActionId, HookId, ReasonId, DecisionId);
 indexed!(
     SystemId => systems: System, VariantId => variants: Variant, KindId => kinds: Kind, RuleId => rules: Rule,
-    ActionId => actions: Action, SheetId => sheets: Sheet, HookId => hooks: Hook, ReasonId => reasons: Reason
+    ActionId => actions: Action, SheetId => sheets: Sheet, HookId => hooks: Hook, ReasonId => reasons: Reason,
+    DecisionId => decisions: Decision
 );
 
 impl ReasonId {
@@ -72,6 +81,8 @@ pub(crate) struct Program {
     pub sheets: Vec<Sheet>,
     pub hooks: Vec<Hook>,
     pub reasons: Vec<Reason>,
+    pub decisions: Vec<Decision>,
+    pub listening: Listening,
     /// Characters and creatures.
     pub people: Names<SheetId>,
     /// How many more misspelled names get a suggestion. Only compiling a library is held to a limit.
@@ -80,6 +91,17 @@ pub(crate) struct Program {
     pub formula_count: u32,
     /// Nothing recurses, so each local has one slot for the whole program.
     pub local_count: u32,
+}
+
+/// What the program's `when` blocks wait for, so that the engine need not look for them where there are none.
+#[derive(Debug, Default)]
+pub(crate) struct Listening {
+    pub events: Vec<Word>,
+    pub has_conditions: bool,
+    /// Some condition reads more than the fields of its own record.
+    pub looks_afar: bool,
+    /// The events that are triggered outside any action, when a cast's values can only be remembered.
+    pub late_events: Vec<Word>,
 }
 
 #[derive(Debug)]
@@ -98,9 +120,19 @@ pub(crate) struct System {
     pub dormant: Names<VariantId>,
     pub variants: Names<VariantId>,
     pub spells: Names<SheetId>,
-    pub events: Vec<Word>,
+    /// Each with its values.
+    pub events: Names<Vec<(Word, Type)>>,
+    /// Those at its top, if it has a hook to call them; or why one cannot be called outside the steps that use it.
+    pub procedures: Option<Names<Result<Procedure, Problem>>>,
+    pub procedure_names: Vec<Word>,
     /// The names of its declared types.
     pub types: Vec<Word>,
+    /// The words of each declared type that has nothing else.
+    pub word_types: Names<Vec<Word>>,
+    /// One of each unit that it declares, by each spelling.
+    pub units: Names<Value>,
+    /// The measures that it declares.
+    pub scales: Names<Scale>,
     /// The words of each declared type.
     pub word_sets: Vec<Vec<Word>>,
 }
@@ -174,8 +206,17 @@ pub(crate) struct Kind {
     pub regains: Vec<Regain>,
     pub periodics: Vec<Periodic>,
     pub when_ended: Vec<Routine>,
+    pub handlers: Vec<Handler>,
     /// The action that keeps an entry going, and when it is tried.
     pub renewal: Option<(ActionId, Formula)>,
+}
+
+impl Kind {
+    /// What its timers and its end run.
+    pub fn routines(&self) -> impl Iterator<Item = &Routine> {
+        let regains = self.regains.iter().map(|regain| &regain.then);
+        regains.chain(self.periodics.iter().map(|periodic| &periodic.routine)).chain(&self.when_ended)
+    }
 }
 
 /// Each house rule may have a helper of the same name, so a name has several candidates.
@@ -201,7 +242,7 @@ pub(crate) enum Sort {
     Function(Vec<(Local, Type)>),
     /// Typed with the action. The rule, if any, is the field of its spell or entry that it falls back on.
     Option(Option<RuleId>),
-    /// Set by a `let` in a step.
+    /// Set by a `let`, `var` or `ask` in a step.
     Rolled,
 }
 
@@ -227,6 +268,16 @@ pub(crate) struct Rule {
     pub uncapped: Option<RuleId>,
     /// Writing it may move another field's limits.
     pub moves_limits: bool,
+    /// For a field of an entry that `starts at ACTION.VALUE`: that value.
+    pub kept_from: Option<Word>,
+    /// An option or starting field whose default is left to chance.
+    pub rolls_default: bool,
+    /// A value of the action that steps may change.
+    pub is_variable: bool,
+    /// For a variable, the action's rules that must be worked out again when it changes.
+    pub dependents: Vec<RuleId>,
+    /// Some `when` condition reads it.
+    pub is_watched: bool,
 }
 
 impl Rule {
@@ -408,6 +459,25 @@ impl Program {
 
     pub fn take_suggestion(&self) -> bool {
         self.suggestions_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
+
+    /// The event by which a spell's table is followed. No file can name it.
+    pub fn table_event(field: Word) -> Word {
+        Word::new(&format!("table {field}"))
+    }
+
+    /// The reverse of [`Self::table_event`].
+    pub fn table_of(event: Word) -> Option<Word> {
+        event.as_str().strip_prefix("table ").map(Word::new)
+    }
+
+    /// Every hook and effect, with its system.
+    pub fn handlers(&self) -> impl Iterator<Item = (SystemId, &Handler)> {
+        let of_sheets = self.sheets.iter().map(|sheet| (self[sheet.kind].system, &sheet.handlers));
+        let of_actions = self.actions.iter().map(|action| (action.system, &action.handlers));
+        let of_kinds = self.kinds.iter().map(|kind| (kind.system, &kind.handlers));
+        let lists = of_sheets.chain(of_actions).chain(of_kinds);
+        lists.flat_map(|(system, handlers)| handlers.iter().map(move |handler| (system, handler)))
     }
 
     /// Whether records of this kind are running spells, and not a system's own entries.

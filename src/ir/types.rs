@@ -1,12 +1,13 @@
 //! Types. A type is a set: of shapes, of words, and perhaps of records and lists.
 
+use super::collections::{Collection, Entries, has_repeats};
 use super::{Formula, KindId, Program};
 use crate::base::diagnostic::series;
-use crate::base::value::{Measure, Number, Value, Word};
+use crate::base::value::{Measure, Number, Scale, Value, Word};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Shape: u16 {
+    pub(crate) struct Shape: u64 {
         const NONE = 1;
         const YES_NO = 1 << 1;
         const WHOLE = 1 << 2;
@@ -24,9 +25,13 @@ bitflags::bitflags! {
         const OTHER = 1 << 12;
         /// An error was reported, so anything goes.
         const UNKNOWN = 1 << 13;
+        /// Not flags: the number of a declared measure, for an amount of it and for dice of it.
+        const DECLARED = 0xFFFF << 16;
+        const DICE_OF_DECLARED = 0xFFFF << 32;
+
         const NUMBER = Self::WHOLE.bits() | Self::FRACTION.bits();
-        const AMOUNT = Self::NUMBER.bits() | Self::DURATION.bits() | Self::DISTANCE.bits();
-        const ANY_DICE = Self::DICE.bits() | Self::DICE_OF_TIME.bits() | Self::DICE_OF_LENGTH.bits();
+        const AMOUNT = Self::NUMBER.bits() | Self::DURATION.bits() | Self::DISTANCE.bits() | Self::DECLARED.bits();
+        const ANY_DICE = Self::DICE.bits() | Self::DICE_OF_TIME.bits() | Self::DICE_OF_LENGTH.bits() | Self::DICE_OF_DECLARED.bits();
     }
 }
 
@@ -36,6 +41,7 @@ impl Shape {
             Measure::Plain => Self::NUMBER,
             Measure::Time => Self::DURATION,
             Measure::Length => Self::DISTANCE,
+            Measure::Declared(scale) => Self::from_bits_retain(u64::from(scale.number()) << 16),
         }
     }
 
@@ -44,12 +50,34 @@ impl Shape {
             Measure::Plain => Self::DICE,
             Measure::Time => Self::DICE_OF_TIME,
             Measure::Length => Self::DICE_OF_LENGTH,
+            Measure::Declared(scale) => Self::from_bits_retain(u64::from(scale.number()) << 32),
         }
     }
 
     pub fn measure(self) -> Option<Measure> {
         let measures = [Measure::Plain, Measure::Time, Measure::Length];
-        measures.into_iter().find(|&measure| self.intersects(Self::amount(measure) | Self::dice(measure)))
+        let built_in =
+            measures.into_iter().find(|&measure| self.intersects(Self::amount(measure) | Self::dice(measure)));
+        built_in.or(self.scale().map(Measure::Declared))
+    }
+
+    fn scale(self) -> Option<Scale> {
+        Scale::numbered((self.bits() >> 16 | self.bits() >> 32) as u16)
+    }
+
+    /// What it has in common with `other`. Two declared measures have nothing, whatever bits their numbers share.
+    #[inline]
+    fn shared_with(self, other: Self) -> Self {
+        let shared = self & other;
+        if self.scale() == other.scale() { shared } else { shared - Self::DECLARED - Self::DICE_OF_DECLARED }
+    }
+
+    /// A shape holds one declared measure at most, and keeps the first.
+    fn joined(self, other: Self) -> Self {
+        match self.scale().zip(other.scale()) {
+            Some((first, second)) if first != second => self | (other - Self::DECLARED - Self::DICE_OF_DECLARED),
+            _ => self | other,
+        }
     }
 
     #[inline]
@@ -63,7 +91,7 @@ impl Shape {
             Value::Text(_) => Self::TEXT,
             Value::Until(_) => Self::UNTIL,
             Value::Dice(dice) => Self::dice(dice.measure),
-            Value::Word(_) | Value::Record(_) | Value::Sheet(_) | Value::List(_) => Self::OTHER,
+            Value::Word(_) | Value::Record(_) | Value::Sheet(_) | Value::List(_) | Value::Map(_) => Self::OTHER,
         }
     }
 }
@@ -74,6 +102,9 @@ pub(crate) struct Type {
     pub words: Vec<Word>,
     pub kind: Option<KindId>,
     pub item: Option<Box<Type>>,
+    /// What sort of list it is, if it has items.
+    pub collection: Collection,
+    pub entries: Option<Box<Entries>>,
 }
 
 impl From<Shape> for Type {
@@ -108,6 +139,10 @@ impl Type {
         match value {
             Value::Word(word) => Self { words: vec![*word], ..Self::default() },
             Value::List(items) => items.iter().fold(Self::default(), |all, item| all.union(&Self::of(item))).list(),
+            Value::Map(entries) => {
+                let entries = entries.iter().map(|(key, value)| Entries::map(Self::of(key), Self::of(value)));
+                entries.fold(Entries::default(), |all, entry| all.union(&entry)).into()
+            }
             _ => Shape::of(value).into(),
         }
     }
@@ -136,23 +171,49 @@ impl Type {
 
     /// What a loop over a value of this type sees: one value is a list of one.
     pub fn items(&self) -> Self {
-        let single = Self { item: None, ..self.clone() }.without(Shape::NONE | Shape::POINT);
+        let single =
+            Self { item: None, collection: Collection::List, ..self.clone() }.without(Shape::NONE | Shape::POINT);
         self.item.as_ref().map_or(single.clone(), |item| item.union(&single))
+    }
+
+    /// The value as a place of this type keeps it: a set or bag in its one order, and a set without repeats.
+    #[inline]
+    pub fn arranged(&self, value: Value) -> Value {
+        if self.collection == Collection::List { value } else { self.collection.arrange(&self.items().words, value) }
+    }
+
+    /// A map that is no structure.
+    pub fn map(&self) -> Option<&Entries> {
+        self.entries.as_deref().filter(|entries| entries.fields.is_empty())
+    }
+
+    /// Whether its values are words, and perhaps `none`.
+    pub fn is_words(&self) -> bool {
+        !self.words.is_empty() && (self.shape - Shape::NONE).is_empty() && self.kind.is_none() && self.item.is_none()
     }
 
     /// All that the engine needs to know of the type.
     pub fn outline(&self) -> Shape {
-        let other = !self.words.is_empty() || self.kind.is_some() || self.item.is_some();
+        let other = !self.words.is_empty() || self.kind.is_some() || self.item.is_some() || self.entries.is_some();
         if other { self.shape | Shape::OTHER } else { self.shape }
     }
 
     pub fn union(&self, other: &Self) -> Self {
         let new_words = other.words.iter().filter(|word| !self.words.contains(word));
         Self {
-            shape: self.shape | other.shape,
+            shape: self.shape.joined(other.shape),
             words: self.words.iter().chain(new_words).copied().collect(),
             kind: self.kind.or(other.kind),
             item: match (&self.item, &other.item) {
+                (Some(a), Some(b)) => Some(Box::new(a.union(b))),
+                (a, b) => a.clone().or(b.clone()),
+            },
+            collection: match (&self.item, &other.item) {
+                (None, _) => other.collection,
+                (_, Some(_)) if self.collection != other.collection => Collection::List,
+                _ => self.collection,
+            },
+            entries: match (&self.entries, &other.entries) {
                 (Some(a), Some(b)) => Some(Box::new(a.union(b))),
                 (a, b) => a.clone().or(b.clone()),
             },
@@ -167,11 +228,12 @@ impl Type {
             || other.is_unknown()
             || self.outline().is_empty()
             || other.outline().is_empty()
-            || (widened(self) - Shape::NONE).intersects(widened(other))
+            || !(widened(self) - Shape::NONE).shared_with(widened(other)).is_empty()
             || ((only_none(self) || only_none(other)) && (self.shape & other.shape).contains(Shape::NONE))
             || self.words.iter().any(|word| other.words.contains(word))
             || (self.kind.is_some() && self.kind == other.kind)
             || self.item.as_ref().zip(other.item.as_ref()).is_some_and(|(a, b)| a.overlaps(b))
+            || self.entries.as_ref().zip(other.entries.as_ref()).is_some_and(|(a, b)| a.overlaps(b))
     }
 
     /// Whether this very value is of the type. The compiler vouches for the kinds of records.
@@ -182,7 +244,8 @@ impl Type {
             Value::Record(_) | Value::Sheet(_) => self.kind.is_some(),
             Value::List(items) if self.has(Shape::POINT) && items.len() != 2 => false,
             Value::List(items) => self.item.as_ref().is_some_and(|item| items.iter().all(|each| item.admits(each))),
-            _ => self.has(Shape::of(value)),
+            Value::Map(entries) => self.entries.as_ref().is_some_and(|own| own.admit(entries)),
+            _ => !self.shape.shared_with(Shape::of(value)).is_empty(),
         };
         fits || self.is_unknown()
     }
@@ -201,19 +264,29 @@ impl Type {
         ];
         let mut parts: Vec<String> =
             shapes.iter().filter(|(shape, _)| self.has(*shape)).map(|(_, text)| (*text).into()).collect();
+        if self.has(Shape::DECLARED) {
+            parts.extend(self.shape.scale().map(|scale| format!("a {}", scale.name())));
+        }
         parts.extend(self.kind.map(|kind| match program[kind].role {
             super::Role::Character | super::Role::Spell => format!("a {}", program[kind].name),
             _ => format!("the name of one `{}`", program[kind].name),
         }));
         parts.extend(self.item.iter().filter(|_| !self.has(Shape::POINT)).map(|item| {
             match item.describe(program).as_str() {
-                "" => "a list".into(),
-                item => format!("a list (each {item})"),
+                "" => format!("a {}", self.collection),
+                item => format!("a {} (each {item})", self.collection),
             }
         }));
+        parts.extend(self.entries.as_ref().map(|entries| entries.describe(program)));
         parts.extend(self.words.iter().map(|word| format!("`{word}`")));
         parts.extend(self.has(Shape::NONE).then(|| "`none`".into()));
         series(parts, "or")
+    }
+}
+
+impl From<Entries> for Type {
+    fn from(entries: Entries) -> Self {
+        Self { entries: Some(Box::new(entries)), ..Self::default() }
     }
 }
 
@@ -257,16 +330,20 @@ impl Domain {
         program: &Program,
     ) -> Option<String> {
         let allowed = |item: &Value| {
-            let listed =
-                self.only.is_empty() || matches!(item, Value::Word(_)) || self.only.iter().any(|only| only.same(item));
+            let listed = self.only.is_empty()
+                || matches!(item, Value::Word(_) | Value::Map(_))
+                || self.only.iter().any(|only| only.same(item));
             listed
                 && item
                     .amount()
                     .is_none_or(|amount| low.is_none_or(|low| amount >= low) && high.is_none_or(|high| amount <= high))
         };
         let admitted = self.ty.admits(value);
-        (!admitted || !value.items().iter().all(allowed))
-            .then(|| self.allowed(low.filter(|_| admitted), high.filter(|_| admitted), program))
+        if admitted && self.ty.collection == Collection::Set && has_repeats(value.items()) {
+            return Some("a set, which has each thing once".into());
+        }
+        let is_within = value.entries().iter().all(|(_, value)| allowed(value)) && value.items().iter().all(allowed);
+        (!admitted || !is_within).then(|| self.allowed(low.filter(|_| admitted), high.filter(|_| admitted), program))
     }
 
     #[cold]

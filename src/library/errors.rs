@@ -45,6 +45,8 @@ pub(crate) enum Warning {
     },
     Unused(Word),
     NeverTriggered(Word),
+    /// The field of a table with statements.
+    NeverFollowed(Word),
     /// `field` says how long the spell lasts.
     NeverRunning {
         spell: Arc<str>,

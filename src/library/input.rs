@@ -12,7 +12,8 @@ pub(super) fn input<'a>(files: &'a [File], sorted: &Sorted, sources: Sources<'a>
     let block = |place: Place| block(&files[place.file][place.index]);
     let systems = sorted.systems.iter().zip(rules).filter_map(|(system, on)| {
         let variants = system.variants.iter().filter_map(|variant| block(variant.place)).collect();
-        Some(SystemInput { block: block(system.place)?, variants, on: on.clone() })
+        let amendments = system.amendments.iter().filter_map(|&place| block(place)).collect();
+        Some(SystemInput { block: block(system.place)?, amendments, variants, on: on.clone() })
     });
     let groups = sorted.groups.iter().filter_map(|(&name, &place)| Some((name, block(place)?)));
     let sheets = sorted.sheets.iter().filter_map(|&(system, place)| match &files[place.file][place.index] {
@@ -22,9 +23,12 @@ pub(super) fn input<'a>(files: &'a [File], sorted: &Sorted, sources: Sources<'a>
     Input { sources, systems: systems.collect(), groups: groups.collect(), sheets: sheets.collect() }
 }
 
-fn block(declaration: &Declaration) -> Option<&Block> {
+pub(super) fn block(declaration: &Declaration) -> Option<&Block> {
     match declaration {
-        Declaration::System(block) | Declaration::Group(block) | Declaration::Variant { block, .. } => Some(block),
+        Declaration::System(block)
+        | Declaration::Amendment(block)
+        | Declaration::Group(block)
+        | Declaration::Variant { block, .. } => Some(block),
         _ => None,
     }
 }

@@ -41,6 +41,9 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>, earl
                 {
                     wanted.extend(shipped::system(rules.system.word.as_str()));
                 }
+                Declaration::Amendment(block) if systems.insert(block.name.word) => {
+                    wanted.extend(shipped::system(block.name.word.as_str()));
+                }
                 Declaration::Include(name) => match shipped::book(&name.text) {
                     Some(book) => wanted.push(book),
                     None => {

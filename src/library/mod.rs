@@ -21,7 +21,7 @@ use crate::compile::{self, Compiled, Input};
 use crate::engine::{Engine, Machine, Run, State};
 use crate::ir::SystemId;
 use crate::script::Hooks;
-use crate::syntax::ast::{Declaration, Test};
+use crate::syntax::ast::{Block, Declaration, Test};
 use indexmap::IndexMap;
 use sort::Sorted;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -232,7 +232,9 @@ impl Library {
                 Declaration::Variant { block, of } => (RuleSort::HouseRule, block, &of.variants[..]),
                 _ => return None,
             };
-            let spans = needs.iter().map(|name| name.span).chain(block.members.iter().map(|member| member.span));
+            let members =
+                block.members.iter().chain(self.amendments(sort, block.name.word).flat_map(|more| &more.members));
+            let spans = needs.iter().map(|name| name.span).chain(members.map(|member| member.span));
             Some((sort, block.name.word.to_string(), spans.collect()))
         });
         let scripts = self.0.scripts.iter().map(|&id| {
@@ -241,6 +243,14 @@ impl Library {
             (RuleSort::Script, name.to_owned(), vec![Span::new(id, 0, script.text().len())])
         });
         blocks.chain(scripts)
+    }
+
+    fn amendments(&self, sort: RuleSort, name: Word) -> impl Iterator<Item = &Block> {
+        let systems =
+            self.0.sorted.systems.iter().filter(move |system| sort == RuleSort::System && system.name.word == name);
+        systems
+            .flat_map(|system| &system.amendments)
+            .filter_map(|place| input::block(&self.0.files[place.file][place.index]))
     }
 
     /// `chosen`, with what those house rules themselves need.

@@ -20,6 +20,8 @@ pub(super) struct Place {
 pub(super) struct System {
     pub name: Name,
     pub place: Place,
+    /// Shipped ones first, and then by the names of their files, so that the order of loading does not matter.
+    pub amendments: Vec<Place>,
     pub variants: Vec<Variant>,
     /// Sorted, and each once.
     pub needed: Vec<Word>,
@@ -104,6 +106,7 @@ pub(super) fn sort(files: &[File], sources: &[Source], own: usize, problems: &mu
                 sorted.systems.push(System {
                     name: block.name,
                     place,
+                    amendments: Vec::new(),
                     variants: Vec::new(),
                     needed: Vec::new(),
                     asked: Vec::new(),
@@ -138,6 +141,9 @@ pub(super) fn sort(files: &[File], sources: &[Source], own: usize, problems: &mu
     for (file, declarations) in files.iter().enumerate() {
         sorted.sort_file(file, declarations, problems);
     }
+    for system in &mut sorted.systems {
+        system.amendments.sort_by_key(|place| (place.file < own, sources[place.file].name()));
+    }
     sorted.choose_defaults(sources);
     sorted
 }
@@ -171,7 +177,7 @@ impl Sorted {
             Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. } => {
                 Some(rules.system.word)
             }
-            Declaration::System(block) => Some(block.name.word),
+            Declaration::System(block) | Declaration::Amendment(block) => Some(block.name.word),
             _ => None,
         };
         let mut current = declarations.iter().find_map(named);
@@ -179,6 +185,14 @@ impl Sorted {
         for (index, declaration) in declarations.iter().enumerate() {
             match declaration {
                 Declaration::System(block) => current = Some(block.name.word),
+                Declaration::Amendment(block) => {
+                    current = Some(block.name.word);
+                    if let Some((system, _)) =
+                        self.resolve(&RuleSet { system: block.name, variants: Vec::new() }, problems)
+                    {
+                        self.systems[system].amendments.push(Place { file, index });
+                    }
+                }
                 Declaration::Variant { of, .. } => _ = self.resolve(of, problems),
                 Declaration::Use(rules) => {
                     current = Some(rules.system.word);

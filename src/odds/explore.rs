@@ -157,7 +157,7 @@ impl<'a> Explorer<'a> {
                 loop {
                     let mut run = Run::new(engine, machine);
                     from.restore(&mut run, plan, mark);
-                    let stopped = from.run_to_next_roll(&mut run, plan, point, &mut paused.reached);
+                    let stopped = from.run_to_next_roll(&mut run, plan, point, &mut paused.occasion);
                     let work = run.machine.work_done() as usize;
                     let weight = path_weight(run.machine, before);
                     self.budget = self.budget.checked_sub(8 + work + plan.changing.len()).ok_or_else(over_budget)?;
@@ -170,7 +170,7 @@ impl<'a> Explorer<'a> {
                                     slice,
                                     plan,
                                     at,
-                                    paused.reached.as_ref(),
+                                    paused.occasion.reached.as_ref(),
                                     &run,
                                 );
                             }

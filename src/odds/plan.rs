@@ -7,7 +7,8 @@
 use crate::base::value::{SheetId, Value};
 use crate::engine::{Call, Cursor};
 use crate::ir::{
-    Access, Action, ActionId, Formula, Handler, Instruction, Local, Op, Owner, Program, RuleId, Sort, Written,
+    Access, Action, ActionId, DecisionId, Formula, Handler, Instruction, Local, Op, Owner, Program, RuleId, Sort,
+    Written,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +30,8 @@ pub(super) struct Plan<'a> {
     pub formulas: FxHashMap<RuleId, Vec<&'a Formula>>,
     /// Read by the probes, and by hooks and effects.
     read_at_the_end: Vec<RuleId>,
+    /// The locals that typed formulas read, at each decision.
+    answers: Vec<(DecisionId, Local)>,
     /// For each rule met, the last instruction whose roll it depends on, if any.
     waits_for: FxHashMap<RuleId, Option<usize>>,
     /// The cells that depend on a roll. All others are the same on every path, and are kept.
@@ -39,6 +42,8 @@ pub(super) struct Plan<'a> {
 
 pub(super) struct Live {
     pub cells: Vec<RuleId>,
+    /// Those that may still be given another value. They are kept as they are, if they have one yet.
+    pub variables: Vec<RuleId>,
     pub locals: Vec<Local>,
 }
 
@@ -52,7 +57,7 @@ impl<'a> Plan<'a> {
         let action = &program[call.action];
         let handlers: Vec<_> =
             spell.iter().flat_map(|&spell| &program[spell].handlers).chain(&action.handlers).collect();
-        let is_handled = |op: &Op| matches!(op, Op::Fire(event, _) if handlers.iter().any(|handler| handler.handles(event.as_str())));
+        let is_handled = |op: &Op| matches!(op, Op::Fire(event, _) if program.listening.events.contains(event) || handlers.iter().any(|handler| handler.handles(event.as_str())));
         let may_roll =
             action.steps.code.iter().map(|instruction| instruction.rolls || is_handled(&instruction.op)).collect();
         let mut plan = Self {
@@ -62,6 +67,7 @@ impl<'a> Plan<'a> {
             handlers,
             formulas: spell.map(|spell| formulas_of(program, spell)).unwrap_or_default(),
             read_at_the_end: Vec::new(),
+            answers: Vec::new(),
             waits_for: FxHashMap::default(),
             changing: Vec::new(),
             may_roll,
@@ -75,8 +81,16 @@ impl<'a> Plan<'a> {
         // An effect may read any field of its spell.
         let fields = plan.formulas.keys().copied().filter(|_| !plan.handlers.is_empty());
         plan.read_at_the_end = probes.flat_map(|probe| plan.reads(probe)).chain(recalled).chain(fields).collect();
+        for (decision, formula) in call.answers.formulas() {
+            let read: Vec<RuleId> = plan.reads(formula).collect();
+            plan.read_at_the_end.extend(read);
+            plan.answers.extend(formula.locals.iter().map(|&local| (decision, local)));
+        }
         for (at, instruction) in action.steps.code.iter().enumerate() {
-            plan.waits_for.extend(instruction.op.defined_cells().iter().map(|&cell| (cell, Some(at))));
+            for &cell in instruction.op.defined_cells() {
+                let last = Some(end_of_loops(&action.steps.code, at));
+                plan.waits_for.entry(cell).and_modify(|known| *known = last.max(*known)).or_insert(last);
+            }
         }
         plan.changing = action.cells.iter().copied().filter(|&cell| plan.wait(cell).is_some()).collect();
         plan
@@ -110,7 +124,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The cells nearest to the code from `at` on that `is_kept` accepts. What lies behind them no longer matters.
-    fn frontier(&mut self, at: usize, is_kept: impl Fn(Option<usize>) -> bool) -> Vec<RuleId> {
+    fn frontier(&mut self, at: usize, is_kept: impl Fn(RuleId, Option<usize>) -> bool) -> Vec<RuleId> {
         let formulas = reachable(&self.action.steps.code, at, |_| false).into_iter().flat_map(Op::formulas);
         let mut waiting: Vec<RuleId> = formulas.flat_map(|formula| self.reads(self.program.access(formula))).collect();
         waiting.extend(&self.read_at_the_end);
@@ -119,7 +133,7 @@ impl<'a> Plan<'a> {
         while let Some(rule) = waiting.pop() {
             match self.wait(rule) {
                 _ if !seen.insert(rule) => {}
-                wait if self.is_cell(rule) && is_kept(wait) => kept.push(rule),
+                wait if self.is_cell(rule) && is_kept(rule, wait) => kept.push(rule),
                 None if self.is_cell(rule) => {}
                 _ if self.program[rule].sort == Sort::Rolled => {}
                 _ => waiting.extend(self.inputs(rule)),
@@ -130,21 +144,39 @@ impl<'a> Plan<'a> {
 
     /// All that the dice have no say in, and that the steps or probes read. Casts that agree on these have the same odds.
     pub fn fixed_inputs(&mut self) -> Vec<RuleId> {
-        self.frontier(0, |wait| wait.is_none())
+        self.frontier(0, |_, wait| wait.is_none())
     }
 
     pub fn live(&mut self, point: Point) -> &Live {
         // It is the same for every target.
         let point = Point { cursor: point.cursor.map(|cursor| Cursor { target: 0, ..cursor }), ..point };
         if !self.live.contains_key(&point) {
-            let mut locals = live_locals(self.program, &self.action.steps.code, point.at);
-            if let Some(cursor) = point.cursor {
-                locals.extend(live_locals(self.program, self.handlers[cursor.handler].code(), cursor.at));
+            let mut locals = self.live_locals(&self.action.steps.code, point.at);
+            if let Some(cursor) = point.cursor
+                && let Some(handler) = self.handlers.get(cursor.handler)
+            {
+                locals.extend(self.live_locals(handler.code(), cursor.at));
             }
-            let cells = self.frontier(point.at, |wait| wait.is_some_and(|wait| wait < point.at));
-            self.live.insert(point, Live { cells, locals });
+            let program = self.program;
+            let is_settled = |wait: Option<usize>| wait.is_some_and(|wait| wait < point.at);
+            let kept = self.frontier(point.at, |rule, wait| is_settled(wait) || program[rule].is_variable);
+            let (variables, cells) = kept.into_iter().partition(|&rule| program[rule].is_variable);
+            self.live.insert(point, Live { cells, variables, locals });
         }
         &self.live[&point]
+    }
+
+    fn live_locals(&self, code: &[Instruction], at: usize) -> Vec<Local> {
+        let mut locals: Vec<Local> = code.iter().filter_map(|instruction| instruction.op.defined_local()).collect();
+        locals.sort_unstable_by_key(|local| local.0);
+        locals.dedup();
+        locals.retain(|&local| {
+            let is_answered_with_it =
+                |op: &Op| matches!(op, Op::Ask(ask) if self.answers.contains(&(ask.decision, local)));
+            let until_defined = reachable(code, at, |op| op.defined_local() == Some(local));
+            until_defined.into_iter().any(|op| op.reads_local(self.program, local) || is_answered_with_it(op))
+        });
+        locals
     }
 }
 
@@ -164,15 +196,10 @@ fn formulas_of(program: &Program, spell: SheetId) -> FxHashMap<RuleId, Vec<&Form
     formulas
 }
 
-fn live_locals(program: &Program, code: &[Instruction], at: usize) -> Vec<Local> {
-    let mut locals: Vec<Local> = code.iter().filter_map(|instruction| instruction.op.defined_local()).collect();
-    locals.sort_unstable_by_key(|local| local.0);
-    locals.dedup();
-    locals.retain(|&local| {
-        let until_defined = reachable(code, at, |op| op.defined_local() == Some(local));
-        until_defined.into_iter().any(|op| op.reads_local(program, local))
-    });
-    locals
+/// The last instruction from which the one at `at` can be reached again, or else that one itself.
+fn end_of_loops(code: &[Instruction], at: usize) -> usize {
+    let jumps_back_over = |instruction: &Instruction| matches!(instruction.op, Op::Jump(to) if to <= at);
+    code.iter().rposition(jumps_back_over).map_or(at, |end| end.max(at))
 }
 
 /// The instructions that can run from `at` on, not going past those that `stops`.

@@ -5,6 +5,7 @@ use super::slice::Slice;
 use super::{Ending, Play, Question, outcome_locals};
 use crate::base::source::Span;
 use crate::base::value::{RecordId, Value};
+use crate::engine::Answers;
 use crate::engine::{Call, Engine, Eval, Fault, FaultKind, Linked, Machine, Mark, Outcome, Run, WORLD};
 use crate::ir::{Access, Expr, Subject, slot};
 
@@ -126,6 +127,7 @@ impl<'a> Reader<'a> {
                 Run::new(self.engine, machine).transaction(|run| run.perform(call))
             }
             (&Play::Wait { time, resting }, _) => {
+                machine.decisions.start(&Answers::default());
                 Run::new(self.engine, machine).transaction(|run| run.pass(time, resting))
             }
             (Play::Roll { .. }, Some(roll)) => {
@@ -182,7 +184,12 @@ impl<'a> Reader<'a> {
 /// A record that a path made is gone once the path is taken back, so an ending holds its name.
 #[inline]
 pub(crate) fn without_records(eval: &Eval, value: Value) -> Value {
-    if value.records().next().is_some() { Value::Text(eval.spoken(&value).into()) } else { value }
+    let is_record = |value: &Value| value.records().next().is_some();
+    if is_record(&value) || value.entries().iter().any(|(key, value)| is_record(key) || is_record(value)) {
+        Value::Text(eval.spoken(&value).into())
+    } else {
+        value
+    }
 }
 
 /// For a fault in reading an ending, which is never a refusal.

@@ -92,7 +92,8 @@ fn ahead(program: &Program, plan: &Plan, at: usize, handler: usize, probed: &Foo
         _ => "always",
     };
     let later_ops = reachable(code, at + 1, |_| false);
-    let mut footprint = Footprint::of_handler(program, plan.handlers[handler]);
+    let mut footprint = plan.handlers.get(handler).map(|own| Footprint::of_handler(program, own)).unwrap_or_default();
+    footprint.is_unbounded |= program.listening.events.iter().any(|heard| *heard == event);
     footprint.add_unaimed(probed);
     for op in &later_ops {
         footprint.add_unaimed(&Footprint::of_op(program, op));
@@ -142,7 +143,7 @@ fn is_worthwhile(program: &Program, plan: &Plan, probed: &Footprint) -> bool {
 /// The slices of a question of one action, the one with no subject first. Empty if slicing would not help.
 fn slices(explorer: &Explorer, machine: &Machine, call: &Call) -> Vec<Slice> {
     let targets: Vec<RecordId> = call.targets.records().collect();
-    if targets.len() < FEWEST_TARGETS {
+    if targets.len() < FEWEST_TARGETS || explorer.reader.engine.program.listening.has_conditions {
         return Vec::new();
     }
     let program = &explorer.reader.engine.program;

@@ -2,7 +2,7 @@
 
 use super::{HowOften, QueryError};
 use crate::base::limits;
-use crate::base::value::{Measure, Number, Value, Word};
+use crate::base::value::{Measure, Number, Value, Word, unit};
 use crate::engine::{Engine, FaultKind, Machine, Outcome, Run};
 use crate::game::Game;
 use crate::odds::{self, Answer, Explorer, Progress, Tally};
@@ -14,7 +14,6 @@ use std::cmp::Ordering;
 /// The normal deviate of a 95% interval.
 const Z: f64 = 1.96;
 const FEWEST_TRIALS: usize = 100;
-const UNITS: [(Measure, &str); 3] = [(Measure::Plain, ""), (Measure::Time, "s"), (Measure::Length, "yd")];
 
 /// Runs long work, and tells `progress` when it is over.
 pub(super) fn explore<T>(
@@ -143,7 +142,7 @@ fn mean(weights: &[(&Value, &UBig)], counted: UBig, answer: &Answer) -> Option<F
         }
     }
     let (top, bottom) = (fractions + RBig::from(wholes)).into_parts();
-    let unit = UNITS.iter().find(|(own, _)| *own == measure).map_or("", |(_, unit)| unit);
+    let unit = unit::base(measure);
     let mut mean = Figure { top, bottom: bottom * &counted, error: None, unit };
     if answer.is_sampled {
         let n = counted.to_f64().value();
@@ -155,13 +154,12 @@ fn mean(weights: &[(&Value, &UBig)], counted: UBig, answer: &Answer) -> Option<F
 
 /// A figure for the rules' arithmetic. One that is too long for it is rounded to an odd multiple of 2^-41, and so
 /// equals no short fraction.
-pub(super) fn as_value(figure: &Figure) -> Option<Value> {
+pub(super) fn as_value(figure: &Figure, measure: Measure) -> Option<Value> {
     let (top, bottom) = figure.exact().into_parts();
     let short = i64::try_from(&top).ok().zip(i64::try_from(&bottom).ok());
     let number = short.and_then(|(top, bottom)| Number::ratio(top.into(), bottom.into())).or_else(|| {
         let scaled = i128::try_from(RBig::from_parts(top << 40, bottom).floor()).ok()?;
         Number::ratio(scaled.checked_mul(2)? + 1, 1 << 41)
     })?;
-    let measure = UNITS.iter().find(|(_, unit)| *unit == figure.unit).map_or(Measure::Plain, |(measure, _)| *measure);
     Some(Value::Amount(number, measure))
 }

@@ -32,6 +32,7 @@ fn kind_of(program: &Program, ty: &Type) -> InputKind {
         (Shape::POINT, InputKind::Point),
         (Shape::DURATION, InputKind::Duration),
         (Shape::DISTANCE, InputKind::Distance),
+        (Shape::DECLARED, InputKind::Measured),
         (Shape::ANY_DICE, InputKind::Dice),
         (Shape::FRACTION, InputKind::Number),
         (Shape::WHOLE, InputKind::Whole),
@@ -43,11 +44,12 @@ fn kind_of(program: &Program, ty: &Type) -> InputKind {
         Some(Role::Character) => InputKind::Character,
         Some(Role::Spell) => InputKind::Spell,
         Some(_) => InputKind::Part,
+        None if items.entries.is_some() => InputKind::Map,
         None => by_shape.into_iter().find(|(shape, _)| items.has(*shape)).map_or(InputKind::Choice, |(_, kind)| kind),
     }
 }
 
-fn of_domain(program: &Program, name: &str, domain: &Domain) -> Input {
+pub(super) fn of_domain(program: &Program, name: &str, domain: &Domain) -> Input {
     Input {
         name: name.into(),
         doc: String::new(),

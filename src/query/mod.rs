@@ -3,6 +3,7 @@
 pub(crate) mod advise;
 pub(crate) mod book;
 pub(crate) mod compare;
+pub(crate) mod decision;
 mod distribution;
 mod error;
 pub(crate) mod form;

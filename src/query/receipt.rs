@@ -6,10 +6,11 @@ mod lines;
 
 pub(super) use lines::lines;
 
-use super::offers;
-use crate::base::value::Value;
+use super::{decision, offers};
+use crate::base::problem::Problem;
+use crate::base::value::{Number, Value};
 use crate::command::resolve::action::Design;
-use crate::engine::{Call, Mark, Note, Outcome, Run, unless_unknown};
+use crate::engine::{Call, Fault, FaultKind, Mark, Note, Outcome, Run, Undecided, unless_unknown};
 use crate::game::{Game, Operation};
 use crate::report::{Datum, Deed, Fact, Receipt, ReceiptLine};
 
@@ -17,8 +18,22 @@ use crate::report::{Datum, Deed, Fact, Receipt, ReceiptLine};
 pub(crate) fn perform(run: &mut Run, operation: &Operation) -> Outcome<(Receipt, Value)> {
     let mark = run.state().mark();
     let clock = run.state().clock();
-    let total = operation.perform(run)?;
+    let total = match operation.perform(run) {
+        Ok(total) => total,
+        Err(fault) => {
+            let Some(asked) = fault.problem.kind::<Undecided>() else { return Err(fault) };
+            let run = &mut Run::new(run.engine, run.machine);
+            let so_far = tell(run, operation, mark, clock, &Value::None)?;
+            let actor = if let Operation::Act(call) = operation { Some(call.caster) } else { None };
+            return Err(Fault::new(FaultKind::Halted, Problem::of(decision::stopped(run, asked, actor, so_far)?)));
+        }
+    };
+    run.machine.dice.check_leftovers()?;
+    Ok((tell(run, operation, mark, clock, &total)?, total))
+}
 
+/// What has come of an operation since the state was at `mark` and the clock at `clock`.
+fn tell(run: &mut Run, operation: &Operation, mark: Mark, clock: Number, total: &Value) -> Outcome<Receipt> {
     let mut receipt = Receipt::default();
     let name = |run: &Run, character| run.state()[character].name.to_string();
     match operation {
@@ -31,7 +46,7 @@ pub(crate) fn perform(run: &mut Run, operation: &Operation) -> Outcome<(Receipt,
             let rolls = lines::take_rolls(run, |_| true);
             receipt.deed = Some(Deed::Roll { dice: written.clone() });
             receipt.lines =
-                vec![ReceiptLine { name: "total".into(), value: Datum::of(run, &total), rolls, ..Default::default() }];
+                vec![ReceiptLine { name: "total".into(), value: Datum::of(run, total), rolls, ..Default::default() }];
         }
         Operation::Wait { is_rest, .. } => {
             let now = run.state().clock();
@@ -47,17 +62,16 @@ pub(crate) fn perform(run: &mut Run, operation: &Operation) -> Outcome<(Receipt,
         // Their changes and events say it all.
         Operation::Add { .. } | Operation::Remove { .. } | Operation::End { .. } | Operation::Set(_) => {}
     }
-    run.machine.dice.check_leftovers()?;
-
     // Telling has a budget of its own, so that it cannot refuse what the rules allowed.
     let run = &mut Run::new(run.engine, run.machine);
     receipt.rolls = lines::take_rolls(run, |_| true);
+    receipt.decisions = decision::made(run);
     receipt.changes = changes::changes(run, mark)?;
     receipt.happenings = events::events(run, mark)?;
     if matches!(operation, Operation::Set(_)) && receipt.changes.is_empty() && receipt.happenings.is_empty() {
         receipt.deed = Some(Deed::SetAsItWas { was_temporary: made_lasting(run, mark) });
     }
-    Ok((receipt, total))
+    Ok(receipt)
 }
 
 /// Whether a field that had changes in force now has another own value.

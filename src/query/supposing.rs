@@ -40,7 +40,8 @@ pub(super) fn write_on_sheets(run: &mut Run, fields: &[(&Field, &Value)], played
         for &field in &program[sheet.kind].slots {
             let slot = program[field].slot;
             let is_given = sheet.setting(slot).is_some() || written.iter().any(|own| (own.0, own.1) == (record, field));
-            if program[field].sort == Sort::Starting && !is_given && !played.0.contains(&(record, slot)) {
+            let follows_others = program[field].sort == Sort::Starting && !program[field].rolls_default;
+            if follows_others && !is_given && !played.0.contains(&(record, slot)) {
                 run.machine.reads_own_values = true;
                 let start = run.default_value(record, field);
                 run.machine.reads_own_values = false;

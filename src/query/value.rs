@@ -4,7 +4,7 @@ use super::distribution::{self, answer, explore};
 use super::{QueryError, Side};
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
-use crate::base::value::Value;
+use crate::base::value::{Measure, Value};
 use crate::compile::command::Checked;
 use crate::engine::{Derivation, Fault, FaultKind, Outcome, Run};
 use crate::game::{Game, Last};
@@ -130,9 +130,13 @@ impl ValueQuery<'_> {
             }
             for (probe, Statistic { sort, of, local }) in statistics.into_iter().enumerate() {
                 let value = match (sort, distribution::expected(&Run::new(engine, machine), &found, probe)) {
-                    (ir::Question::Chance, Some(chance)) if chance.is_chance() => distribution::as_value(&chance),
+                    (ir::Question::Chance, Some(chance)) if chance.is_chance() => {
+                        distribution::as_value(&chance, Measure::Plain)
+                    }
                     (ir::Question::Chance, _) => Some(Value::whole(0)),
-                    (ir::Question::Mean, Some(mean)) => distribution::as_value(&mean),
+                    (ir::Question::Mean, Some(mean)) => {
+                        distribution::as_value(&mean, of.shape.measure().unwrap_or(Measure::Plain))
+                    }
                     (ir::Question::Mean, None) => return Err(QueryError::NoMean.at(of.span)),
                 };
                 machine.locals[local.0 as usize] = value.ok_or_else(|| Fault::overflow(of.span))?;

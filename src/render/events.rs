@@ -123,7 +123,9 @@ pub(crate) fn summary(receipt: &Receipt) -> String {
         "" => format!("{} {}", spoken(&line.name), line.value),
         note => format!("{} {} ({note})", spoken(&line.name), line.value),
     });
-    let lines = lines.collect::<Vec<_>>().join(", ");
+    let decisions =
+        receipt.decisions.iter().take(LISTED).map(|decided| format!("{} {}", spoken(&decided.name), decided.answer));
+    let lines = lines.chain(decisions).collect::<Vec<_>>().join(", ");
     let changes = receipt
         .changes
         .iter()

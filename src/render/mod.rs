@@ -29,7 +29,7 @@ pub(crate) use events::{FOLDED_TURNS, summary, worded_receipt};
 pub(crate) use notices::lost;
 pub(crate) use views::{page, worded_book};
 
-use crate::report::{Cause, Error, Report};
+use crate::report::{Cause, Decision, Error, Report};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -112,12 +112,24 @@ pub fn text(report: &Report, look: Look) -> String {
     match report {
         Report::Nothing | Report::Request(_) => {}
         Report::Receipt(receipt) => receipt::write(&mut out, receipt, look),
+        Report::Decision(decision) => out = question(decision, None, look),
         Report::Page(page) => page::write(&mut out, page, look),
         Report::Odds(odds) => odds::write_odds(&mut out, odds, look),
         Report::Comparison(comparison) => odds::write_comparison(&mut out, comparison, look),
         Report::Advice(advice) => odds::write_advice(&mut out, advice, look),
         Report::Why(cause) => write_cause(&mut out, cause, 0, look),
     }
+    out
+}
+
+/// What has happened so far, and what is asked. What was told with an `earlier` question of the command is left out.
+pub fn question(decision: &Decision, earlier: Option<&Decision>, look: Look) -> String {
+    let mut out = String::new();
+    match earlier {
+        Some(earlier) => receipt::write(&mut out, &receipt::since(&decision.receipt, &earlier.receipt), look),
+        None => receipt::write(&mut out, &decision.receipt, look),
+    }
+    receipt::write_question(&mut out, decision, look);
     out
 }
 

@@ -2,7 +2,8 @@
 
 use super::phrases::from;
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded, unbroken};
-use crate::report::{Changed, Datum, Part, Receipt, ReceiptLine, Roll};
+use crate::base::diagnostic::series;
+use crate::report::{Changed, Datum, Decided, Decision, InputKind, Part, Receipt, ReceiptLine, Roll};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -60,25 +61,73 @@ fn detail(line: &ReceiptLine, with_parts: bool) -> String {
     [rolls, line.note.clone(), parts].into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("  ")
 }
 
-pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
-    if !receipt.headline.is_empty() {
-        hang(out, "", 0, &format!("{}{}", if receipt.is_quote { "Quote: " } else { "" }, receipt.headline), look, BOLD);
+/// The receipt's own lines, with loose rolls and decisions among them in the order in which they happened.
+fn in_order(receipt: &Receipt) -> Vec<ReceiptLine> {
+    // A decision comes after the roll of its own number.
+    let of_roll = |roll: &Roll| 2 * roll.order;
+    let rolls = receipt.rolls.iter().take(LISTED).map(|roll| (of_roll(roll), loose_roll(roll)));
+    let decisions = receipt.decisions.iter().take(LISTED).map(|decided| (2 * decided.order + 1, decision(decided)));
+    let mut lines: Vec<(Option<u64>, ReceiptLine)> =
+        receipt.lines.iter().map(|line| (line.rolls.first().map(of_roll), line.clone())).collect();
+    for (order, line) in rolls.chain(decisions) {
+        // Before anything later, or else straight after the last that was earlier.
+        let after = lines.iter().rposition(|(other, _)| other.is_some()).map_or(lines.len(), |last| last + 1);
+        let at = lines.iter().position(|(other, _)| *other > Some(order)).unwrap_or(after);
+        lines.insert(at, (Some(order), line));
     }
-    let loose = receipt.rolls.iter().take(LISTED).map(|roll| ReceiptLine {
+    lines.into_iter().map(|(_, line)| line).collect()
+}
+
+fn loose_roll(roll: &Roll) -> ReceiptLine {
+    ReceiptLine {
         name: if roll.reason.is_empty() { "roll".into() } else { roll.reason.clone() },
         value: roll.result.clone(),
         rolls: vec![roll.clone()],
         house_rule: roll.house_rule.clone(),
         note: roll.about.clone().unwrap_or_default(),
         ..ReceiptLine::default()
-    });
-    let mut lines = receipt.lines.clone();
-    for line in loose {
-        // In the order of rolling: before any later roll, or else straight after the last earlier one.
-        let order = |line: &ReceiptLine| line.rolls.first().map(|roll| roll.order);
-        let after = lines.iter().rposition(|other| order(other).is_some()).map_or(lines.len(), |last| last + 1);
-        lines.insert(lines.iter().position(|other| order(other) > order(&line)).unwrap_or(after), line);
     }
+}
+
+fn decision(decided: &Decided) -> ReceiptLine {
+    let whose = decided.character.as_deref().unwrap_or("the table");
+    let note = format!("{whose}'s {}", if decided.is_default { "default" } else { "decision" });
+    ReceiptLine { name: decided.name.clone(), value: decided.answer.clone(), note, ..ReceiptLine::default() }
+}
+
+/// What a receipt has that an earlier one of the same command had not.
+pub(super) fn since(receipt: &Receipt, earlier: &Receipt) -> Receipt {
+    let mut new = Receipt { headline: String::new(), ..receipt.clone() };
+    new.lines.retain(|line| !earlier.lines.contains(line));
+    new.rolls.retain(|roll| !earlier.rolls.contains(roll));
+    new.changes.retain(|change| !earlier.changes.contains(change));
+    new.events.retain(|event| !earlier.events.contains(event));
+    new.decisions.clear();
+    new
+}
+
+/// What may be answered, after what has happened so far.
+pub(super) fn write_question(out: &mut String, decision: &Decision, look: Look) {
+    let Decision { character, question, input, .. } = decision;
+    let who = character.as_ref().map(|who| format!("{who}: ")).unwrap_or_default();
+    let unworded = || format!("{}?", input.name.rsplit('.').next().unwrap_or_default().replace('_', " "));
+    let question = question.clone().unwrap_or_else(unworded);
+    let takes = match (&input.low, &input.high) {
+        (Some(low), Some(high)) => format!("{low} to {high}"),
+        _ if (1..=LISTED).contains(&input.candidates.len()) && input.kind != InputKind::Whole => {
+            series(&input.candidates, if input.is_list { "and" } else { "or" })
+        }
+        _ => input.takes.clone(),
+    };
+    let any_of = if input.is_list { "any of " } else { "" };
+    hang(out, "", 0, &format!("{who}{question} ({any_of}{takes}; Enter for {})", decision.default_answer), look, BOLD);
+}
+
+pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
+    if !receipt.headline.is_empty() {
+        hang(out, "", 0, &format!("{}{}", if receipt.is_quote { "Quote: " } else { "" }, receipt.headline), look, BOLD);
+    }
+    let lines = in_order(receipt);
     let names = lines.iter().map(|line| line.name.width()).max().unwrap_or(0);
     let values = lines
         .iter()
@@ -86,7 +135,7 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         .filter(|&width| width <= VALUE_WIDTH)
         .max()
         .unwrap_or(0);
-    let indent = if receipt.headline.is_empty() { "" } else { "  " };
+    let indent = if receipt.headline.is_empty() && receipt.deed.is_none() { "" } else { "  " };
     for line in &lines {
         let name = padded(&clean(&line.name.replace('_', " ")), names);
         let value = format!("{:>values$}", clean(&line.value.to_string()));
@@ -101,6 +150,7 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
         }
     }
     more(out, receipt.rolls.len(), "rolls");
+    more(out, receipt.decisions.len(), "decisions");
     for change in receipt.changes.iter().take(LISTED) {
         let reason = [Some(&change.reason).filter(|reason| !reason.is_empty()), change.house_rule.as_ref()]
             .into_iter()

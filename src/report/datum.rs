@@ -1,13 +1,15 @@
 //! Values, as they leave the engine.
 
-use crate::base::value::{Measure, Value};
+use crate::base::value::{Measure, Value, with_counts};
 use crate::engine::Run;
+use indexmap::IndexMap;
 use serde::Serialize;
 use std::fmt;
 
 /// A value, as JSON and receipts give it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Datum {
     /// `none`.
     #[default]
@@ -22,6 +24,8 @@ pub enum Datum {
     Text(String),
     /// Several values.
     List(Vec<Datum>),
+    /// A map or structure.
+    Map(IndexMap<String, Datum>),
 }
 
 impl Datum {
@@ -41,7 +45,17 @@ impl Datum {
             Value::Amount(amount, Measure::Plain) if amount.as_whole().is_some() => Self::Whole(amount.parts().0),
             Value::Word(word) => Self::Word(word.to_string()),
             Value::List(items) => Self::List(items.iter().map(|item| Self::named(item, name)).collect()),
+            Value::Map(entries) => {
+                Self::Map(entries.iter().map(|(key, value)| (Self::key(key, name), Self::named(value, name))).collect())
+            }
             _ => Self::Text(value.spoken(name)),
+        }
+    }
+
+    fn key(key: &Value, name: &dyn Fn(&Value) -> String) -> String {
+        match key {
+            Value::Word(word) => word.to_string(),
+            _ => key.spoken(name),
         }
     }
 }
@@ -55,12 +69,16 @@ impl fmt::Display for Datum {
             Self::Word(word) => f.write_str(&word.replace('_', " ")),
             Self::Text(text) => f.write_str(text),
             Self::List(items) => {
-                let joined = items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+                let told: Vec<String> = items.iter().map(Self::to_string).collect();
                 if items.iter().all(|item| matches!(item, Self::Whole(_))) {
-                    write!(f, "[{joined}]")
+                    write!(f, "[{}]", told.join(", "))
                 } else {
-                    f.write_str(&joined)
+                    f.write_str(&with_counts(told))
                 }
+            }
+            Self::Map(entries) => {
+                let told: Vec<String> = entries.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+                write!(f, "[{}]", told.join(", "))
             }
         }
     }

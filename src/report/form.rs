@@ -94,6 +94,10 @@ pub enum InputKind {
     Number,
     Duration,
     Distance,
+    /// An amount in a unit that the system declares.
+    Measured,
+    /// A map or structure, which is typed as it is written.
+    Map,
     Dice,
     Point,
     Text,

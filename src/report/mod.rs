@@ -2,6 +2,7 @@
 
 mod book;
 mod datum;
+mod decision;
 mod error;
 mod event;
 mod form;
@@ -13,6 +14,7 @@ mod view;
 
 pub use book::{Book, Card, Prospect};
 pub use datum::{Datum, Fact};
+pub use decision::{Decided, Decision};
 pub use error::{Error, ErrorKind};
 pub use event::{Deed, Event, Lasting, RecordName};
 pub use form::{Form, Input, InputKind, Subject, Targets, Usage};
@@ -36,6 +38,8 @@ pub enum Report {
     Nothing,
     /// Something happened, or was quoted.
     Receipt(Box<Receipt>),
+    /// Nothing has happened yet: someone must decide. Only a table that was told to ask gives this.
+    Decision(Box<Decision>),
     /// Something to read: `show`, `spells`, `help`, `log`.
     Page(Page),
     /// The answer to `why`.

@@ -1,6 +1,6 @@
 //! What a command did, in a form that a player can check.
 
-use super::{Datum, Deed, Event};
+use super::{Datum, Decided, Deed, Event};
 use crate::base::dice::Keep;
 use serde::Serialize;
 
@@ -18,6 +18,9 @@ pub struct Receipt {
     pub lines: Vec<ReceiptLine>,
     /// Dice that belong to no line.
     pub rolls: Vec<Roll>,
+    /// The decisions that were made, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Decided>,
     /// Fields that changed.
     pub changes: Vec<Changed>,
     /// Spells that started, were kept up or ended; arrivals; what hooks said.
@@ -75,7 +78,7 @@ pub struct Part {
 /// One term of dice.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Roll {
-    /// Such as `3d6`.
+    /// Such as `3d6`; or for a draw, `draw 5 of 13`.
     pub dice: String,
     /// Empty if only the total was typed.
     pub faces: Vec<i64>,

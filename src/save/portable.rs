@@ -12,6 +12,9 @@ pub(super) enum Portable {
     Number(String),
     Seconds(String),
     Yards(String),
+    /// So many of a unit that the system declares.
+    Measured(String, String),
+    Map(Vec<(Portable, Portable)>),
     Word(String),
     Until(String),
     Dice(Vec<(PortableAddend, String)>, Box<Portable>),
@@ -34,7 +37,14 @@ pub(super) enum Portable {
 #[serde(untagged)]
 pub(super) enum PortableAddend {
     Term(Box<Term>),
-    Pending { operation: Operation, operands: Vec<Portable>, measure: Measure },
+    Pending { operation: Operation, operands: Vec<Portable>, measure: PortableMeasure },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum PortableMeasure {
+    BuiltIn(Measure),
+    Declared { unit: String },
 }
 
 impl PortableAddend {
@@ -44,7 +54,10 @@ impl PortableAddend {
             Addend::Pending(pending) => Self::Pending {
                 operation: pending.operation.clone(),
                 operands: pending.operands.iter().map(|operand| Portable::of(operand, names)).collect(),
-                measure: pending.measure,
+                measure: match pending.measure {
+                    Measure::Declared(scale) => PortableMeasure::Declared { unit: scale.base_unit().into() },
+                    built_in => PortableMeasure::BuiltIn(built_in),
+                },
             },
         }
     }
@@ -56,7 +69,11 @@ impl PortableAddend {
             Self::Pending { operation: Operation::Faces(_), operands, .. } if operands.len() != 1 => None,
             Self::Pending { operation, operands, measure } => {
                 let operands = operands.iter().map(|operand| operand.value(finder)).collect::<Option<_>>()?;
-                DiceSum::pending(operation.clone(), operands, *measure).ok()
+                let measure = match measure {
+                    PortableMeasure::BuiltIn(measure) => *measure,
+                    PortableMeasure::Declared { unit } => finder.unit(unit)?.1,
+                };
+                DiceSum::pending(operation.clone(), operands, measure).ok()
             }
         }
     }
@@ -74,6 +91,7 @@ pub(super) trait Naming {
 pub(super) trait Finding {
     fn record(&mut self, address: &[String]) -> Option<RecordId>;
     fn spell(&mut self, system: &str, name: &str) -> Option<SheetId>;
+    fn unit(&mut self, name: &str) -> Option<(Number, Measure)>;
 }
 
 fn number(text: &str) -> Option<Number> {
@@ -91,6 +109,12 @@ impl Portable {
             }
             Value::Amount(amount, Measure::Time) => Self::Seconds(amount.to_string()),
             Value::Amount(amount, Measure::Length) => Self::Yards(amount.to_string()),
+            Value::Amount(amount, Measure::Declared(scale)) => {
+                Self::Measured(amount.to_string(), scale.base_unit().into())
+            }
+            Value::Map(entries) => {
+                Self::Map(entries.iter().map(|(key, value)| (Self::of(key, names), Self::of(value, names))).collect())
+            }
             Value::Word(word) => Self::Word(word.to_string()),
             Value::Text(text) => Self::Text(text.to_string()),
             Value::Until(text) => Self::Until(text.to_string()),
@@ -119,6 +143,15 @@ impl Portable {
             Self::Number(text) => Value::number(number(text)?),
             Self::Seconds(text) => Value::seconds(number(text)?),
             Self::Yards(text) => Value::Amount(number(text)?, Measure::Length),
+            Self::Measured(count, unit) => match finder.unit(unit) {
+                Some((size, measure)) => Value::Amount(number(count)?.times(size)?, measure),
+                None => Value::None,
+            },
+            Self::Map(entries) => {
+                let entry = |(key, value): &(Self, Self)| Some((key.value(finder)?, value.value(finder)?));
+                let entries: Vec<_> = entries.iter().map(entry).collect::<Option<_>>()?;
+                Value::Map(entries.into_iter().filter(|(key, _)| *key != Value::None).collect())
+            }
             Self::Word(word) => Value::Word(Word::new(word)),
             Self::Text(text) => Value::Text(text.as_str().into()),
             Self::Until(text) => Value::Until(text.as_str().into()),

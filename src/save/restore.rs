@@ -6,7 +6,7 @@ use super::known::Known;
 use super::losses::{LostChange, LostSpell};
 use super::portable::{Finding, Portable};
 use crate::base::source::{Sources, Span};
-use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
+use crate::base::value::{Arithmetic, AssignMode, Measure, Number, RecordId, SheetId, Value, Word};
 use crate::engine::{Changes, Mark, Run, Stored, Temporary, WORLD, Write, remove_changes, world};
 use crate::ir::{Role, RuleId, Sort, Type, slot};
 use crate::report::Lost;
@@ -39,6 +39,13 @@ impl Finding for Restorer<'_, '_> {
             })?;
         }
         Some(record)
+    }
+
+    fn unit(&mut self, name: &str) -> Option<(Number, Measure)> {
+        match self.run.program().systems.iter().find_map(|system| system.units.get(&Word::new(name))) {
+            Some(&Value::Amount(size, measure)) => Some((size, measure)),
+            _ => self.lose(Lost::Thing { owner: None, kind: "unit".into(), name: name.into() }),
+        }
     }
 
     fn spell(&mut self, system: &str, name: &str) -> Option<SheetId> {

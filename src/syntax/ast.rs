@@ -1,9 +1,10 @@
 //! The tree of a file as written: no name is resolved and no type known.
 
 use crate::base::dice;
+use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, AssignMode, Comparison, Quantifier, Value, Word};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name {
@@ -25,7 +26,12 @@ pub(crate) enum Declaration {
     Include(Text),
     Script(Text),
     System(Block),
-    Variant { of: RuleSet, block: Block },
+    /// More of a system, after `amend`.
+    Amendment(Block),
+    Variant {
+        of: RuleSet,
+        block: Block,
+    },
     Group(Block),
     Sheet(Sheet),
     Test(Test),
@@ -81,8 +87,19 @@ pub(crate) enum Entry {
         entries: Vec<Entry>,
     },
     Handler(Box<Handler>),
+    /// A field whose value is a row of a table.
+    Table(Box<SpellTable>),
     /// Did not parse. Its sheet is excused from having every field.
     Broken,
+}
+
+#[derive(Debug)]
+pub(crate) struct SpellTable {
+    pub field: Name,
+    /// Its rows' values, as a formula.
+    pub value: Expr,
+    /// Its rows' statements.
+    pub branching: Branching,
 }
 
 /// A hook or a plain effect.
@@ -99,6 +116,8 @@ pub(crate) struct Handler {
 pub(crate) enum Trigger {
     Events(Vec<Name>),
     Every(Expr),
+    /// An event that reaches someone, or a condition.
+    When(Expr),
 }
 
 #[derive(Debug)]
@@ -127,6 +146,13 @@ pub(crate) enum MemberKind {
     Rule(Rule),
     Field(Field),
     AddTo(Name, Vec<Term>),
+    /// `remove TERM from SUM`, or with a term `replace TERM in SUM: ...`.
+    EditTerm {
+        term: Name,
+        sum: Name,
+        with: Option<Box<Term>>,
+    },
+    Unit(Unit),
     Options {
         condition: Expr,
         reason: Option<Text>,
@@ -143,11 +169,7 @@ pub(crate) enum MemberKind {
         condition: Option<Expr>,
         body: Vec<Statement>,
     },
-    Procedure {
-        name: Name,
-        parameters: Vec<Parameter>,
-        body: Vec<Statement>,
-    },
+    Procedure(Procedure),
     Action(Action),
     /// `character { ... }` and its like, or `in cast { ... }`.
     Inside(Name, Vec<Member>),
@@ -160,7 +182,7 @@ pub(crate) enum MemberKind {
     Include(Vec<Name>),
     Group(Block),
     Type(Name, Domain),
-    Events(Vec<Name>),
+    Events(Vec<Event>),
     Show {
         names: Vec<Name>,
         placement: Option<Placement>,
@@ -194,6 +216,20 @@ pub(crate) enum MemberKind {
     Handler(Handler),
 }
 
+#[derive(Debug)]
+pub(crate) struct Unit {
+    /// The singular, the plural, and any others.
+    pub spellings: Vec<Name>,
+    pub size: UnitSize,
+}
+
+#[derive(Debug)]
+pub(crate) enum UnitSize {
+    /// It is the first unit of a new measure.
+    BaseOf(Name),
+    Equals(Expr),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PartSort {
     Named,
@@ -210,6 +246,20 @@ pub(crate) struct Rule {
 }
 
 #[derive(Debug)]
+pub(crate) struct Procedure {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub gives: Option<Domain>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Event {
+    pub name: Name,
+    pub values: Vec<Parameter>,
+}
+
+#[derive(Debug)]
 pub(crate) struct Parameter {
     pub name: Name,
     pub domain: Option<Domain>,
@@ -222,6 +272,15 @@ pub(crate) struct Field {
     pub default: Option<Expr>,
     /// `starts at` copies the default once; `=` follows it until the field is written.
     pub starts: bool,
+}
+
+impl Field {
+    /// `A` and `B`, if it says `starts at A.B`.
+    pub fn kept_from(&self) -> Option<(Word, Name)> {
+        let ExprKind::Field(base, value) = &self.default.as_ref().filter(|_| self.starts)?.kind else { return None };
+        let ExprKind::Name(action) = base.kind else { return None };
+        Some((action, *value))
+    }
 }
 
 #[derive(Debug)]
@@ -267,6 +326,10 @@ pub(crate) enum Alternative {
     Range(Option<Expr>, Option<Expr>),
     Literal(Expr),
     ListOf(Domain),
+    SetOf(Domain),
+    BagOf(Domain),
+    MapOf(Domain, Domain),
+    Structure(Vec<(Name, Domain)>),
 }
 
 #[derive(Debug)]
@@ -275,22 +338,114 @@ pub(crate) struct Statement {
     pub kind: StatementKind,
 }
 
+impl Statement {
+    /// The values that it names.
+    pub fn names(&self) -> &[Name] {
+        match &self.kind {
+            StatementKind::Let(names, _) => names,
+            StatementKind::Var(name, ..) => std::slice::from_ref(name),
+            StatementKind::Ask(ask) => std::slice::from_ref(&ask.name),
+            _ => &[],
+        }
+    }
+
+    pub fn giving(&self) -> Option<&Giving> {
+        match &self.kind {
+            StatementKind::Let(_, giving)
+            | StatementKind::Var(_, _, giving)
+            | StatementKind::Do(giving)
+            | StatementKind::Assign { value: giving, .. } => Some(giving),
+            StatementKind::Return(giving) => giving.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum StatementKind {
-    Let(Vec<Name>, Expr),
-    Var(Name, Option<Domain>, Expr),
+    Let(Vec<Name>, Giving),
+    Var(Name, Option<Domain>, Giving),
+    Ask(Box<Ask>),
+    Return(Option<Giving>),
+    /// Its value is said, if it is a table's.
+    Do(Giving),
     If(Expr, Vec<Statement>, Vec<Statement>),
     For(Generator, Option<Expr>, Vec<Statement>),
-    Repeat { times: Expr, condition: Option<Expr>, body: Vec<Statement> },
-    Start { place: Expr, on: Option<Expr>, lasting: Option<Expr>, entries: Vec<Entry> },
+    Repeat {
+        times: Expr,
+        condition: Option<Expr>,
+        body: Vec<Statement>,
+    },
+    Start {
+        place: Expr,
+        on: Option<Expr>,
+        lasting: Option<Expr>,
+        entries: Vec<Entry>,
+    },
     AddPart(Expr, Vec<Entry>),
     End(Expr),
-    Fire(Name, Option<Expr>),
-    Say(Text),
+    Fire {
+        event: Name,
+        values: Vec<Expr>,
+        on: Option<Expr>,
+    },
+    Say(Expr),
     Refuse(Refusal),
-    Offer { action: Name, goal: Name },
-    Assign { place: Expr, operator: Option<Arithmetic>, value: Expr, mode: AssignMode },
+    Offer {
+        action: Name,
+        goal: Name,
+    },
+    Assign {
+        place: Expr,
+        operator: Option<Arithmetic>,
+        value: Giving,
+        mode: AssignMode,
+    },
     Call(Name, Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Ask {
+    pub name: Name,
+    pub who: Option<Expr>,
+    pub domain: Domain,
+    pub question: Option<Text>,
+    pub default: Expr,
+}
+
+/// What stands after the `=` of a statement. Unlike an expression, it may change things.
+#[derive(Debug)]
+pub(crate) enum Giving {
+    /// A formula, or the call of a procedure.
+    Value(Expr),
+    Draw(Box<Draw>),
+    /// A table of the spell.
+    Follow(Expr),
+    Branching(Box<Branching>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Draw {
+    pub span: Span,
+    /// With none, it gives one thing and not a bag.
+    pub count: Option<Expr>,
+    pub from: Expr,
+}
+
+/// `cases KEY { ... }` or `pick { ... }`, whose rows may have statements.
+#[derive(Debug)]
+pub(crate) struct Branching {
+    pub span: Span,
+    /// `None` for `pick`, whose rows start with their weights.
+    pub key: Option<Expr>,
+    pub rows: Vec<Branch>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Branch {
+    /// Its one cell is `none` if it has only statements.
+    pub row: Row,
+    pub body: Vec<Statement>,
 }
 
 #[derive(Clone, Debug)]
@@ -308,12 +463,17 @@ pub(crate) enum ExprKind {
     /// `{1d8, 1d6}kh1`
     KeptTotals(dice::Keep, Vec<Expr>),
     List(Vec<Expr>),
+    /// `[key: value]`: a map, a structure or a bag.
+    Entries(Vec<(Expr, Expr)>),
+    /// An amount, and a word that only a system can make a unit of.
+    Measured(Box<Expr>, UnknownUnit),
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
     Negative(Box<Expr>),
     Not(Box<Expr>),
     Rolled(Box<Expr>),
+    Pick(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     /// Conditions with their results; `None` is `else`.
     Guards(Vec<(Option<Expr>, Expr)>),
@@ -326,6 +486,13 @@ pub(crate) enum ExprKind {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct UnknownUnit {
+    pub name: Name,
+    /// What is wrong if no system does. It is known once the expression around it is whole.
+    pub otherwise: Arc<OnceLock<Problem>>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Dice {
     /// With a stand-in for each figure that a formula gives.
     pub term: dice::Term,
@@ -335,6 +502,11 @@ pub(crate) struct Dice {
 }
 
 impl Expr {
+    /// Whether it is `rolled ...` or `pick from ...`.
+    pub fn is_left_to_chance(&self) -> bool {
+        matches!(self.kind, ExprKind::Rolled(_) | ExprKind::Pick(_))
+    }
+
     /// The dice whose totals make up its value, in the order in which they are written.
     pub fn dice_mut(&mut self) -> Vec<&mut Dice> {
         let mut waiting = vec![self];
@@ -342,7 +514,9 @@ impl Expr {
         while let Some(expr) = waiting.pop() {
             match &mut expr.kind {
                 ExprKind::Dice(dice) => found.push(&mut **dice),
-                ExprKind::Negative(inner) | ExprKind::Rolled(inner) => waiting.push(inner),
+                ExprKind::Negative(inner) | ExprKind::Rolled(inner) | ExprKind::Measured(inner, _) => {
+                    waiting.push(inner)
+                }
                 ExprKind::Binary(_, left, right) => waiting.extend([&mut **right, &mut **left]),
                 ExprKind::Call(_, items) | ExprKind::KeptTotals(_, items) => waiting.extend(items.iter_mut().rev()),
                 _ => {}
@@ -361,6 +535,7 @@ pub(crate) enum Operator {
     In,
     NotIn,
     Otherwise,
+    Against,
 }
 
 #[derive(Clone, Debug)]
@@ -405,8 +580,24 @@ pub(crate) struct Generator {
 /// A line of a sum.
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
+    pub name: Option<Name>,
     pub operator: Arithmetic,
     pub amount: Expr,
     pub generator: Option<Generator>,
     pub condition: Option<Expr>,
+}
+
+impl Term {
+    /// The name that is written before it, or else that of the one rule or field that it is.
+    pub fn called(&self) -> Option<Word> {
+        let mut amount = &self.amount;
+        while let ExprKind::Labelled(inner, _) | ExprKind::Negative(inner) = &amount.kind {
+            amount = inner;
+        }
+        match (self.name, &amount.kind) {
+            (Some(name), _) | (None, &ExprKind::Field(_, name)) => Some(name.word),
+            (None, &ExprKind::Name(word)) => Some(word),
+            _ => None,
+        }
+    }
 }

@@ -68,9 +68,16 @@ pub(crate) fn rolls(text: &str, span: Span) -> Result<Vec<Shown>, Problem> {
         Rule::face => vec![face(node.text())],
         _ => Vec::new(),
     };
-    let roll = |node: Node| match node.find(Rule::faces) {
-        Some(all) => Shown::Faces(all.children().flat_map(faces).collect()),
-        None => Shown::Total(face(node.text())),
+    let thing = |node: Node| match node.rule() {
+        Rule::text => Some(node.as_text().text.to_string()),
+        Rule::thing => Some(node.text().to_owned()),
+        _ => None,
+    };
+    let roll = |node: Node| match node.inner().rule() {
+        Rule::faces => Shown::Faces(node.inner().children().flat_map(faces).collect()),
+        Rule::things => Shown::Things(node.inner().children().filter_map(thing).collect()),
+        Rule::left_to_chance => Shown::Chance,
+        _ => Shown::Total(face(node.text())),
     };
     let root = Input::new(text, span).parse(Rule::only_rolls)?;
     Ok(root.all(Rule::roll).map(roll).collect())

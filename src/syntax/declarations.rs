@@ -1,6 +1,9 @@
 //! The top level of a file, and the entries of spells and characters.
 
-use super::ast::{Block, Declaration, Entry, Handler, HandlerBody, Name, RuleSet, Sheet, SheetKind, Test, Trigger};
+use super::ast::{
+    Block, Declaration, Entry, Expr, ExprKind, Handler, HandlerBody, Name, RuleSet, Sheet, SheetKind, SpellTable,
+    Table, Test, Trigger,
+};
 use super::lexer::lexemes;
 use super::problems::SyntaxError;
 use super::{ExprBuilder, Input, Node, Rule};
@@ -56,6 +59,7 @@ impl<'a> ItemBuilder<'a> {
             Rule::rules_line => Declaration::Rules(rules()),
             Rule::include_book => Declaration::Include(text()),
             Rule::script_file => Declaration::Script(text()),
+            Rule::system if node.has(Rule::k_amend) => Declaration::Amendment(self.block(&node)),
             Rule::system => Declaration::System(self.block(&node)),
             Rule::variant => Declaration::Variant { of: rules(), block: self.block(&node) },
             Rule::group => Declaration::Group(self.block(&node)),
@@ -145,8 +149,17 @@ impl<'a> ItemBuilder<'a> {
                 first: node.find(Rule::values).map(|values| self.exprs.values(values)),
                 entries: self.entries(&node),
             },
+            Rule::spell_table => Entry::Table(Box::new(self.spell_table(&node))),
             _ => Entry::Handler(Box::new(self.handler(&node))),
         }
+    }
+
+    fn spell_table(&mut self, node: &Node) -> SpellTable {
+        let key = self.exprs.expression_in(node);
+        let branching = self.branching(node, Some(key.clone()));
+        let rows = branching.rows.iter().map(|branch| branch.row.clone()).collect();
+        let kind = ExprKind::Table(Box::new(Table { is_ladder: false, key, columns: None, rows }));
+        SpellTable { field: node.name(), value: Expr { span: node.span(), kind }, branching }
     }
 
     pub(super) fn handler(&mut self, node: &Node) -> Handler {
@@ -154,6 +167,7 @@ impl<'a> ItemBuilder<'a> {
         let written = node.find(Rule::trigger);
         let trigger = match &written {
             Some(trigger) if trigger.has(Rule::k_every) => Trigger::Every(self.exprs.expression_in(trigger)),
+            Some(trigger) if trigger.has(Rule::k_when) => Trigger::When(self.exprs.expression_in(trigger)),
             Some(trigger) => Trigger::Events(trigger.names()),
             None => Trigger::Events(vec![Name { word: Word::new("success"), span: keyword }]),
         };

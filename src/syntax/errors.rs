@@ -179,9 +179,12 @@ fn describe(rule: Rule) -> Option<Expected> {
         | Rule::parameter
         | Rule::generator
         | Rule::trigger
+        | Rule::event
+        | Rule::measure
+        | Rule::typed_name
         | Rule::only_rule_set => Expected::Name,
         Rule::text | Rule::refusal => Expected::Text,
-        Rule::open | Rule::entries | Rule::members | Rule::statements | Rule::terms | Rule::guards => {
+        Rule::open | Rule::entries | Rule::members | Rule::statements | Rule::terms | Rule::guards | Rule::branches => {
             Expected::Token("{")
         }
         Rule::close => Expected::Token("}"),
@@ -193,7 +196,8 @@ fn describe(rule: Rule) -> Option<Expected> {
         Rule::plus | Rule::minus | Rule::times | Rule::divide | Rule::power | Rule::comparison => Expected::Operator,
         Rule::domain | Rule::alternative => Expected::Type,
         Rule::condition | Rule::k_when | Rule::k_unless => Expected::Condition,
-        Rule::row => Expected::Row,
+        Rule::row | Rule::branch => Expected::Row,
+        Rule::k_from => Expected::Token("from"),
         Rule::entry | Rule::only_entry => Expected::Entry,
         Rule::member | Rule::only_member => Expected::Member,
         Rule::statement | Rule::only_statement => Expected::Statement,

@@ -1,6 +1,6 @@
 //! Expressions: operators by precedence, and each kind of operand.
 
-use super::ast::{Each, Expr, ExprKind, Generator, Operator};
+use super::ast::{Each, Expr, ExprKind, Generator, Operator, UnknownUnit};
 use super::literals::{self, number, one_unit};
 use super::problems::SyntaxError;
 use super::remarks::{self, Remark};
@@ -11,7 +11,7 @@ use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Comparison, Quantifier, Value, unit};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 use std::cell::RefCell;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let left = |rule| Op::infix(rule, Assoc::Left);
@@ -27,11 +27,12 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
             | left(Rule::not_in)
             | left(Rule::k_vs))
         .op(left(Rule::k_otherwise))
-        .op(Op::prefix(Rule::k_rolled))
+        .op(Op::prefix(Rule::k_rolled) | Op::prefix(Rule::pick_from))
         .op(left(Rule::plus) | left(Rule::minus))
         .op(left(Rule::times) | left(Rule::divide) | left(Rule::k_mod) | left(Rule::percent))
         .op(Op::prefix(Rule::negative) | Op::prefix(Rule::positive))
         .op(Op::infix(Rule::power, Assoc::Right))
+        .op(left(Rule::k_against))
         .op(postfix(Rule::dot_field)
             | postfix(Rule::index)
             | postfix(Rule::arguments)
@@ -49,6 +50,7 @@ fn operator(node: &Node) -> Operator {
         (Rule::is_in, _) => Operator::In,
         (Rule::not_in, _) => Operator::NotIn,
         (Rule::k_otherwise, _) => Operator::Otherwise,
+        (Rule::k_against, _) => Operator::Against,
         (Rule::plus, _) => Operator::Arithmetic(Arithmetic::Add),
         (Rule::minus, _) => Operator::Arithmetic(Arithmetic::Subtract),
         (Rule::times, _) => Operator::Arithmetic(Arithmetic::Multiply),
@@ -136,8 +138,9 @@ impl<'a> ExprBuilder<'a> {
     }
 
     pub(super) fn expression(&mut self, node: Node) -> Expr {
-        let is_prefix =
-            |child: &Node| matches!(child.rule(), Rule::negative | Rule::positive | Rule::k_not | Rule::k_rolled);
+        let is_prefix = |child: &Node| {
+            matches!(child.rule(), Rule::negative | Rule::positive | Rule::k_not | Rule::k_rolled | Rule::pick_from)
+        };
         let pieces = node.pair.clone().into_inner().len();
         if self.depth >= limits::NESTING {
             return self.broken(node.span(), Problem::of(SyntaxError::TooDeep).at(node.span()));
@@ -193,6 +196,7 @@ impl<'a> ExprBuilder<'a> {
                     Rule::negative => ExprKind::Negative(Box::new(operand)),
                     Rule::k_not => ExprKind::Not(Box::new(operand)),
                     Rule::k_rolled => ExprKind::Rolled(Box::new(operand)),
+                    Rule::pick_from => ExprKind::Pick(Box::new(operand)),
                     _ => operand.kind,
                 };
                 Expr { span, kind }
@@ -213,6 +217,7 @@ impl<'a> ExprBuilder<'a> {
                 let unit = Expr { span: node.span(), kind: ExprKind::Literal(unit) };
                 ExprKind::Binary(Operator::Arithmetic(Arithmetic::Multiply), Box::new(operand), Box::new(unit))
             }
+            (Rule::word, None) => self.with_word(operand, &node),
             (Rule::dot_field, _) => ExprKind::Field(Box::new(operand), node.name()),
             (Rule::arguments, _) => ExprKind::Call(Box::new(operand), self.expressions(&node)),
             (Rule::index, _) if !remarks::labels(&node, &mut operand) => {
@@ -231,10 +236,11 @@ impl<'a> ExprBuilder<'a> {
         let kind = match node.rule() {
             Rule::name | Rule::spaced_name | Rule::loose_name => Ok(ExprKind::Name(node.as_name().word)),
             Rule::number | Rule::fraction => number(&node).map(|number| ExprKind::Literal(Value::number(number))),
-            Rule::quantity => self.quantity(&node).map(ExprKind::Literal),
+            Rule::quantity => self.quantity(&node),
             Rule::text => Ok(ExprKind::Text(node.as_text())),
             Rule::until => Ok(ExprKind::Literal(Value::Until(node.child(Rule::text).as_text().text))),
             Rule::dice => dice::read(self.input, &mut self.remarks, &node, None),
+            Rule::list if node.has(Rule::entry_value) => self.entries(&node),
             Rule::parenthesis | Rule::list => self.bracketed(&node),
             Rule::kept_totals => {
                 let keep = dice::group_keep(&node.child(Rule::group_keep).inner());
@@ -260,14 +266,53 @@ impl<'a> ExprBuilder<'a> {
     }
 
     /// In `1d8 + 3 fire`, the word after the number may be a label and no unit.
-    fn quantity(&mut self, node: &Node) -> Result<Value, Problem> {
-        let amount = node.inner();
-        let word = amount.child(Rule::unit);
-        if node.children().nth(1).is_some() || unit::named(word.text()).is_some() {
-            return literals::quantity(node);
+    fn quantity(&mut self, node: &Node) -> Result<ExprKind, Problem> {
+        if node.children().all(|amount| unit::named(amount.child(Rule::unit).text()).is_some()) {
+            return literals::quantity(node).map(ExprKind::Literal);
         }
-        self.remarks.push(Remark::of(&word));
-        number(&amount.inner()).map(Value::number)
+        let mut sum = self.amount(&node.inner())?;
+        for next in node.children().skip(1).take(limits::NESTING) {
+            let kind =
+                ExprKind::Binary(Operator::Arithmetic(Arithmetic::Add), Box::new(sum), Box::new(self.amount(&next)?));
+            sum = Expr { span: node.span(), kind };
+        }
+        match node.children().nth(limits::NESTING + 1) {
+            Some(_) => Err(Problem::of(SyntaxError::TooManyTerms).at(node.span())),
+            None => Ok(sum.kind),
+        }
+    }
+
+    fn amount(&mut self, node: &Node) -> Result<Expr, Problem> {
+        let count = node.inner();
+        let word = node.child(Rule::unit);
+        let kind = if unit::named(word.text()).is_some() {
+            ExprKind::Literal(literals::amount(node)?)
+        } else {
+            let kind = ExprKind::Literal(Value::number(number(&count)?));
+            self.with_word(Expr { span: count.span(), kind }, &word)
+        };
+        Ok(Expr { span: node.span(), kind })
+    }
+
+    /// A word that is no built-in unit. In a roll it is a label, and elsewhere it may be a unit of the system.
+    fn with_word(&mut self, amount: Expr, word: &Node) -> ExprKind {
+        if self.input.mode.is_roll || self.input.mode.is_trial {
+            self.remarks.push(Remark::of(word));
+            return amount.kind;
+        }
+        let unit = UnknownUnit { name: word.as_name(), otherwise: Arc::default() };
+        self.remarks.push(Remark::unit(&unit));
+        ExprKind::Measured(Box::new(amount), unit)
+    }
+
+    /// `[key: value, ...]`
+    fn entries(&mut self, node: &Node) -> Result<ExprKind, Problem> {
+        let keys = self.expressions(node);
+        let values: Vec<Expr> = node.all(Rule::entry_value).map(|value| self.expression_in(&value)).collect();
+        if keys.len() != values.len() || node.has(Rule::die) {
+            return Err(Problem::of(SyntaxError::ItemsAmongEntries).at(node.span()));
+        }
+        Ok(ExprKind::Entries(keys.into_iter().zip(values).collect()))
     }
 
     /// Round or square brackets, which may count the dice that follow them.

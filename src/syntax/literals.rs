@@ -28,17 +28,21 @@ pub(super) fn unknown_unit(word: &str, span: Span) -> Problem {
 
 /// `3 s`, `1/2 mile`, `1 hour 30 min`.
 pub(super) fn quantity(node: &Node) -> Result<Value, Problem> {
-    let problem = |trouble| Problem::of(SyntaxError::MixedUnits(trouble)).at(node.span());
-    let amount = |amount: Node| {
-        let count = Value::number(number(&amount.inner())?);
-        let unit = one_unit(&amount.child(Rule::unit))?;
-        Arithmetic::Multiply.apply(&count, &unit).map_err(problem)
-    };
-    let mut sum = amount(node.inner())?;
+    let mut sum = amount(&node.inner())?;
     for next in node.children().skip(1) {
-        sum = Arithmetic::Add.apply(&sum, &amount(next)?).map_err(problem)?;
+        sum = Arithmetic::Add.apply(&sum, &amount(&next)?).map_err(|trouble| mixed(trouble, node))?;
     }
     Ok(sum)
+}
+
+pub(super) fn amount(node: &Node) -> Result<Value, Problem> {
+    let count = Value::number(number(&node.inner())?);
+    let unit = one_unit(&node.child(Rule::unit))?;
+    Arithmetic::Multiply.apply(&count, &unit).map_err(|trouble| mixed(trouble, node))
+}
+
+fn mixed(trouble: Trouble, node: &Node) -> Problem {
+    Problem::of(SyntaxError::MixedUnits(trouble)).at(node.span())
 }
 
 /// `1,500` and `0,5 s` could each be one number or a list of two.

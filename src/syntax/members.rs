@@ -2,7 +2,7 @@
 
 use super::ast::{
     self, Action, Edit, Expr, ExprKind, Field, Member, MemberKind, Operator, Parameter, PartSort, Placement, Refusal,
-    Subject, Term,
+    Subject, Term, UnitSize,
 };
 use super::{ItemBuilder, Node, Rule};
 use crate::base::value::{Arithmetic, Value};
@@ -40,6 +40,12 @@ impl ItemBuilder<'_> {
             Rule::definition => MemberKind::Rule(self.rule(node)),
             Rule::field => MemberKind::Field(self.field(node)),
             Rule::add_to => self.add_to(node),
+            Rule::term_edit => MemberKind::EditTerm {
+                term: node.name(),
+                sum: node.names()[1],
+                with: self.terms(node).pop().map(Box::new),
+            },
+            Rule::unit_line => MemberKind::Unit(self.unit(node)),
             Rule::options => MemberKind::Options {
                 condition: self.required_condition(node),
                 reason: node.quoted(),
@@ -56,11 +62,12 @@ impl ItemBuilder<'_> {
                 condition: self.condition(node),
                 body: self.statements_in(node),
             },
-            Rule::procedure => MemberKind::Procedure {
+            Rule::procedure => MemberKind::Procedure(ast::Procedure {
                 name: node.name(),
                 parameters: self.parameters(node).unwrap_or_default(),
+                gives: node.find(Rule::domain).map(|domain| self.exprs.domain(domain)),
                 body: self.statements_in(node),
-            },
+            }),
             Rule::action => MemberKind::Action(self.action(node)),
             Rule::section => MemberKind::Inside(node.inner().as_name(), self.members(node)),
             Rule::inside => MemberKind::Inside(node.name(), self.members(node)),
@@ -76,7 +83,13 @@ impl ItemBuilder<'_> {
             Rule::include => MemberKind::Include(node.names()),
             Rule::group => MemberKind::Group(self.block(node)),
             Rule::type_alias => MemberKind::Type(node.name(), self.exprs.domain(node.child(Rule::domain))),
-            Rule::events => MemberKind::Events(node.names()),
+            Rule::events => {
+                let event = |event: Node| ast::Event {
+                    name: event.name(),
+                    values: self.parameters(&event).unwrap_or_default(),
+                };
+                MemberKind::Events(node.all(Rule::event).map(event).collect())
+            }
             Rule::show => MemberKind::Show {
                 names: node.names(),
                 placement: placement(node),
@@ -148,6 +161,14 @@ impl ItemBuilder<'_> {
         }
     }
 
+    fn unit(&mut self, node: &Node) -> ast::Unit {
+        let size = match node.find(Rule::measure) {
+            Some(measure) => UnitSize::BaseOf(measure.name()),
+            None => UnitSize::Equals(self.exprs.expression_in(node)),
+        };
+        ast::Unit { spellings: node.names(), size }
+    }
+
     fn add_to(&mut self, node: &Node) -> MemberKind {
         let mut terms = self.terms(&node.find(Rule::terms).unwrap_or_else(|| node.clone()));
         if let Some(shared) = self.condition(node) {
@@ -160,6 +181,7 @@ impl ItemBuilder<'_> {
 
     fn terms(&mut self, parent: &Node) -> Vec<Term> {
         let term = |node: Node| Term {
+            name: node.find(Rule::term_name).map(|name| name.name()),
             operator: match (node.has(Rule::k_most), node.has(Rule::k_least)) {
                 (true, _) => Arithmetic::Min,
                 (_, true) => Arithmetic::Max,

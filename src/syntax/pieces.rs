@@ -83,7 +83,7 @@ fn is_item(parent: Rule, child: Rule) -> bool {
     match child {
         Rule::term => parent == Rule::terms,
         Rule::declaration | Rule::entry | Rule::plain_entry | Rule::member | Rule::statement => true,
-        Rule::command_line | Rule::row | Rule::heading | Rule::guard => true,
+        Rule::command_line | Rule::row | Rule::branch | Rule::heading | Rule::guard => true,
         _ => false,
     }
 }
@@ -97,10 +97,14 @@ fn column(above: Option<Rule>, parent: Rule, children: &[Node], index: usize) ->
     match (parent, children[index].rule()) {
         (Rule::row, Rule::labelled) if has_several_cells() => Some(Column::Cell(index - colon() - 1)),
         (Rule::heading, Rule::pattern) => Some(Column::Cell(index)),
-        (Rule::row | Rule::guard, Rule::labelled) => Some(Column::Value),
+        (Rule::branch, Rule::statements) if children[index - 1].rule() == Rule::expression => Some(Column::Clause),
+        (Rule::row | Rule::guard, Rule::labelled) | (Rule::branch, Rule::expression | Rule::statements) => {
+            Some(Column::Value)
+        }
         (Rule::labelled, Rule::text) if matches!(above, Some(Rule::row | Rule::guard | Rule::term)) => {
             Some(Column::Label)
         }
+        (Rule::term, _) if index == 1 && children[0].rule() == Rule::term_name => Some(Column::Value),
         (Rule::term, _) if children.iter().position(is_clause) == Some(index) => Some(Column::Clause),
         _ => None,
     }
@@ -116,7 +120,7 @@ fn cling(parent: Rule, children: &[Node], index: usize) -> Option<Cling> {
         Rule::open_paren => Cling { left: parent == Rule::parameters, right: true },
         Rule::close_paren | Rule::close_bracket | Rule::colon_mark | Rule::dot_field => Cling::LEFT,
         Rule::die | Rule::label | Rule::group_keep => Cling::LEFT,
-        Rule::negative | Rule::positive | Rule::open_group => Cling::RIGHT,
+        Rule::negative | Rule::positive | Rule::open_group | Rule::open_bracket => Cling::RIGHT,
         Rule::dots => Cling { left: before.is_some_and(is_bound), right: after.is_some_and(is_bound) },
         // `1/2` is one figure to the eye, if that is how it was written.
         Rule::divide => {
@@ -175,7 +179,8 @@ impl<'a> Walk<'a> {
                     return;
                 }
                 Rule::open => {
-                    let is_table = matches!(rule, Rule::table | Rule::cases | Rule::guards | Rule::terms);
+                    let is_table =
+                        matches!(rule, Rule::table | Rule::branches | Rule::cases | Rule::guards | Rule::terms);
                     self.pieces.push(Piece::Open { is_table, is_tall: self.is_tall(child, parent) });
                     self.done += 1;
                 }

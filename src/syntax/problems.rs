@@ -35,6 +35,7 @@ pub(crate) enum SyntaxError {
         written: String,
     },
     ListAsCount,
+    ItemsAmongEntries,
     FormulaInGroupKeep,
 }
 

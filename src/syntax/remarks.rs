@@ -1,7 +1,7 @@
 //! What follows dice and changes no figure by itself: labels, armour divisors, and `adv`. Each may stand after a
 //! number that is added to the dice, so it is applied once its whole expression is known.
 
-use super::ast::{Dice, Expr, ExprKind};
+use super::ast::{Dice, Expr, ExprKind, UnknownUnit};
 use super::problems::{Ambiguity, Meaning, SyntaxError};
 use super::readings::refusal;
 use super::{Input, Node, Rule, detached, literals};
@@ -9,14 +9,16 @@ use crate::base::dice::{Die, Keep, Parameter};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::unit;
+use std::sync::{Arc, OnceLock};
 
 /// A shorter word is too often one slip from a unit by chance.
 const SHORTEST_SLIP: usize = 5;
 
-#[derive(Clone, Copy)]
 pub(super) struct Remark {
     kind: Kind,
     span: Span,
+    /// For a word that may yet be a unit: where what is wrong with it waits.
+    verdict: Option<Arc<OnceLock<Problem>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,11 +41,15 @@ impl Remark {
             Rule::spaced_bound => Kind::SpacedBound,
             _ => Kind::Word,
         };
-        Self { kind, span: node.span() }
+        Self { kind, span: node.span(), verdict: None }
+    }
+
+    pub fn unit(unit: &UnknownUnit) -> Self {
+        Self { kind: Kind::Word, span: unit.name.span, verdict: Some(unit.otherwise.clone()) }
     }
 
     pub fn divisor(span: Span) -> Self {
-        Self { kind: Kind::Divisor, span }
+        Self { kind: Kind::Divisor, span, verdict: None }
     }
 }
 
@@ -56,26 +62,34 @@ pub(super) fn labels(index: &Node, operand: &mut Expr) -> bool {
 pub(super) fn apply(input: Input, expr: &mut Expr, remarks: &[Remark]) -> Result<(), Problem> {
     let whole = expr.span;
     let mut dice = expr.dice_mut();
-    for (index, &Remark { kind, span }) in remarks.iter().enumerate() {
-        let text = input.written(span);
-        if kind == Kind::Advantage {
-            give_advantage(input, &mut dice, whole, span)?;
-            continue;
+    for (index, remark) in remarks.iter().enumerate() {
+        match (apply_first(input, &mut dice, whole, &remarks[index..]), &remark.verdict) {
+            (Err(problem), Some(verdict)) => _ = verdict.set(problem),
+            (applied, _) => applied?,
         }
-        let Some(own) = dice.iter_mut().rfind(|dice| dice.head.start < span.start) else {
-            return Err(without_dice(kind, text, span));
-        };
-        let label = match kind {
-            Kind::Label => text[1..text.len() - 1].trim().to_owned(),
-            Kind::Divisor => format!("armour divisor {text}"),
-            Kind::SpacedBound => return Err(spaced_bound(input, own.head, span)),
-            _ => bare_label(input, whole, own.head, &remarks[index..])?.to_owned(),
-        };
-        own.term.label = Some(match &own.term.label {
-            Some(earlier) => format!("{earlier} {label}").into(),
-            None => label.into(),
-        });
     }
+    Ok(())
+}
+
+fn apply_first(input: Input, dice: &mut [&mut Dice], whole: Span, remarks: &[Remark]) -> Result<(), Problem> {
+    let Remark { kind, span, .. } = remarks[0];
+    let text = input.written(span);
+    if kind == Kind::Advantage {
+        return give_advantage(input, dice, whole, span);
+    }
+    let Some(own) = dice.iter_mut().rfind(|dice| dice.head.start < span.start) else {
+        return Err(without_dice(kind, text, span));
+    };
+    let label = match kind {
+        Kind::Label => text[1..text.len() - 1].trim().to_owned(),
+        Kind::Divisor => format!("armour divisor {text}"),
+        Kind::SpacedBound => return Err(spaced_bound(input, own.head, span)),
+        _ => bare_label(input, whole, own.head, remarks)?.to_owned(),
+    };
+    own.term.label = Some(match &own.term.label {
+        Some(earlier) => format!("{earlier} {label}").into(),
+        None => label.into(),
+    });
     Ok(())
 }
 

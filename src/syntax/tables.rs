@@ -51,8 +51,20 @@ impl ExprBuilder<'_> {
         }
     }
 
-    fn patterns(&mut self, parent: &Node) -> Vec<Pattern> {
+    pub(super) fn patterns(&mut self, parent: &Node) -> Vec<Pattern> {
         parent.all(Rule::pattern).map(|pattern| self.pattern(pattern)).collect()
+    }
+
+    fn collection(&mut self, node: &Node) -> Alternative {
+        let types: Vec<Node> =
+            node.children().filter(|child| matches!(child.rule(), Rule::domain | Rule::alternative)).collect();
+        let first = self.domain(types[0].clone());
+        match (node.inner().rule(), types.get(1)) {
+            (_, Some(values)) => Alternative::MapOf(first, self.domain(values.clone())),
+            (Rule::k_set, _) => Alternative::SetOf(first),
+            (Rule::k_bag, _) => Alternative::BagOf(first),
+            _ => Alternative::ListOf(first),
+        }
     }
 
     pub(super) fn domain(&mut self, node: Node) -> Domain {
@@ -64,9 +76,11 @@ impl ExprBuilder<'_> {
                 Rule::name => Alternative::Named(piece.as_name()),
                 Rule::plain_word => Alternative::Word(piece.name()),
                 Rule::text => Alternative::Literal(Expr { span: piece.span(), kind: ExprKind::Text(piece.as_text()) }),
-                Rule::list_of => Alternative::ListOf(
-                    self.domain(piece.find(Rule::domain).unwrap_or_else(|| piece.child(Rule::alternative))),
-                ),
+                Rule::list_of | Rule::map_of => self.collection(&piece),
+                Rule::structure => {
+                    let field = |field: Node| (field.name(), self.domain(field.child(Rule::domain)));
+                    Alternative::Structure(piece.all(Rule::typed_name).map(field).collect())
+                }
                 _ => match self.pattern(piece) {
                     Pattern::Is(literal) => Alternative::Literal(literal),
                     Pattern::Range(low, high) => Alternative::Range(low, high),

@@ -1,18 +1,18 @@
 //! The handler of each command: resolve it, have the game or a query do it, and have `render` word the result.
 
 use super::timeline::Timeline;
-use super::{CommandText, Table};
+use super::{CommandText, Table, asking};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::Value;
 use crate::command::resolve::question::Inquiry;
 use crate::command::resolve::{self, action, operation};
-use crate::command::tree::{ActionLine, Name, OddsLine, Rolls};
-use crate::command::{self, Command, CommandError, print};
+use crate::command::tree::{ActionLine, Name, OddsLine, Supplied};
+use crate::command::{self, Command, CommandError, Verb, print};
 use crate::compile::command::People;
 use crate::engine::{Fault, Outcome};
-use crate::game::{GameError, Last, Operation};
+use crate::game::{GameError, Last, Operation, Supplies};
 use crate::query::value::ValueQuery;
 use crate::query::{self, QueryError};
 use crate::render;
@@ -26,6 +26,7 @@ impl Table {
         let command = command::parse(typed.text(span), span, &self.game);
         let is_a_check = matches!(command, Ok(Command::Nothing | Command::Expect(_) | Command::ExpectRefused(_)));
         let outcome = command.map_err(Box::<Fault>::from).and_then(|command| self.handle(command, typed, span));
+        let outcome = outcome.or_else(|fault| asking::question(&self.game, fault, typed.text(span), span));
         if !is_a_check {
             self.conversation.was_refused = outcome.as_ref().is_err_and(|fault| ErrorKind::of(fault).is_refusal());
         }
@@ -36,18 +37,26 @@ impl Table {
         let text = typed.text(span);
         let scope = self.scope(typed);
         let page = |view: View| Ok(render::page(view));
-        let no_rolls = &Rolls::default();
+
         match command {
             Command::Nothing => Ok(Report::Nothing),
 
             Command::Act(line) => self.act(typed, &line, text),
-            Command::As(name) => self.play(Operation::ChooseActor(scope.character(&name)?), no_rolls, text),
-            Command::Wait(line) => self.play(operation::wait(scope, &line)?, &line.rolls, text),
-            Command::End(line) => self.play(operation::end(scope, &line)?, &line.rolls, text),
-            Command::Roll(line) => self.play(operation::roll(scope, &line)?, &line.rolls, text),
-            Command::Set(line) => self.play(operation::set(scope, &line)?, &line.rolls, text),
-            Command::Add(line) => self.play(operation::add(scope, &line)?, no_rolls, text),
-            Command::Remove(line) => self.play(operation::remove(scope, &line)?, no_rolls, text),
+            Command::As(name) => self.play(Operation::ChooseActor(scope.character(&name)?), Supplies::default(), text),
+            Command::Wait(line) => {
+                self.play(operation::wait(scope, &line)?, self.supplies(typed, line.supplied)?, text)
+            }
+            Command::End(line) => self.play(operation::end(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Roll(line) => self.play(
+                operation::roll(scope, &line)?,
+                Supplies { rolls: line.rolls.shown, ..Supplies::default() },
+                text,
+            ),
+            Command::Set(line) => self.play(operation::set(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Add(line) => self.play(operation::add(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Remove(line) => {
+                self.play(operation::remove(scope, &line)?, self.supplies(typed, line.supplied)?, text)
+            }
             Command::ChooseRules(written) => self.choose_rules(typed, &written, text),
             Command::Again(corrections) => self.again(typed, corrections),
             Command::Undo(kept) => self.timeline().undo(kept).map(saying),
@@ -102,13 +111,19 @@ impl Table {
         ValueQuery { game: &mut self.game, last: &self.conversation.last, progress: &*self.progress }
     }
 
-    fn play(&mut self, operation: Operation, rolls: &Rolls, text: &str) -> Outcome<Report> {
-        self.timeline().play(operation, rolls.shown.clone(), text).map(Report::from)
+    fn supplies(&self, typed: &CommandText, Supplied { answers, rolls }: Supplied) -> Outcome<Supplies> {
+        let answers = resolve::answers::all(self.scope(typed), &answers)?;
+        Ok(Supplies { rolls: rolls.shown, answers, asks: self.asks_decisions })
+    }
+
+    fn play(&mut self, operation: Operation, supplies: Supplies, text: &str) -> Outcome<Report> {
+        self.timeline().play(operation, supplies, text).map(Report::from)
     }
 
     pub(super) fn act(&mut self, typed: &CommandText, line: &ActionLine, text: &str) -> Outcome<Report> {
         let call = action::call(self.scope(typed), line);
-        let outcome = call.and_then(|call| self.play(Operation::Act(call), &line.rolls, text));
+        let supplies = Supplies { rolls: line.rolls.shown.clone(), asks: self.asks_decisions, ..Supplies::default() };
+        let outcome = call.and_then(|call| self.play(Operation::Act(call), supplies, text));
         if outcome.as_ref().is_err_and(|fault| fault.problem.code() != Code::UnknownCommand) {
             self.conversation.failed = Some(text.into());
         }
@@ -125,14 +140,19 @@ impl Table {
         if let Some(problem) = earlier.unreadable.take() {
             return Err(problem.into());
         }
-        *typed =
-            CommandText::new(&self.game, &print::corrected(print::detached(earlier, typed.sources()), corrections));
+        let earlier = print::detached(earlier, typed.sources());
+        let head = print::head(&earlier);
+        *typed = CommandText::new(&self.game, &print::corrected(earlier, corrections));
         if self.conversation.failed.is_some() {
             return self.dispatch(typed, typed.whole());
         }
         self.timeline().lift_last_turn();
-        let outcome = self.dispatch(typed, typed.whole());
-        self.timeline().settle_lifted_turn(outcome.is_ok());
+        let mut outcome = self.dispatch(typed, typed.whole());
+        self.timeline().settle_lifted_turn(matches!(outcome, Ok(Report::Receipt(_))));
+        // The answer must take the turn's place too.
+        if let Ok(Report::Decision(decision)) = &mut outcome {
+            decision.before.replace_range(..head.len(), Verb::Again.name());
+        }
         outcome
     }
 
@@ -144,7 +164,7 @@ impl Table {
         self.game.switch_rules(rules)?;
         let needed = self.game.library().needed_rules().swap_remove(system.0 as usize);
         let operation = Operation::ChooseRules { system, on, title: self.game.rules_title(system), needed };
-        let outcome = self.play(operation, &Rolls::default(), text);
+        let outcome = self.play(operation, Supplies::default(), text);
         match outcome {
             // The last action's values are laid out for the earlier rules.
             Ok(_) if is_new => self.conversation.last = Last::Nothing,

@@ -1,5 +1,6 @@
 //! The public face. It takes each command through the layers below, and owns nothing but their four parts.
 
+mod asking;
 mod correcting;
 mod dispatch;
 mod prepared;
@@ -32,6 +33,7 @@ pub struct Table {
     save_log: SaveLog,
     conversation: Conversation,
     progress: Arc<dyn Fn(usize, usize) + Send + Sync>,
+    asks_decisions: bool,
 }
 
 /// The text that a command's spans point into.
@@ -71,7 +73,14 @@ impl Table {
     }
 
     fn resuming(save_log: SaveLog, game: Game, history: History) -> Self {
-        Self { game, history, save_log, conversation: Conversation::default(), progress: Arc::new(|_, _| {}) }
+        Self {
+            game,
+            history,
+            save_log,
+            conversation: Conversation::default(),
+            progress: Arc::new(|_, _| {}),
+            asks_decisions: false,
+        }
     }
 
     /// Runs one command. It either happens whole, or changes nothing.
@@ -98,6 +107,10 @@ impl Table {
 
     /// Performs an action for whoever acts, with a receipt.
     pub fn act_on(&mut self, action: &Action) -> Result<Report, Error> {
+        // A decision is answered in the text of its command.
+        if self.asks_decisions && !self.game.program().decisions.is_empty() {
+            return self.command(&action.to_string());
+        }
         self.with_text("", |table, typed| {
             let outcome = table.act(typed, &action.0, &action.to_string());
             table.conversation.was_refused = outcome.as_ref().is_err_and(|fault| ErrorKind::of(fault).is_refusal());
@@ -147,17 +160,24 @@ impl Table {
         self.game.stop_on(flag);
     }
 
+    /// With `true`, a decision that has no answer does not take its default: the command changes nothing, and gives a
+    /// [`Report::Decision`].
+    pub fn ask_decisions(&mut self, asks: bool) {
+        self.asks_decisions = asks;
+    }
+
     /// `tell` hears how much of a long command is done and how much there is, and then 0 of 0 when it is over.
     pub fn on_progress(&mut self, tell: impl Fn(usize, usize) + Send + Sync + 'static) {
         self.progress = Arc::new(tell);
     }
 
-    /// For a table that takes over from `other`: it stops and reports progress as that does, and `again` retries the
+    /// For a table that takes over from `other`: it stops, asks and reports progress as that does, and `again` retries the
     /// action that it refused.
     pub fn with_settings_of(mut self, other: &Self) -> Self {
         self.conversation.failed.clone_from(&other.conversation.failed);
         self.game.stop_on(other.game.interrupt());
         self.progress = other.progress.clone();
+        self.asks_decisions = other.asks_decisions;
         self
     }
 

@@ -3,11 +3,10 @@
 use crate::base::dice::Shown;
 use crate::command::Advice;
 use crate::engine::{FaultKind, Outcome};
-use crate::game::{Conversation, Game, GameError, History, Last, Operation, Turn};
-use crate::query;
-use crate::render;
+use crate::game::{Conversation, Game, GameError, History, Last, Operation, Supplies, Turn};
 use crate::report::{Deed, Receipt};
 use crate::save::SaveLog;
+use crate::{query, render};
 
 pub(super) struct Timeline<'a> {
     pub game: &'a mut Game,
@@ -24,8 +23,8 @@ enum Direction {
 
 impl Timeline<'_> {
     /// `command` is what the log keeps.
-    pub fn play(&mut self, operation: Operation, rolls: Vec<Shown>, command: &str) -> Outcome<Receipt> {
-        let transact = |game: &mut Game| game.transact(rolls, |run| query::receipt::perform(run, &operation));
+    pub fn play(&mut self, operation: Operation, supplies: Supplies, command: &str) -> Outcome<Receipt> {
+        let transact = |game: &mut Game| game.transact(supplies, |run| query::receipt::perform(run, &operation));
         let committed = match &operation {
             Operation::Act(call) => self.game.in_new_frame(transact).map_err(|mut fault| {
                 let lacks_target =

@@ -3,11 +3,16 @@
 use crate::support::{entries, program};
 
 fn all_pass(folder: &str) {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let libraries = entries(folder)
         .into_iter()
         .filter(|path| path.is_dir() || path.extension().is_some_and(|extension| extension == "spell"));
     for library in libraries {
-        let output = program().arg("test").arg(&library).output().unwrap();
+        // An example's cases may stand apart, to keep it short.
+        let cases = entries("tests/examples")
+            .into_iter()
+            .filter(|cases| library.starts_with(root.join("examples")) && cases.file_name() == library.file_name());
+        let output = program().arg("test").arg(&library).args(cases).output().unwrap();
         let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         assert!(output.status.success() && !out.starts_with("0 passed"), "{}\n{out}{errors}", library.display());
     }

@@ -5,6 +5,8 @@ mod helper;
 use crate::app::session::Session;
 use crate::command::Command;
 use crate::render::{self, Look, clean};
+use crate::report::Decision;
+use crate::report::InputKind;
 use crate::{Error, ErrorKind, Report, Request};
 use helper::Helper;
 use rustyline::error::ReadlineError;
@@ -15,6 +17,8 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering;
+
+const DROPPED: &str = "Nothing was changed. The same command will have the same dice.\n";
 
 /// An option that a command lacks.
 #[derive(Clone)]
@@ -33,7 +37,8 @@ struct Repl<'a> {
 }
 
 /// Reads commands until the user leaves. `history` is where typed lines are kept between runs.
-pub(crate) fn run(session: Session, look: Look, history: Option<&Path>) -> io::Result<()> {
+pub(crate) fn run(mut session: Session, look: Look, history: Option<&Path>) -> io::Result<()> {
+    session.table.ask_decisions(true);
     let interrupt = session.interrupt.clone();
     ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
     let session = RefCell::new(session);
@@ -75,21 +80,41 @@ impl Repl<'_> {
     fn obey(&mut self, typed: &str) -> io::Result<ControlFlow<(), bool>> {
         let mut command = typed.trim().to_owned();
         let mut asked: Option<Question> = None;
+        let mut deciding: Option<Box<Decision>> = None;
         loop {
             let answer = self.session.borrow_mut().command(&command);
             let error = match answer {
                 Ok(Report::Request(Request::Quit)) => return Ok(ControlFlow::Break(())),
                 Ok(Report::Nothing) if !self.is_blank(&command) => return self.say("It holds.\n", true),
+                Ok(Report::Decision(decision)) => {
+                    let earlier = deciding.replace(decision.clone());
+                    io::stdout().write_all(render::question(&decision, earlier.as_deref(), self.look).as_bytes())?;
+                    let Some(answered) = self.decide(&decision) else { return self.say(DROPPED, false) };
+                    command = answered;
+                    continue;
+                }
                 Ok(report) => return self.say(&render::text(&report, self.look), true),
                 Err(error) => error,
             };
+            if let Some(decision) = deciding.as_deref().filter(|_| error.kind != ErrorKind::Interrupted) {
+                // Another answer may do, and the dice so far stand.
+                writeln!(
+                    io::stdout(),
+                    "{}; answer again, or drop the command with Ctrl-C",
+                    clean(error.diagnostic.message.trim_end_matches('.'))
+                )?;
+                let Some(answered) = self.decide(decision) else { return self.say(DROPPED, false) };
+                command = answered;
+                continue;
+            }
             let Some(question) = self.question_after(&command, &error, asked.take()) else {
                 let files = render::diagnostics(&self.session.borrow().load_errors, self.look);
                 return self.say(&format!("{files}{}", render::error(&error, self.look)), false);
             };
             let way_out = if error.kind == ErrorKind::Mistake { "; an empty line drops the command" } else { "" };
             writeln!(io::stdout(), "{}{way_out}", clean(&error.diagnostic.message))?;
-            let Some(value) = self.ask(&question) else { return Ok(ControlFlow::Continue(false)) };
+            let answer = self.ask(&question.option, &question.candidates).filter(|answer| !answer.trim().is_empty());
+            let Some(value) = answer else { return Ok(ControlFlow::Continue(false)) };
             command = question.command.clone();
             command.insert_str(question.at, &format!(" {}={}", question.option, value.trim()));
             asked = Some(question);
@@ -118,11 +143,22 @@ impl Repl<'_> {
     }
 
     /// `None` if the user gives up.
-    fn ask(&mut self, question: &Question) -> Option<String> {
-        self.editor.helper_mut()?.answers = Some(question.candidates.clone());
-        let answer = self.editor.readline(&format!("{}=", question.option));
+    fn ask(&mut self, name: &str, candidates: &[String]) -> Option<String> {
+        self.editor.helper_mut()?.answers = Some(candidates.to_vec());
+        let answer = self.editor.readline(&format!("{}=", clean(name)));
         self.editor.helper_mut()?.answers = None;
-        answer.ok().filter(|answer| !answer.trim().is_empty())
+        answer.ok()
+    }
+
+    /// The command with its answer in it.
+    fn decide(&mut self, decision: &Decision) -> Option<String> {
+        let typed = self.ask(&decision.input.name, &decision.input.candidates)?;
+        let answer = match (decision.input.kind, typed.trim()) {
+            (InputKind::YesNo, "y" | "Y") => "yes",
+            (InputKind::YesNo, "n" | "N") => "no",
+            (_, typed) => typed,
+        };
+        Some(decision.answered(answer))
     }
 
     fn say(&self, text: &str, went_through: bool) -> io::Result<ControlFlow<(), bool>> {

@@ -50,6 +50,25 @@ impl Distribution {
         Some(Self { totals, all: die.all.pow(count as usize) })
     }
 
+    /// Of the numbers from 0 up.
+    pub(super) fn weighted(weights: impl Iterator<Item = UBig>) -> Self {
+        let totals: Vec<(i64, UBig)> = (0..).zip(weights).filter(|(_, weight)| !weight.is_zero()).collect();
+        Self { all: totals.iter().map(|(_, weight)| weight).sum(), totals }
+    }
+
+    /// How many of `alike` things are among `drawn` that are taken from `all`, with none put back.
+    pub(super) fn hypergeometric(alike: u64, drawn: u64, all: u64) -> Option<Self> {
+        if alike.min(drawn).saturating_mul(drawn).saturating_mul(drawn) > limits::SPREAD_WORK {
+            return None;
+        }
+        let choose = |of: u64, count: u64| {
+            (0..count).fold(UBig::ONE, |ways, taken| ways * of.saturating_sub(taken) / (taken + 1))
+        };
+        Some(Self::weighted(
+            (0..=alike.min(drawn)).map(|count| choose(alike, count) * choose(all - alike, drawn - count)),
+        ))
+    }
+
     /// What one roll comes to once it is rerolled and bounded.
     fn one_roll(term: &Term) -> Self {
         let sides = term.die.sides() as u64;

@@ -28,6 +28,7 @@ pub(crate) struct TypedRollError {
 
 #[derive(Debug)]
 pub(crate) enum Mismatch {
+    NotNumbers,
     FacesAreRead,
     FacesAreCounted,
     OutOfRange {

@@ -2,6 +2,7 @@
 
 use super::hands::Hands;
 use super::{Distribution, Reading, Term};
+use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub(crate) struct Paths {
     rolled: usize,
     distributions: FxHashMap<Term, Arc<Distribution>>,
     hands: FxHashMap<(Term, Reading), Arc<Hands>>,
+    draws: FxHashMap<[u64; 3], Arc<Distribution>>,
 }
 
 impl Paths {
@@ -37,6 +39,26 @@ impl Paths {
         Some(hands.faces[self.follow() as usize].clone())
     }
 
+    /// One of several things, by its place among their weights.
+    pub fn pick(&mut self, weights: impl Iterator<Item = u64>) -> usize {
+        if self.rolled == self.chosen.len() {
+            self.chosen.push((Arc::new(Distribution::weighted(weights.map(UBig::from))), 0));
+        }
+        self.follow() as usize
+    }
+
+    /// How many of `alike` things are among `drawn` that are taken from `all`. `None` if that is too much to work out.
+    pub fn share_of_a_draw(&mut self, alike: u64, drawn: u64, all: u64) -> Option<u64> {
+        if self.rolled == self.chosen.len() {
+            let distribution = match self.draws.entry([alike, drawn, all]) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(Arc::new(Distribution::hypergeometric(alike, drawn, all)?)).clone(),
+            };
+            self.chosen.push((distribution, 0));
+        }
+        Some(self.follow() as u64)
+    }
+
     /// What the current path has for the next roll.
     fn follow(&mut self) -> i64 {
         let (distribution, index) = &self.chosen[self.rolled];
@@ -56,7 +78,7 @@ impl Paths {
     }
 
     /// The weight of each roll on the path just run, and what that weight is out of.
-    pub fn weights(&self) -> impl Iterator<Item = (&dashu_int::UBig, &dashu_int::UBig)> {
+    pub fn weights(&self) -> impl Iterator<Item = (&UBig, &UBig)> {
         self.chosen.iter().map(|(distribution, index)| (&distribution.totals[*index].1, &distribution.all))
     }
 

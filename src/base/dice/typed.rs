@@ -1,15 +1,21 @@
 //! Real dice: what the user says that they showed, checked against what they can show.
 
 use super::{Die, Distribution, Mismatch, Term, TypedRollError, throw};
+use crate::base::value::quoted;
 use std::fmt;
 
 /// What physical dice showed.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Shown {
     /// The total of one term of dice, before any fixed addition.
     Total(i64),
     /// Each face, with a die's rerolls and explosions straight after it.
     Faces(Vec<i64>),
+    /// What was drawn or picked, by name.
+    Things(Vec<String>),
+    /// Nothing: this roll or draw is left to the table.
+    Chance,
 }
 
 impl fmt::Display for Shown {
@@ -17,6 +23,13 @@ impl fmt::Display for Shown {
         match self {
             Self::Total(total) => write!(f, "{total}"),
             Self::Faces(faces) => write!(f, "{faces:?}"),
+            Self::Things(things) => {
+                let written = |thing: &String| {
+                    if thing.chars().all(char::is_alphanumeric) { thing.clone() } else { quoted(thing) }
+                };
+                write!(f, "[{}]", things.iter().map(written).collect::<Vec<_>>().join(", "))
+            }
+            Self::Chance => f.write_str("_"),
         }
     }
 }
@@ -26,6 +39,7 @@ pub(crate) fn total(term: &Term, shown: &Shown) -> Result<i64, TypedRollError> {
     match shown {
         Shown::Total(total) => check_total(term, *total).map(|()| *total),
         Shown::Faces(faces) => Ok(read_faces(term, faces)?.iter().sum()),
+        Shown::Things(_) | Shown::Chance => mismatch(term, Mismatch::NotNumbers),
     }
 }
 
@@ -35,6 +49,7 @@ pub(crate) fn kept_faces(term: &Term, shown: &Shown) -> Result<Vec<i64>, TypedRo
         Shown::Faces(faces) => read_faces(term, faces),
         Shown::Total(total) if term.keep.of(term.count).0 == 1 => check_total(term, *total).map(|()| vec![*total]),
         Shown::Total(_) => mismatch(term, Mismatch::FacesAreRead),
+        Shown::Things(_) | Shown::Chance => mismatch(term, Mismatch::NotNumbers),
     }
 }
 

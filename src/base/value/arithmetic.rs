@@ -57,6 +57,8 @@ pub(crate) enum Trouble {
     Dice(DiceError),
     NotWhole(Value),
     NotANumber(Value),
+    NotACount(Value),
+    KeyTwice(Value),
     Mismatch(Value, Value),
 }
 

@@ -2,8 +2,10 @@
 
 mod arithmetic;
 mod dice;
+pub(crate) mod map;
 mod number;
 mod operation;
+mod scale;
 pub(crate) mod unit;
 mod word;
 
@@ -11,6 +13,7 @@ pub(crate) use arithmetic::{Arithmetic, AssignMode, Comparison, Quantifier, Trou
 pub(crate) use dice::{Addend, DiceSum, Pending};
 pub use number::Number;
 pub(crate) use operation::{Builtin, Operation};
+pub(crate) use scale::{DeclaredUnit, Scale};
 pub use unit::Measure;
 pub use word::Word;
 pub(crate) use word::fold;
@@ -39,6 +42,8 @@ pub(crate) enum Value {
     Until(Arc<str>),
     Dice(Arc<DiceSum>),
     List(Arc<[Value]>),
+    /// Keys with their values, each key once. A structure is a map whose keys are its fields' names.
+    Map(Arc<[(Value, Value)]>),
 }
 
 impl Value {
@@ -111,10 +116,19 @@ impl Value {
         }
     }
 
+    /// Empty for anything but a map.
+    pub fn entries(&self) -> &[(Self, Self)] {
+        match self {
+            Self::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
     /// How many values it holds, at any depth.
     pub fn size(&self) -> usize {
         match self {
             Self::List(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+            Self::Map(entries) => 1 + entries.iter().map(|(key, value)| key.size() + value.size()).sum::<usize>(),
             _ => 1,
         }
     }
@@ -129,6 +143,7 @@ impl Value {
         match (self, other) {
             (Self::Word(a), Self::Word(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b || fold(a) == fold(b),
+            (Self::Map(a), Self::Map(b)) => map::same(a, b),
             (Self::None, Self::List(_)) | (Self::List(_), Self::None) => false,
             (Self::List(_), _) | (_, Self::List(_)) => {
                 let a = self.items();
@@ -153,6 +168,7 @@ impl Value {
             Self::List(items) => {
                 format!("[{}]", items.iter().map(|item| item.written(name)).collect::<Vec<_>>().join(", "))
             }
+            Self::Map(entries) => format!("[{}]", map::joined(entries, |value| value.written(name))),
         }
     }
 
@@ -164,8 +180,9 @@ impl Value {
             Self::Text(text) => text.to_string(),
             Self::Until(text) => format!("until {text}"),
             Self::List(items) if items.iter().any(|item| item.amount().is_none()) => {
-                items.iter().map(|item| item.spoken(name)).collect::<Vec<_>>().join(", ")
+                with_counts(items.iter().map(|item| item.spoken(name)).collect())
             }
+            Self::Map(entries) => format!("[{}]", map::joined(entries, |value| value.spoken(name))),
             _ => self.written(name),
         }
     }
@@ -176,6 +193,15 @@ impl std::fmt::Display for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.written(&|_| "…".into()))
     }
+}
+
+/// "crow ×3, key": a bag is told by its counts.
+pub(crate) fn with_counts(items: Vec<String>) -> String {
+    let counted = |alike: &[String]| match alike.len() {
+        1 => alike[0].clone(),
+        count => format!("{} ×{count}", alike[0]),
+    };
+    items.chunk_by(String::eq).map(counted).collect::<Vec<_>>().join(", ")
 }
 
 /// A text as it would be written in a file.

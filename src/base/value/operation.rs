@@ -28,6 +28,25 @@ pub(crate) enum Builtin {
     Name,
     Owner,
     Summons,
+    /// The spells that are running on a character.
+    SpellsOn,
+    /// A list of keys and a list of values, as a map.
+    Map,
+    Entry,
+    /// A map, with the key and value of a list of two.
+    WithEntry,
+    Keys,
+    Values,
+    /// A map of counts, as a list.
+    Spread,
+    /// How often a list holds a thing.
+    Copies,
+    /// The items of a list's items.
+    Flatten,
+    /// The place of a word, or of each word of a list, in a list of words.
+    Rank,
+    /// The reverse of `Rank`.
+    Ranked,
 }
 
 impl Builtin {
@@ -58,7 +77,7 @@ impl Builtin {
             Self::Sorted => "sorted",
             Self::Distinct => "distinct",
             Self::Nth => "",
-            Self::Range | Self::Part | Self::Distance | Self::Name | Self::Owner | Self::Summons => return None,
+            _ => return None,
         })
     }
 }

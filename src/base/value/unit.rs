@@ -1,6 +1,6 @@
 //! Units of time and length. Durations are held in seconds, distances in yards.
 
-use super::Number;
+use super::{Number, Scale};
 
 /// What an amount measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -12,6 +12,9 @@ pub enum Measure {
     Time,
     /// Yards.
     Length,
+    /// One that a system declares, in its first unit.
+    #[serde(skip)]
+    Declared(Scale),
 }
 
 struct Unit {
@@ -62,8 +65,21 @@ pub(crate) fn spellings() -> impl Iterator<Item = &'static str> {
     UNITS.iter().flat_map(|unit| unit.spellings).copied()
 }
 
+/// The unit that amounts of a measure are held in; empty for plain numbers.
+pub(crate) fn base(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Plain => "",
+        Measure::Time => "s",
+        Measure::Length => "yd",
+        Measure::Declared(scale) => scale.base_unit(),
+    }
+}
+
 /// An amount in the unit that suits it, spelled so that it reads back exactly.
 pub(crate) fn spell(amount: Number, measure: Measure) -> String {
+    if let Measure::Declared(scale) = measure {
+        return scale.spell(amount);
+    }
     let units = || UNITS.iter().filter(|unit| unit.measure == measure);
     let Some(base) = units().find(|unit| unit.size == (1, 1)) else { return amount.to_string() };
     let exact =

@@ -1,7 +1,9 @@
 //! What follows an action's name: `[SUBJECT] [on TARGET, ...] [option=value ...] [rolled ROLL, ...]`.
 
-use super::{Expected, Head, Parser};
+use super::{Expected, Head, LONGEST_NAME, Parser};
 use crate::base::problem::Problem;
+use crate::base::source::Span;
+use crate::base::value::Word;
 use crate::command::error::{CommandError, Wanted};
 use crate::command::line::{Line, is_sign};
 use crate::command::tree::{ActionLine, Given, Name, Setting};
@@ -83,20 +85,34 @@ pub(super) fn settings<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>,
     let signs: Vec<usize> = (0..line.len()).filter(|&at| is_sign(&line.tokens[at])).collect();
     let mut settings: Vec<Setting> = Vec::new();
     for (index, &at) in signs.iter().enumerate() {
-        let end = signs.get(index + 1).map_or(line.len(), |next| next - 1);
+        let end = signs.get(index + 1).map_or(line.len(), |&next| name_start(parser, line, next));
         let value = line.slice(at + 1..end).without_last_comma();
         let has_name = at > 0 && line.tokens[at - 1].kind == TokenKind::Word;
         if !has_name || value.is_empty() || line.tokens[at].kind != TokenKind::Assign(None) {
             return Err(CommandError::NotASetting.at(line.tokens[at].span));
         }
-        let name = parser.name_of(line.slice(at - 1..at));
+        let name = parser.name_of(line.slice(name_start(parser, line, at)..at));
         if let Some(earlier) = settings.iter().find(|earlier| earlier.name.text.eq_ignore_ascii_case(&name.text)) {
             return Err(CommandError::GivenTwice { name: name.text }.at(name.span).at(earlier.name.span));
         }
         settings.push(Setting { name, value: Given::Typed(parser.name_of(value)) });
     }
-    let head = line.slice(..signs.first().map_or(line.len(), |first| first - 1));
+    let head = line.slice(..signs.first().map_or(line.len(), |&first| name_start(parser, line, first)));
     Ok((head, settings))
+}
+
+/// Where the name before a sign starts. In `Old Tom.counter=yes` that is at `Old`.
+pub(super) fn name_start(parser: &Parser, line: Line, sign: usize) -> usize {
+    let last = sign.saturating_sub(1);
+    let Some(dot) = line.tokens[..sign].last().and_then(|name| Some(name.span.start + name.text.rfind('.')? as u32))
+    else {
+        return last;
+    };
+    let starts_a_character = |&first: &usize| {
+        let written = parser.text(Span { end: dot, ..line.tokens[first].span });
+        Word::known(written.trim_matches(['"', '“', '”'])).is_some_and(|name| parser.names.is_character(name))
+    };
+    (last.saturating_sub(LONGEST_NAME)..=last).find(starts_a_character).unwrap_or(last)
 }
 
 /// Notes what could follow an action's subject: a value, a target, or the next option.

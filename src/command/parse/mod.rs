@@ -91,6 +91,14 @@ pub(crate) fn parse_action(text: &str, whole: Span, names: &dyn Names) -> Result
     arguments::action(&parser, Line::new(&tokens(text, whole)?, whole), false)
 }
 
+/// The byte of a command at which one more `name=value` goes: before its rolls, or else at its end.
+pub(crate) fn end_of_settings(text: &str, whole: Span, names: &dyn Names) -> Result<usize, Problem> {
+    let parser = Parser { text, whole, names, expectations: None };
+    let tokens = tokens(text, whole)?;
+    let (before, _) = parser.rolled(Line::new(&tokens, whole))?;
+    Ok((before.span().end - whole.start) as usize)
+}
+
 /// What could come at the end of `text`, the likeliest first.
 pub(super) fn expectations(text: &str, whole: Span, names: &dyn Names) -> Vec<Expectation> {
     let Ok(tokens) = tokens(text, whole) else { return Vec::new() };

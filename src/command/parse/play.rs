@@ -1,20 +1,38 @@
 //! The commands that change the table, other than actions.
 
-use super::arguments::{characters, settings, subject_and_targets};
+use super::arguments::{characters, name_start, settings, subject_and_targets};
 use super::{Expected, Parser};
 use crate::base::problem::Problem;
+use crate::base::value::Word;
 use crate::command::error::{CommandError, Wanted};
-use crate::command::line::Line;
-use crate::command::tree::{AddLine, EndLine, Given, Leaving, RemoveLine, RollLine, SetLine, Setting, WaitLine};
+use crate::command::line::{Line, is_sign};
+use crate::command::tree::{
+    AddLine, EndLine, Given, Leaving, RemoveLine, RollLine, SetLine, Setting, Supplied, WaitLine,
+};
 use crate::syntax::ast::{Expr, RuleSet};
 use crate::syntax::command::{TokenKind, place};
 use crate::syntax::{parse_roll, parse_rule_set};
 use std::sync::Arc;
 
 pub(in crate::command) fn wait(parser: &Parser, line: Line, is_rest: bool) -> Result<WaitLine, Problem> {
-    let (line, rolls) = parser.rolled(line)?;
+    let (line, supplied) = supplied(parser, line, 0)?;
     let time = (!line.is_empty()).then(|| time(parser, line)).transpose()?;
-    Ok(WaitLine { time, is_rest, rolls })
+    Ok(WaitLine { time, is_rest, supplied })
+}
+
+/// Takes rolls and answers off the end. So many signs of the line are the command's own.
+fn supplied<'t>(parser: &Parser, line: Line<'t>, own_signs: usize) -> Result<(Line<'t>, Supplied), Problem> {
+    let (line, rolls) = parser.rolled(line)?;
+    let is_answer = |&sign: &usize| {
+        let name = line.tokens[..sign].last().and_then(|name| Word::known(name.text.rsplit('.').next()?));
+        name.is_some_and(|name| parser.names.is_decision(name))
+    };
+    let mut signs = (0..line.len()).filter(|&at| is_sign(&line.tokens[at])).skip(own_signs);
+    let Some(first) = signs.find(is_answer).map(|sign| name_start(parser, line, sign)) else {
+        return Ok((line, Supplied { answers: Vec::new(), rolls }));
+    };
+    let (_, answers) = settings(parser, line.slice(first..))?;
+    Ok((line.slice(..first), Supplied { answers, rolls }))
 }
 
 pub(super) fn time(parser: &Parser, line: Line) -> Result<Expr, Problem> {
@@ -23,10 +41,10 @@ pub(super) fn time(parser: &Parser, line: Line) -> Result<Expr, Problem> {
 
 pub(in crate::command) fn end(parser: &Parser, line: Line) -> Result<EndLine, Problem> {
     parser.expect(line, Expected::RunningSpell);
-    let (line, rolls) = parser.rolled(line)?;
+    let (line, supplied) = supplied(parser, line, 0)?;
     let (line, with_hooks) = hooks_option(parser, line)?;
     let (subject, targets) = subject_and_targets(parser, line)?;
-    Ok(EndLine { subject, targets, with_hooks, rolls })
+    Ok(EndLine { subject, targets, with_hooks, supplied })
 }
 
 /// Takes `hooks=no` off the end.
@@ -63,7 +81,7 @@ pub(super) fn dice(parser: &Parser, line: Line) -> Result<Expr, Problem> {
 pub(in crate::command) fn set(parser: &Parser, line: Line) -> Result<SetLine, Problem> {
     parser.expect(line, Expected::Place { is_written: true });
     parser.expect_word(line, Expected::Character);
-    let (line, rolls) = parser.rolled(line)?;
+    let (line, supplied) = supplied(parser, line, 1)?;
     let sign = line.tokens.iter().enumerate().find_map(|(at, token)| match token.kind {
         TokenKind::Assign(operator) => Some((at, operator)),
         _ => None,
@@ -72,25 +90,27 @@ pub(in crate::command) fn set(parser: &Parser, line: Line) -> Result<SetLine, Pr
     let span = line.slice(..at).something(Wanted::Place)?;
     let place = place(parser.text(span), span)?;
     let value = parser.expression(line.slice(at + 1..), Wanted::Value)?;
-    Ok(SetLine { place, operator, value, rolls })
+    Ok(SetLine { place, operator, value, supplied })
 }
 
 pub(in crate::command) fn add(parser: &Parser, line: Line) -> Result<AddLine, Problem> {
+    let (line, supplied) = supplied(parser, line, 0)?;
     // A creature's name may start with a number.
     let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_sheet(name));
     let counted = line.count().filter(|_| !is_a_name && !parser.is_on_first_word(line));
     let (count, name) = counted.unwrap_or((1, line));
-    Ok(AddLine { count, creature: parser.name(name, Wanted::Creature, Expected::Creature)? })
+    Ok(AddLine { count, creature: parser.name(name, Wanted::Creature, Expected::Creature)?, supplied })
 }
 
 pub(in crate::command) fn remove(parser: &Parser, line: Line) -> Result<RemoveLine, Problem> {
+    let (line, supplied) = supplied(parser, line, 0)?;
     let (line, with_hooks) = hooks_option(parser, line)?;
     let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_character(name));
     let leaving = match line.after("all").filter(|_| !is_a_name && !parser.is_on_first_word(line)) {
         Some(creature) => Leaving::AllOf(parser.name(creature, Wanted::Creature, Expected::Creature)?),
         None => Leaving::Named(characters(parser, line, Expected::Character)?),
     };
-    Ok(RemoveLine { leaving, with_hooks })
+    Ok(RemoveLine { leaving, with_hooks, supplied })
 }
 
 /// `SYSTEM with a, b`, if anything is written.

@@ -1,6 +1,6 @@
 //! An action as a call, or a design for a part.
 
-use super::{Scope, running, value};
+use super::{Scope, answers, running, value};
 use crate::base::problem::Problem;
 use crate::base::value::{RecordId, Value, Word};
 use crate::command::error::{CommandError, Wanted};
@@ -110,6 +110,11 @@ fn targets(scope: Scope, names: &[Name], action: ActionId) -> Outcome<Value> {
 }
 
 pub(super) fn give(scope: Scope, call: &mut Call, setting: &Setting) -> Outcome<()> {
+    if answers::is_for_a_decision(scope, call, &setting.name) {
+        let answer = answers::read(scope, Some(call), setting)?;
+        call.answers.add(answer);
+        return Ok(());
+    }
     let parameter = parameter(scope, call, &setting.name)?;
     let value = value::read(scope, setting, &parameter.domain.ty, call.caster)?;
     parameter.give(call, value);
@@ -131,7 +136,8 @@ pub(super) fn parameter<'a>(scope: Scope<'a>, call: &Call, written: &Name) -> Ou
     if namesakes_options.any(|&option| program[option].name == name) {
         return Err(CommandError::OptionOfOtherSpells { option: name }.refused());
     }
-    let known = form::parameters(program, call).into_iter().map(|parameter| parameter.name);
+    let decisions = form::decisions(program, Some(call)).map(|(_, decision)| decision.name);
+    let known = form::parameters(program, call).into_iter().map(|parameter| parameter.name).chain(decisions);
     let problem = CommandError::UnknownOption { action: action.name, option: name.as_str().into() }.at(written.span);
     Err(problem.suggest(name.as_str(), known).into())
 }

@@ -1,6 +1,7 @@
 //! The names and expressions of a parsed command, looked up in the game.
 
 pub(crate) mod action;
+pub(crate) mod answers;
 pub(crate) mod operation;
 pub(crate) mod question;
 mod running;

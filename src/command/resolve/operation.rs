@@ -45,7 +45,7 @@ fn sheet(scope: Scope, name: &Name) -> Option<SheetId> {
     find(&name.text).or_else(|| find(name.text.strip_suffix('s')?))
 }
 
-pub(crate) fn add(scope: Scope, &AddLine { count, ref creature }: &AddLine) -> Outcome<Operation> {
+pub(crate) fn add(scope: Scope, &AddLine { count, ref creature, .. }: &AddLine) -> Outcome<Operation> {
     let program = scope.game.program();
     let Some(sheet) = sheet(scope, creature) else {
         let creatures = program.people.values().map(|&sheet| &program[sheet]).filter(|sheet| !sheet.at_table);

@@ -1,6 +1,6 @@
 //! A sequence and its clauses, as a question for `odds`.
 
-use super::{Scope, action, operation, outcome_names};
+use super::{Scope, action, answers, operation, outcome_names};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::Problem;
@@ -175,7 +175,10 @@ pub(crate) fn trial(scope: Scope, line: &CompareLine, alternative: &Alternative)
     let mut settings = Vec::new();
     for setting in &alternative.settings {
         // An option goes to every action that has it. Anything else is a field.
-        let has_it = |call: &&mut Call| Parameter::named(program, call, setting.name.word()).is_some();
+        let has_it = |call: &&mut Call| {
+            Parameter::named(program, call, setting.name.word()).is_some()
+                || answers::is_for_a_decision(scope, call, &setting.name)
+        };
         let takers: Vec<&mut Call> = inquiry.question.calls_mut().filter(has_it).collect();
         if !takers.is_empty() {
             takers.into_iter().try_for_each(|call| action::give(scope, call, setting))?;

@@ -3,17 +3,20 @@
 use super::builtins::{self, Call, Dice, Function};
 use super::names::{Member, Resolution};
 use super::unknown::Unknown;
-use super::{Checker, Typed};
+use super::{Checker, Typed, collections};
 use crate::base::dice::Reading;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, RecordId, Value, Word};
 use crate::compile::context::{Context, Place};
 use crate::compile::errors::{ExpressionError, Sought, unknown};
 use crate::compile::index::Definition;
-use crate::ir::{Builtin, Contextual, ExprKind as Ir, KindId, Owner, Role, RuleId, Shape, Sort, Type, slot};
+use crate::ir::{
+    ActionId, Builtin, Collection, Contextual, ExprKind as Ir, KindId, Owner, Role, RuleId, Shape, Sort, Subject, Type,
+    slot,
+};
 use crate::syntax::ast::{self, ExprKind, Name};
 
-type Arguments<'a> = Option<&'a [ast::Expr]>;
+pub(super) type Arguments<'a> = Option<&'a [ast::Expr]>;
 
 impl Checker<'_> {
     /// A word that `hint` allows comes before any name but a local; any other declared word comes last.
@@ -37,6 +40,12 @@ impl Checker<'_> {
         let is_declared = self.program[self.context.system].word_sets.iter().any(|set| set.contains(&word));
         if is_declared && (hinted.is_empty() || self.context.place != Place::Constant) {
             return constant(Value::Word(word));
+        }
+        if let Some(words) = self.program[self.context.system].word_types.get(&word) {
+            return constant(Value::list(words.iter().copied().map(Value::Word)));
+        }
+        if self.program[self.context.system].procedure_names.contains(&word) {
+            return self.report(span, ExpressionError::ProcedureInFormula(word));
         }
         let problem = self.unknown(name).value(hint);
         self.report(span, problem)
@@ -62,13 +71,7 @@ impl Checker<'_> {
             }
             Resolution::OfAction(rule) => {
                 self.index.refer(span, || Definition::Rule(rule));
-                if !self.context.place.is_in_spell() {
-                    self.read(span, None, rule, arguments)
-                } else if matches!(self.program[rule].sort, Sort::Function(_)) {
-                    self.report(span, ExpressionError::FunctionOfAction(name.word))
-                } else {
-                    Typed::new(span, Ir::Recall(name.word), self.type_of(rule))
-                }
+                self.of_action(span, rule, arguments)
             }
             Resolution::OfThis(kind) => {
                 let this = Typed::new(span, Ir::Contextual(self.resolver().this()), kind);
@@ -82,6 +85,49 @@ impl Checker<'_> {
             Resolution::Person(person, kind) => record(span, person, kind),
             Resolution::OfActor(actor, kind) => self.field(record(span, actor, kind), name, None),
         }
+    }
+
+    /// A spell outlives the action that cast it, and so finds its values by name.
+    pub fn of_action(&mut self, span: Span, rule: RuleId, arguments: Arguments) -> Typed {
+        let name = self.program[rule].name;
+        if !self.context.place.is_in_spell() {
+            self.read(span, None, rule, arguments)
+        } else if matches!(self.program[rule].sort, Sort::Function(_)) {
+            self.report(span, ExpressionError::FunctionOfAction(name))
+        } else {
+            self.recalled(span, rule)
+        }
+    }
+
+    /// An effect sees the values of whichever action triggers it, and then what its spell remembers of its cast.
+    fn recalled(&mut self, span: Span, rule: RuleId) -> Typed {
+        let program = self.program;
+        let name = program[rule].name;
+        let Context { action: cast, triggers, .. } = self.context;
+        let is_of_cast = cast.is_some_and(|cast| program[rule].owner == Owner::Action(cast));
+        let lacks_it = |action: &&ActionId| {
+            let remembers = is_of_cast && matches!(program[**action].subject, Subject::Entry(..));
+            !remembers && program.value(**action, name).is_none()
+        };
+        let lacking: Vec<&ActionId> = triggers.iter().filter(lacks_it).collect();
+        if let Some(&&action) = lacking.first().filter(|_| !is_of_cast || lacking.len() == triggers.len()) {
+            return self.report(span, ExpressionError::NotInTrigger { name, action: program[action].name });
+        }
+        let others: Vec<RuleId> = self.resolver().of_triggers(name).collect();
+        let own = self.type_of(rule);
+        let ty = others.into_iter().fold(own, |ty, other| ty.union(&program[other].domain.ty));
+        Typed::new(span, Ir::Recall(name), ty)
+    }
+
+    /// A formula of a spell, worked out with `target` standing for someone.
+    pub(super) fn against(&mut self, span: Span, field: Typed, target: &ast::Expr) -> Typed {
+        let is_of_spell =
+            |rule: RuleId| matches!(self.program[rule].owner, Owner::Kind(kind) if self.program[kind].is_static);
+        if !field.expr.rule().is_some_and(is_of_spell) && !field.ty.is_unknown() {
+            return self.report(field.expr.span, ExpressionError::NotOfSpell);
+        }
+        let target = self.expect(target, &self.program[self.context.system].character.into());
+        Typed::new(span, Ir::Aimed(Box::new(target), Box::new(field.expr)), field.ty)
     }
 
     /// A named value that is no rule.
@@ -116,8 +162,7 @@ impl Checker<'_> {
                     .report(span, ExpressionError::WrongCount { function: rule.name, needed: parameters.len() });
             }
             (_, Some(base), Some([target])) if of_spell => {
-                let target = self.expect(target, &self.program[self.context.system].character.into());
-                Ir::Aimed(Box::new(target), Typed::new(span, Ir::Get(base.boxed(), id), ty.clone()).boxed())
+                return self.against(span, Typed::new(span, Ir::Get(base.boxed(), id), ty), target);
             }
             (_, _, Some(_)) => return self.report(span, ExpressionError::TakesNoArguments(rule.name)),
             (_, Some(base), None) => Ir::Get(base.boxed(), id),
@@ -150,12 +195,7 @@ impl Checker<'_> {
     pub(super) fn field(&mut self, base: Typed, name: Name, arguments: Arguments) -> Typed {
         let span = base.expr.span.to(name.span);
         let Some(kind) = base.ty.kind else {
-            if base.ty.is_unknown() {
-                return Typed::unknown(span);
-            }
-            let operand = self.operators().operand(&base);
-            let is_list = base.ty.item.is_some();
-            return self.report(span, ExpressionError::HasNoFields { operand, field: name.word, is_list });
+            return collections::field(self, base, name, arguments);
         };
         let declared = &self.program[kind];
         let (builtin, ty) = match self.resolver().member(kind, name.word) {
@@ -171,6 +211,7 @@ impl Checker<'_> {
             Some(Member::Name) => (Builtin::Name, Type::from(Shape::TEXT)),
             Some(Member::Owner(holder)) => (Builtin::Owner, holder.into()),
             Some(Member::Summons) => (Builtin::Summons, Type::from(self.program[declared.system].character).list()),
+            Some(Member::SpellsOn) => (Builtin::SpellsOn, Type::from(self.program[declared.system].running).list()),
             None => {
                 let problem = self.unknown(name).member(kind);
                 return self.report(name.span, problem);
@@ -183,6 +224,9 @@ impl Checker<'_> {
     /// `list[2]`, or `parts["Name"]`.
     pub(super) fn item(&mut self, span: Span, base: &ast::Expr, key: &ast::Expr) -> Typed {
         let base = self.unrolled_choices(base);
+        if base.ty.entries.is_some() && base.ty.item.is_none() || base.ty.collection == Collection::Bag {
+            return collections::entry(self, span, base, key);
+        }
         let item = base.ty.items();
         let key = match (&key.kind, item.kind.map(|kind| &self.program[kind])) {
             (ExprKind::Text(text), Some(kind)) if kind.role == (Role::Part { of_spell: true }) => {
@@ -222,6 +266,9 @@ impl Checker<'_> {
             return own;
         }
         let Some(function) = builtins::FUNCTIONS.iter().find(|function| name.word == function.name) else {
+            if self.program[self.context.system].procedure_names.contains(&name.word) {
+                return self.report(span, ExpressionError::ProcedureInFormula(name.word));
+            }
             let known = builtins::FUNCTIONS.iter().map(|function| function.name);
             return self.report(name.span, unknown(Sought::Function, name, known));
         };
@@ -229,7 +276,15 @@ impl Checker<'_> {
         let mut typed = Vec::with_capacity(arguments.len());
         for argument in arguments {
             let is_first = typed.is_empty();
-            typed.push(if is_first { self.first_argument(function, argument) } else { self.check(argument, None) });
+            let words = Type {
+                words: typed.first().map(|first: &Typed| first.ty.words.clone()).unwrap_or_default(),
+                ..Type::default()
+            };
+            typed.push(if is_first {
+                self.first_argument(function, argument)
+            } else {
+                self.check(argument, Some(&words))
+            });
         }
         let operators = super::Operators {
             program: self.program,

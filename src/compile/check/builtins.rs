@@ -2,6 +2,7 @@
 
 use super::Typed;
 use super::operators::Operators;
+use super::order::Order;
 use crate::base::dice::Reading;
 use crate::base::limits;
 use crate::base::source::Span;
@@ -46,8 +47,8 @@ const fn row(
 }
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    row("min", &["min(a, b)"], Dice::Kept, |call| call.extreme(Arithmetic::Min)),
-    row("max", &["max(a, b)"], Dice::Kept, |call| call.extreme(Arithmetic::Max)),
+    row("min", &["min(a, b)"], Dice::Kept, |call| call.in_order(|call| call.extreme(Arithmetic::Min))),
+    row("max", &["max(a, b)"], Dice::Kept, |call| call.in_order(|call| call.extreme(Arithmetic::Max))),
     row("round_down", &["round_down(x)", "round_down(time, 1 s)"], Dice::Total, |call| call.round(Builtin::Floor)),
     row("round_up", &["round_up(x)", "round_up(time, 1 s)"], Dice::Total, |call| call.round(Builtin::Ceil)),
     row("floor", &["floor(x)", "floor(time, 1 s)"], Dice::Total, |call| call.round(Builtin::Floor)),
@@ -58,13 +59,20 @@ pub(super) const FUNCTIONS: &[Function] = &[
     row("count", &["count(list)"], Dice::Counted, |call| call.unary(Builtin::Count, whole)),
     row("sum", &["sum(list)"], Dice::Total, |call| call.sum()),
     row("highest", &["highest(list)"], Dice::OneFace(Reading::Highest), |call| {
-        call.unary(Builtin::Highest, one_amount)
+        call.in_order(|call| call.unary(Builtin::Highest, one_amount))
     }),
-    row("lowest", &["lowest(list)"], Dice::OneFace(Reading::Lowest), |call| call.unary(Builtin::Lowest, one_amount)),
+    row("lowest", &["lowest(list)"], Dice::OneFace(Reading::Lowest), |call| {
+        call.in_order(|call| call.unary(Builtin::Lowest, one_amount))
+    }),
     row("first", &["first(list)", "first(list, 3)"], Dice::Chosen, |call| call.first()),
-    row("sorted", &["sorted(list)"], Dice::Faces, |call| call.unary(Builtin::Sorted, |ty| Some(amounts(ty)?.list()))),
+    row("sorted", &["sorted(list)"], Dice::Faces, |call| {
+        call.in_order(|call| call.unary(Builtin::Sorted, |ty| Some(amounts(ty)?.list())))
+    }),
     row("distinct", &["distinct(list)"], Dice::Faces, |call| {
         call.unary(Builtin::Distinct, |ty| Some(ty.items().list()))
+    }),
+    row("values", &["values(map)"], Dice::Total, |call| {
+        call.unary(Builtin::Values, |ty| Some(ty.entries.as_ref()?.value.clone().list()))
     }),
     row("distance", &["distance(caster, target)"], Dice::Total, |call| call.distance()),
     row("given", &["given(option)", "given(spell.field)"], Dice::Kept, |call| call.given()),
@@ -140,6 +148,19 @@ impl Call<'_> {
         let [argument] = self.take()?;
         let ty = result(&argument.ty)?;
         Some(self.gives(builtin, [argument], ty))
+    }
+
+    /// A function that compares numbers compares words by their places in their type.
+    fn in_order(&mut self, of_numbers: fn(&mut Call) -> Option<Typed>) -> Option<Typed> {
+        if !self.arguments.iter().all(|argument| argument.ty.items().is_words()) {
+            return of_numbers(self);
+        }
+        let types: Vec<&Type> = self.arguments.iter().map(|argument| &argument.ty).collect();
+        let Some(order) = Order::of(&mut self.operators, self.span, &types) else {
+            return Some(Typed::unknown(self.span));
+        };
+        self.arguments = self.arguments.drain(..).map(|argument| order.rank(argument)).collect();
+        Some(order.word(of_numbers(self)?))
     }
 
     fn extreme(&mut self, operator: Arithmetic) -> Option<Typed> {

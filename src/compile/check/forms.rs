@@ -2,8 +2,8 @@
 
 use super::dice::{self, Listed};
 use super::names::find_spell;
-use super::places::{self, Target};
-use super::{Checker, Typed};
+use super::places::{self, Change, Target};
+use super::{Checker, Typed, collections};
 use crate::base::dice::Reading;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Quantifier, SheetId, Value};
@@ -59,6 +59,24 @@ impl Checker<'_> {
         }
         pieces.push(literal(rest));
         Typed::new(text.span, Ir::Template(pieces), Shape::TEXT).expr
+    }
+
+    pub(super) fn measured(&mut self, span: Span, amount: &ast::Expr, unit: &ast::UnknownUnit) -> Typed {
+        let amount = self.check(amount, None);
+        let units = &self.program[self.context.system].units;
+        match (units.get(&unit.name.word), unit.otherwise.get()) {
+            (Some(one), _) => self.operators().arithmetic(
+                span,
+                Arithmetic::Multiply,
+                amount,
+                Typed::constant(unit.name.span, one.clone()),
+            ),
+            (None, Some(problem)) if !amount.ty.is_unknown() => {
+                let own: Vec<String> = units.keys().map(ToString::to_string).collect();
+                self.report(span, problem.clone().suggest_closest(unit.name.word.as_str(), &own))
+            }
+            _ => Typed::unknown(span),
+        }
     }
 
     pub fn generator(&mut self, generator: &ast::Generator) -> (Local, ir::Expr) {
@@ -126,6 +144,10 @@ impl Checker<'_> {
                 let ty = self.operators().join(left.ty.clone().without(Shape::NONE), &right);
                 Typed::new(span, Ir::Otherwise(left.boxed(), right.boxed()), ty)
             }
+            Operator::Against => {
+                let field = self.check(left, None);
+                self.against(span, field, right)
+            }
             Operator::In => test(self.membership(span, left, right)),
             Operator::NotIn => test(Ir::Not(test(self.membership(span, left, right)).boxed())),
         }
@@ -150,7 +172,7 @@ impl Checker<'_> {
     /// `of_faces` is the function at hand, if it makes one number of those faces.
     pub(super) fn listed(&mut self, list: &ast::Expr, reading: Reading, of_faces: Option<&'static str>) -> Typed {
         match dice::listed(self.check(list, None), reading) {
-            Listed::Items(items) => items,
+            Listed::Items(items) => collections::keys_of_a_map(items),
             Listed::Unrolled(dice) => self.operators().not_rolled(&dice),
             Listed::Total(span) => self.report(span, dice::faces_needed(list, of_faces, self.sources)),
         }
@@ -165,11 +187,29 @@ impl Checker<'_> {
     /// The left side of an assignment, and the type that it holds.
     pub fn target(&mut self, place: &ast::Expr) -> Option<(Target, Type)> {
         let typed = self.check(place, None);
-        if typed.ty.is_unknown() {
+        self.writable(place.span, typed)
+    }
+
+    fn writable(&mut self, span: Span, place: Typed) -> Option<(Target, Type)> {
+        if place.ty.is_unknown() {
             return None;
         }
-        let target = places::target(self.program, &self.scratch.locals, typed);
-        target.map_err(|fixed| self.report(place.span, fixed.problem(place.span, self.sources))).ok()
+        let target = places::target(self.program, &self.scratch.locals, place, self.context.place == Place::Step);
+        target.map_err(|fixed| self.report(span, fixed.problem(span, self.sources))).ok()
+    }
+
+    /// A whole assignment. One to an entry of a map becomes one to the map: `m[k] += 1` is `m = with(m, k, m[k] + 1)`.
+    pub fn change(&mut self, place: &ast::Expr, operator: Option<Arithmetic>, value: &ast::Expr) -> Option<Change> {
+        let typed = self.check(place, None);
+        let whole = places::outermost(&typed.expr);
+        if std::ptr::eq(whole, &typed.expr) {
+            let (target, ty) = self.writable(place.span, typed)?;
+            let value = self.assigned(operator, value, &ty);
+            return Some(Change { target, ty, operator, value });
+        }
+        let (target, ty) = self.writable(place.span, Typed { expr: whole.clone(), ty: Shape::OTHER.into() })?;
+        let value = self.assigned(operator, value, &typed.ty);
+        Some(Change { target, ty, operator: None, value: places::with_entry(typed, operator, value) })
     }
 
     /// The right side, for a place of type `ty`.

@@ -9,15 +9,19 @@
 //! | [`operators`] | whether typed operands go together, and whether a value fits where it stands |
 //! | [`builtins`] | what each built-in function takes and gives |
 //! | [`tables`] | the rows of cases, tables, ladders and sums |
+//! | [`collections`] | maps, structures and bags; the field of each item of a list |
+//! | [`order`] | which of two words comes first |
 //! | [`dice`] | how dice and rolls are written in the IR |
 //! | [`places`] | what can be assigned to |
 
 mod access;
 pub(super) mod builtins;
+pub(super) mod collections;
 pub(super) mod dice;
 mod forms;
 pub(super) mod names;
 mod operators;
+mod order;
 pub(super) mod places;
 pub(super) mod tables;
 mod unknown;
@@ -86,8 +90,17 @@ impl Typed {
     }
 
     /// An operand of which only the type matters.
-    fn stand_in(span: Span, ty: Type) -> Self {
+    pub fn stand_in(span: Span, ty: Type) -> Self {
         Self::new(span, Ir::List(Vec::new()), ty)
+    }
+
+    pub fn builtin<const N: usize>(
+        span: Span,
+        builtin: ir::Builtin,
+        arguments: [ir::Expr; N],
+        ty: impl Into<Type>,
+    ) -> Self {
+        Self::new(span, Ir::Builtin(builtin, arguments.into()), ty)
     }
 
     fn list(span: Span, items: Vec<Self>) -> Self {
@@ -150,7 +163,7 @@ impl<'a> Checker<'a> {
         Operators { program: self.program, sources: self.sources, context: self.context, faults: &mut self.faults }
     }
 
-    fn report(&mut self, span: Span, problem: impl Into<Problem>) -> Typed {
+    pub fn report(&mut self, span: Span, problem: impl Into<Problem>) -> Typed {
         self.faults.report(span, problem)
     }
 
@@ -174,9 +187,17 @@ impl<'a> Checker<'a> {
         self.push_binding(name, ty, true)
     }
 
-    fn push_binding(&mut self, name: Name, ty: Type, is_variable: bool) -> Local {
-        let local = Local(self.next_local);
+    pub fn see(&mut self, binding: Binding) {
+        self.scratch.locals.push(binding);
+    }
+
+    fn hidden_local(&mut self) -> Local {
         self.next_local += 1;
+        Local(self.next_local - 1)
+    }
+
+    fn push_binding(&mut self, name: Name, ty: Type, is_variable: bool) -> Local {
+        let local = self.hidden_local();
         self.index.refer(name.span, || Definition::Value { ty: ty.clone(), declared: name.span });
         self.scratch.locals.push(Binding { name, local, ty, is_variable });
         local
@@ -258,10 +279,9 @@ impl<'a> Checker<'a> {
                 let totals = totals.iter().map(|total| self.check(total, None)).collect();
                 self.operators().kept_totals(span, *keep, totals)
             }
-            ExprKind::List(items) => {
-                let hint = hint.map(Type::items);
-                Typed::list(span, items.iter().map(|item| self.check(item, hint.as_ref())).collect())
-            }
+            ExprKind::List(items) => collections::list(self, span, items, hint),
+            ExprKind::Entries(entries) => collections::entries(self, span, entries, hint),
+            ExprKind::Measured(amount, unit) => self.measured(span, amount, unit),
             ExprKind::Field(base, name) => {
                 let base = self.record(base);
                 self.field(base, *name, None)
@@ -276,7 +296,8 @@ impl<'a> Checker<'a> {
             ExprKind::Rolled(inner) if self.context.place.may_roll() => {
                 self.with_rolling(true, |checker| checker.check(inner, hint))
             }
-            ExprKind::Rolled(_) => self.report(span, ExpressionError::RolledOutsideStep),
+            ExprKind::Pick(things) if self.context.place.may_roll() => collections::pick(self, span, things),
+            ExprKind::Rolled(_) | ExprKind::Pick(_) => self.report(span, ExpressionError::RolledOutsideStep),
             ExprKind::Binary(operator, left, right) => self.binary(span, *operator, left, right, hint),
             ExprKind::Guards(arms) => tables::Branches::new(self, hint).cases(span, arms),
             ExprKind::Table(table) if table.is_ladder => tables::ladder(self, span, table),

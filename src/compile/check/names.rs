@@ -40,6 +40,7 @@ pub(crate) enum Member {
     Name,
     Owner(KindId),
     Summons,
+    SpellsOn,
     Remaining,
 }
 
@@ -78,6 +79,7 @@ impl<'a> Resolver<'a> {
             .or_else(|| self.people?.named(word).map(|(person, kind)| Resolution::Person(person, kind)))
             .or_else(|| self.of_scenes(word).next().map(|(system, rule)| Resolution::OfScene(system, rule)))
             .or_else(|| self.of_the_table(word))
+            .or_else(|| self.of_triggers(word).next().map(Resolution::OfAction))
     }
 
     /// The same search for a name before brackets, which passes over all but functions.
@@ -102,6 +104,7 @@ impl<'a> Resolver<'a> {
             "name" if kind.role != Role::Scene => Some(Member::Name),
             "owner" => kind.holder.map(|(holder, _)| Member::Owner(holder)),
             "summons" if matches!(kind.role, Role::Character | Role::Entry) => Some(Member::Summons),
+            "spells_on" if kind.role == Role::Character => Some(Member::SpellsOn),
             "remaining" if kind.role == Role::Entry => Some(Member::Remaining),
             _ => None,
         }
@@ -117,9 +120,9 @@ impl<'a> Resolver<'a> {
         ];
         let mut names: Vec<Word> = self.locals.iter().map(|local| local.name.word).collect();
         names.extend(self.context.choices.iter().map(|&(name, _)| name));
-        names.extend(
-            scopes.into_iter().flatten().flat_map(|scope| program.visible(scope)).map(|rule| program[rule].name),
-        );
+        let scopes =
+            scopes.into_iter().flatten().chain(self.context.triggers.iter().map(|&action| &program[action].scope));
+        names.extend(scopes.flat_map(|scope| program.visible(scope)).map(|rule| program[rule].name));
         if self.context.action.is_some() {
             names.extend(OF_THE_CAST.map(Word::new));
         }
@@ -137,6 +140,13 @@ impl<'a> Resolver<'a> {
 
     fn of_action(&self, word: Word) -> Option<RuleId> {
         self.program.find(&self.program[self.context.action?].scope, word, self.reader)
+    }
+
+    pub(super) fn of_triggers(&self, word: Word) -> impl Iterator<Item = RuleId> {
+        self.context
+            .triggers
+            .iter()
+            .filter_map(move |&action| self.program.find(&self.program[action].scope, word, self.reader))
     }
 
     fn of_this(&self, word: Word) -> Option<Resolution> {
@@ -172,6 +182,9 @@ impl<'a> Resolver<'a> {
     fn of_the_cast(&self, word: Word) -> Option<Resolution> {
         let in_spell = self.context.place.is_in_spell();
         let action = self.context.action.map(|action| &self.program[action]);
+        if self.context.hears && word == "target" {
+            return Some(Resolution::Contextual(Contextual::Aim, self.program[self.context.system].character.into()));
+        }
         if action.is_none() && !in_spell {
             return None;
         }

@@ -1,5 +1,6 @@
 //! The typing rules for operands that are already checked. Constants are folded as they are met.
 
+use super::order::Order;
 use super::{Faults, Typed, dice};
 use crate::base::dice::Keep;
 use crate::base::problem::Problem;
@@ -21,7 +22,8 @@ impl Operators<'_> {
     pub fn fit(&mut self, typed: Typed, expected: &Type) -> Typed {
         let span = typed.expr.span;
         // A list of words is checked word by word: overlapping in one of them is not enough.
-        let is_wrong = |value: &Value| matches!(value, Value::Word(_) | Value::List(_)) && !expected.admits(value);
+        let is_wrong =
+            |value: &Value| matches!(value, Value::Word(_) | Value::List(_) | Value::Map(_)) && !expected.admits(value);
         if typed.ty.overlaps(expected) && !typed.expr.constant().is_some_and(is_wrong) {
             typed
         } else if !expected.has(Shape::POINT) && expected.item.as_ref().is_some_and(|item| typed.ty.overlaps(item)) {
@@ -104,6 +106,10 @@ impl Operators<'_> {
 
     pub fn comparison(&mut self, span: Span, comparison: Comparison, left: Typed, right: Typed) -> Typed {
         let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        if is_order && left.ty.is_words() && right.ty.is_words() {
+            let Some(order) = Order::of(self, span, &[&left.ty, &right.ty]) else { return Typed::unknown(span) };
+            return self.comparison(span, comparison, order.rank(left), order.rank(right));
+        }
         match [&left, &right].into_iter().find(|side| is_order && !side.ty.has(Shape::AMOUNT | Shape::UNKNOWN)) {
             Some(side) => _ = self.not_a_number(side),
             None => self.comparable(span, &left.ty, &right.ty),
@@ -130,6 +136,7 @@ impl Operators<'_> {
         let ty = self.arithmetic_type(span, operator, &left, &right);
         if let (Some(a), Some(b), false) = (left.expr.constant(), right.expr.constant(), ty.is_unknown()) {
             return match operator.apply(a, b) {
+                Ok(value @ Value::List(_)) => Typed::new(span, Ir::Constant(value), ty),
                 Ok(value) => Typed::constant(span, value),
                 Err(trouble) => self.faults.report(span, ExpressionError::Arithmetic(trouble)),
             };

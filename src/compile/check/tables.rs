@@ -1,14 +1,18 @@
 //! Cases, tables, ladders and sums.
 
-use super::{Checker, Typed};
+use super::order::Order;
+use super::{Checker, Typed, dice};
+use crate::base::dice::{Die, Term};
+use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Value};
-use crate::compile::errors::TableError;
+use crate::base::value::{Arithmetic, DiceSum, Number, Trouble, Value};
+use crate::compile::errors::{ExpressionError, TableError};
 use crate::ir::{self, ExprKind as Ir, Origin, Pattern, Shape, Type};
 use crate::syntax::ast;
+use std::sync::Arc;
 
 /// Results of which one is taken. Their types must agree.
-pub(super) struct Branches<'c, 'a> {
+pub(in crate::compile) struct Branches<'c, 'a> {
     checker: &'c mut Checker<'a>,
     hint: Option<&'c Type>,
     /// Of the results so far.
@@ -39,12 +43,17 @@ impl<'c, 'a> Branches<'c, 'a> {
         Typed::new(span, Ir::Guards(arms, otherwise), self.ty)
     }
 
+    /// The value of whichever row of a table with statements is taken.
+    pub fn any_of(mut self, branching: &ast::Branching) -> Type {
+        for branch in &branching.rows {
+            self.result(&branch.row.cells[0]);
+        }
+        self.ty
+    }
+
     /// A table with columns becomes a table of tables.
     pub fn table(mut self, span: Span, table: &ast::Table) -> Typed {
-        let mut key = Key(self.checker.check(&table.key, None));
-        if key.0.ty.has(Shape::ANY_DICE) && !key.0.ty.has(Shape::AMOUNT) {
-            key = Key(self.checker.report(table.key.span, TableError::UnrolledKey));
-        }
+        let key = Key::of(self.checker, &table.key);
         let columns = table.columns.as_ref().map(|(key, heading)| {
             let key = Key(self.checker.check(key, None));
             Columns { heading: key.patterns(self.checker, heading), key: key.0.expr }
@@ -80,6 +89,51 @@ impl<'c, 'a> Branches<'c, 'a> {
     }
 }
 
+/// The number of the row that is taken, from 0.
+pub(in crate::compile) fn row_taken(checker: &mut Checker, branching: &ast::Branching) -> Typed {
+    let span = branching.span;
+    let number = |row: usize| Typed::constant(span, Value::whole(row as i64)).expr;
+    let Some(key) = &branching.key else {
+        let Some((die, ranges)) = weighted(checker, branching) else { return Typed::unknown(span) };
+        let rows = ranges.into_iter().enumerate().map(|(row, range)| (vec![range], number(row))).collect();
+        return Typed::new(span, Ir::Table(Box::new(ir::Table { key: die, rows, otherwise: None })), Shape::WHOLE);
+    };
+    let key = Key::of(checker, key);
+    let mut table = ir::Table { key: key.0.expr.clone(), rows: Vec::new(), otherwise: None };
+    for (index, ast::Branch { row, .. }) in branching.rows.iter().enumerate() {
+        match &row.patterns[..] {
+            _ if table.otherwise.is_some() => return checker.report(row.span, TableError::AfterElse),
+            [] => table.otherwise = Some(number(index)),
+            patterns => table.rows.push((key.patterns(checker, patterns), number(index))),
+        }
+    }
+    Typed::new(span, Ir::Table(Box::new(table)), Shape::WHOLE)
+}
+
+/// A weighted table is one die with a side for each weight, so that it can be rolled at a real table too.
+fn weighted(checker: &mut Checker, branching: &ast::Branching) -> Option<(ir::Expr, Vec<Pattern>)> {
+    let mut sides: i64 = 0;
+    let mut ranges = Vec::new();
+    for ast::Branch { row, .. } in &branching.rows {
+        let weight = match &row.patterns[..] {
+            [ast::Pattern::Is(weight)] => checker.check(weight, None).expr.constant().and_then(Value::as_whole),
+            _ => None,
+        };
+        let Some(weight) = weight.filter(|weight| (0..=limits::SIDES).contains(weight)) else {
+            checker.report(row.span, TableError::BadWeight);
+            return None;
+        };
+        ranges.push(Pattern::Range(Some(Number::whole(sides + 1)), Some(Number::whole(sides + weight))));
+        sides += weight;
+    }
+    let die = Term::plain(1, Die::Sides(sides));
+    if let Err(error) = die.check() {
+        checker.report(branching.span, ExpressionError::ImpossibleFigures(Trouble::Dice(error)));
+        return None;
+    }
+    Some((dice::roll(Typed::constant(branching.span, Value::Dice(Arc::new(DiceSum::of(die))))).expr, ranges))
+}
+
 struct Columns {
     key: ir::Expr,
     heading: Vec<Pattern>,
@@ -89,6 +143,12 @@ struct Columns {
 struct Key(Typed);
 
 impl Key {
+    fn of(checker: &mut Checker, written: &ast::Expr) -> Self {
+        let key = checker.check(written, None);
+        let is_unrolled = key.ty.has(Shape::ANY_DICE) && !key.ty.has(Shape::AMOUNT);
+        Self(if is_unrolled { checker.report(written.span, TableError::UnrolledKey) } else { key })
+    }
+
     fn value(&self, checker: &mut Checker, written: &ast::Expr) -> Option<Value> {
         let typed = checker.check(written, Some(&self.0.ty));
         checker.operators().comparable(written.span, &self.0.ty, &typed.ty);
@@ -106,8 +166,19 @@ impl Key {
         written.iter().map(pattern).collect()
     }
 
+    /// `pair or more`
+    fn words_between(&self, checker: &mut Checker, span: Span, ends: [Option<Value>; 2]) -> Pattern {
+        let types = ends.each_ref().map(|end| end.as_ref().map(Type::of).unwrap_or_default());
+        let order = Order::of(&mut checker.operators(), span, &[&self.0.ty, &types[0], &types[1]]);
+        Pattern::Among(order.map(|order| order.between(ends)).unwrap_or_default())
+    }
+
     fn range(&self, checker: &mut Checker, low: Option<&ast::Expr>, high: Option<&ast::Expr>) -> Pattern {
-        let [from, to] = [low, high].map(|end| self.value(checker, end?)?.amount());
+        let ends = [low, high].map(|end| self.value(checker, end?));
+        if let Some(end) = low.or(high).filter(|_| ends.iter().any(|end| matches!(end, Some(Value::Word(_))))) {
+            return self.words_between(checker, end.span, ends);
+        }
+        let [from, to] = ends.map(|end| end?.amount());
         if let (Some(low), Some(high)) = (low, high)
             && from.zip(to).is_some_and(|(from, to)| from > to)
         {
@@ -143,8 +214,9 @@ pub(super) fn ladder(checker: &mut Checker, span: Span, ladder: &ast::Table) -> 
         let price =
             if has_cells(checker, row, 1) { checker.constant(&row.cells[0], &Shape::NUMBER.into()) } else { None };
         let (Some(rung), Some(price)) = (key.value(checker, written), price) else { continue };
-        let below = rungs.iter().rev().find_map(|rung| rung.key.amount());
-        if below.zip(rung.amount()).is_some_and(|(below, rung)| rung <= below) {
+        let below = rungs.iter().rev().find_map(ir::Rung::size);
+        let size = ir::size_on_a_ladder(&rung);
+        if below.zip(size).is_some_and(|(below, rung)| rung <= below) {
             checker.report(written.span, TableError::RungsDescend);
         }
         shape |= Shape::of(&price);
@@ -170,7 +242,14 @@ impl Sum {
         if let Some(previous) = checker.context.previous {
             let Typed { expr: amount, ty } = checker.previous(previous, span);
             let origin = checker.program[previous].origin;
-            sum.terms.push(ir::Term { operator: Arithmetic::Add, amount, generator: None, condition: None, origin });
+            sum.terms.push(ir::Term {
+                name: None,
+                operator: Arithmetic::Add,
+                amount,
+                generator: None,
+                condition: None,
+                origin,
+            });
             sum.total = Some(ty);
         }
         let own = checker.origin;
@@ -196,6 +275,13 @@ impl Sum {
             checker.operators().not_a_number(&amount).ty
         });
         let origin = checker.origin;
-        self.terms.push(ir::Term { operator: term.operator, amount: amount.expr, generator, condition, origin });
+        self.terms.push(ir::Term {
+            name: term.called(),
+            operator: term.operator,
+            amount: amount.expr,
+            generator,
+            condition,
+            origin,
+        });
     }
 }

@@ -2,13 +2,13 @@
 
 use super::kinds::record_openers;
 use super::rules::Rules;
-use super::{Body, Definition, Owned};
+use super::{Body, Definition, Owned, values};
 use crate::base::problem::Problem;
 use crate::compile::builder::Builder;
 use crate::compile::errors::{DeclarationError, Sought, unknown};
 use crate::compile::gather::{self, Members};
-use crate::ir::{self, ActionId, Names, Origin, Owner, Program, Role, Sort, Subject, SystemId};
-use crate::syntax::ast::{self, MemberKind, Statement, StatementKind};
+use crate::ir::{self, ActionId, Names, Owner, Program, Role, Sort, Subject, SystemId};
+use crate::syntax::ast::{self, MemberKind};
 
 /// Returns each action with its members.
 pub(super) fn declare<'a>(
@@ -102,14 +102,9 @@ fn subject(program: &Program, system: SystemId, written: &ast::Subject) -> Resul
 }
 
 /// The options and rules of one action, and the values that its steps name.
-pub(super) fn declare_values<'a>(mut rules: Rules<'_, 'a>, members: &Members<'a>, owners: &[Owned]) {
+pub(super) fn declare_values<'a>(mut rules: Rules<'_, 'a>, members: &'a Members<'a>, owners: &[Owned]) {
     let Owner::Action(action) = rules.owner else { return };
-    for step in &members.steps {
-        if let MemberKind::Step { body, condition, .. } = &step.member.kind {
-            let mut lets = Lets { origin: step.origin, variables: Vec::new() };
-            lets.declare(&mut rules, body, condition.is_some());
-        }
-    }
+    values::declare(&mut rules, action, members);
     rules.declare(&members.items, owners);
     link_options(&mut rules.builder.program, action, rules.definitions);
 }
@@ -128,38 +123,5 @@ fn link_options(program: &mut Program, action: ActionId, definitions: &[Definiti
         let field = program.field(kind, program[option].name);
         let is_usable = |field: &ir::Rule| field.is_writable() && field.domain.ty.overlaps(&program[option].domain.ty);
         program[option].sort = Sort::Option(field.filter(|&field| is_usable(&program[field])));
-    }
-}
-
-/// A walk over one step. A `let` outside any loop names a value of the whole action.
-struct Lets<'a> {
-    origin: Origin,
-    /// The `var` statements in reach.
-    variables: Vec<&'a Statement>,
-}
-
-impl<'a> Lets<'a> {
-    fn declare(&mut self, rules: &mut Rules<'_, 'a>, block: &'a [Statement], is_conditional: bool) {
-        let outer = self.variables.len();
-        for statement in block {
-            match &statement.kind {
-                StatementKind::Var(..) => self.variables.push(statement),
-                StatementKind::If(_, yes, no) => {
-                    self.declare(rules, yes, true);
-                    self.declare(rules, no, true);
-                }
-                StatementKind::Let(names, value) => {
-                    for &name in names {
-                        if rules.claim(name, self.origin) {
-                            let variables = self.variables.clone();
-                            let body = Body::Let { variables, value, is_item: names.len() > 1, is_conditional };
-                            rules.named(name, Sort::Rolled, self.origin, Definition { body, ..Definition::default() });
-                        }
-                    }
-                }
-                _ => {}
-            }
-        }
-        self.variables.truncate(outer);
     }
 }

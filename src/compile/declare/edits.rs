@@ -1,9 +1,9 @@
-//! Applies `replace`, `add to` and `adjust` to the rules of one kind or action, in that order.
+//! Applies `replace`, edits of terms, `add to` and `adjust` to the rules of one kind or action, in that order.
 
 use super::rules::Rules;
 use super::{Body, Definition, Owned};
 use crate::base::problem::Problem;
-use crate::base::value::Arithmetic;
+use crate::base::value::{Arithmetic, Word};
 use crate::compile::domains::Limits;
 use crate::compile::errors::{Advice, DeclarationError, Sought, unknown};
 use crate::compile::findings::Replacement;
@@ -11,17 +11,19 @@ use crate::compile::gather::Item;
 use crate::compile::index;
 use crate::ir::{Origin, Owner, RuleId, Sort};
 use crate::syntax::ast::{self, Edit, MemberKind, Name};
+use rustc_hash::FxHashMap;
 
 pub(super) struct Editor<'e, 'b, 'a> {
     rules: &'e mut Rules<'b, 'a>,
     /// The kinds and actions of the system.
     owners: &'e [Owned<'e>],
     replaced: Vec<RuleId>,
+    edited_terms: FxHashMap<(RuleId, Word), Replacement>,
 }
 
 impl<'e, 'b, 'a> Editor<'e, 'b, 'a> {
     pub fn new(rules: &'e mut Rules<'b, 'a>, owners: &'e [Owned<'e>]) -> Self {
-        Self { rules, owners, replaced: Vec::new() }
+        Self { rules, owners, replaced: Vec::new(), edited_terms: FxHashMap::default() }
     }
 
     /// `first` is the number of the first rule that `items` declared.
@@ -30,6 +32,12 @@ impl<'e, 'b, 'a> Editor<'e, 'b, 'a> {
         for item in items() {
             if let (MemberKind::Rule(rule), Edit::Replace) = (&item.member.kind, item.member.edit) {
                 self.replace(item, rule);
+            }
+        }
+
+        for item in items() {
+            if let MemberKind::EditTerm { term, sum, with } = &item.member.kind {
+                self.edit_term(item.origin, *sum, *term, with.as_deref());
             }
         }
         for item in items() {
@@ -99,6 +107,7 @@ impl<'e, 'b, 'a> Editor<'e, 'b, 'a> {
         self.replaced.push(id);
         rule.origin = item.origin;
         rule.span = name.span;
+        rule.rolls_default = matches!(rule.sort, Sort::Option(_) | Sort::Starting) && written.body.is_left_to_chance();
         if !item.member.doc.is_empty() {
             rule.doc = item.member.doc.clone();
         }
@@ -118,9 +127,30 @@ impl<'e, 'b, 'a> Editor<'e, 'b, 'a> {
         }
     }
 
+    /// Removes the terms of one name from a sum, or puts another in their place.
+    fn edit_term(&mut self, origin: Origin, sum: Name, name: Name, with: Option<&'a ast::Term>) {
+        let Some(id) = self.find(sum, origin) else { return };
+        let edit = Replacement { origin, span: name.span };
+        if let Some(first) = self.edited_terms.insert((id, name.word), edit) {
+            return self.rules.builder.findings.replaced_twice(name.word, first, edit);
+        }
+        let Body::Sum(terms) = &mut self.rules.definition(id).body else {
+            return self.rules.builder.report(DeclarationError::NotASum(sum.word).at(sum.span));
+        };
+        let is_it = |&(_, term): &(Origin, &ast::Term)| term.called() == Some(name.word);
+        let Some(at) = terms.iter().position(is_it) else {
+            let known: Vec<Word> = terms.iter().filter_map(|(_, term)| term.called()).collect();
+            return self.rules.builder.report(unknown(Sought::Term, name, known));
+        };
+        terms.retain(|term| !is_it(term));
+        if let Some(with) = with {
+            terms.insert(at, (origin, with));
+        }
+    }
+
     /// Moves a rule's body to an unnamed rule, which its new body knows as `previous`.
     fn wrap(&mut self, id: RuleId, origin: Origin, name: Name, body: Body<'a>) {
-        if matches!(self.rules.definition(id).body, Body::Nothing) {
+        if matches!(self.rules.definition(id).body, Body::Nothing) || self.rules.builder.program[id].rolls_default {
             return self.rules.builder.report(DeclarationError::NoDefaultToAdjust(name.word).at(name.span));
         }
         let earlier = self.copy(id);

@@ -28,6 +28,7 @@ pub(super) fn new_kind(program: &mut Program, name: Word, role: Role, system: Sy
         regains: Vec::new(),
         periodics: Vec::new(),
         when_ended: Vec::new(),
+        handlers: Vec::new(),
         renewal: None,
     });
     KindId(program.kinds.len() as u32 - 1)

@@ -6,13 +6,17 @@ mod kinds;
 mod repeats;
 mod rules;
 pub(super) mod sheets;
+mod units;
+mod values;
 
 use super::builder::Builder;
 use super::domains::{self, Limits};
+use super::errors::DeclarationError;
 use super::gather::{self, Members};
+use super::procedures::Procedures;
 use crate::base::value::Word;
 use crate::ir::{self, Names, Origin, Owner, RuleId, SystemId, Type};
-use crate::syntax::ast::{self, ExprKind};
+use crate::syntax::ast::{self, ExprKind, MemberKind};
 use rules::Rules;
 
 /// Events that every system has.
@@ -51,15 +55,19 @@ pub(super) enum Body<'a> {
     Expr(&'a ast::Expr),
     /// Starts from `previous`, if there is one.
     Sum(Vec<(Origin, &'a ast::Term)>),
-    Let {
-        /// The `var` statements before it.
-        variables: Vec<&'a ast::Statement>,
-        value: &'a ast::Expr,
-        /// It takes one item of a list.
-        is_item: bool,
-        /// Its step may pass it by.
-        is_conditional: bool,
-    },
+    Let(Let<'a>),
+}
+
+/// A value that a step names, with what is needed to tell its type before the step is lowered.
+#[derive(Clone)]
+pub(super) struct Let<'a> {
+    /// A `let`, `var` or `ask`.
+    pub statement: &'a ast::Statement,
+    /// The `var` statements before it that are only locals.
+    pub variables: Vec<&'a ast::Statement>,
+    pub procedures: Procedures<'a>,
+    /// Its step may pass it by.
+    pub is_conditional: bool,
 }
 
 impl<'a> Body<'a> {
@@ -75,15 +83,20 @@ pub(super) fn declare<'a>(builder: &mut Builder<'a>, systems: &'a [gather::Syste
     let mut declared = Declared::default();
     for gathered in systems {
         let system = new_system(builder, gathered);
+        units::declare(builder, system, &gathered.units);
         let owned = |(owner, members)| Owned { owner, members };
         let definitions = &mut declared.definitions;
 
         // Every kind exists before any field is declared, since a field's type may name one.
         let mut owners: Vec<Owned> =
             kinds::declare(builder, definitions, system, gathered).into_iter().map(owned).collect();
-        for &(_, alias) in gathered.types.values() {
-            domains::read(builder, system, alias);
+        for &(name, alias) in gathered.types.values() {
+            let ty = domains::read(builder, system, alias).domain.ty;
+            if ty.is_words() {
+                builder.program[system].word_types.insert(name.word, ty.words);
+            }
         }
+        declare_events(builder, system, &gathered.events);
         for kind in &owners {
             let mut rules = Rules { builder, definitions, owner: kind.owner };
             rules.declare(&kind.members.items, &owners);
@@ -100,6 +113,17 @@ pub(super) fn declare<'a>(builder: &mut Builder<'a>, systems: &'a [gather::Syste
     declared
 }
 
+/// Several house rules may declare one event, if they agree on its values.
+fn declare_events<'a>(builder: &mut Builder<'a>, system: SystemId, events: &[&'a ast::Event]) {
+    for event in events {
+        let typed = |value: &'a ast::Parameter| (value.name.word, domains::of_parameter(builder, system, value));
+        let values: Vec<(Word, Type)> = event.values.iter().map(typed).collect();
+        if *builder.program[system].events.entry(event.name.word).or_insert_with(|| values.clone()) != values {
+            builder.report(DeclarationError::EventDiffers(event.name.word).at(event.name.span));
+        }
+    }
+}
+
 fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
     let program = &mut builder.program;
     let id = SystemId(program.systems.len() as u32);
@@ -108,6 +132,7 @@ fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
     }
     let [scene, character, spell, running] =
         gather::SECTIONS.map(|(name, role)| kinds::new_kind(program, Word::new(name), role, id));
+    let members = gathered.procedures.iter().chain(gathered.actions.iter().flat_map(|action| &action.members.items));
     program.systems.push(ir::System {
         name: gathered.block.name.word,
         doc: gathered.block.doc.clone(),
@@ -121,7 +146,17 @@ fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
         variants: gathered.variants.iter().map(|(&name, variant)| (name, variant.id)).collect(),
         spells: Names::default(),
         types: gathered.types.keys().copied().collect(),
-        events: EVENTS.into_iter().map(Word::new).chain(gathered.events.iter().copied()).collect(),
+        word_types: Names::default(),
+        units: Names::default(),
+        scales: Names::default(),
+        events: EVENTS.into_iter().map(|event| (Word::new(event), Vec::new())).collect(),
+        procedures: None,
+        procedure_names: members
+            .filter_map(|item| match &item.member.kind {
+                MemberKind::Procedure(procedure) => Some(procedure.name.word),
+                _ => None,
+            })
+            .collect(),
         word_sets: vec![Type::lasting().words],
     });
     id

@@ -113,6 +113,7 @@ fn lines<'a>(sheet: &Sheet, sources: Sources<'a>) -> Lines<'a> {
         let written = sources.text(span);
         let key = match entry {
             Entry::Setting(name, _) | Entry::Ask(name, _) => name.word.to_string(),
+            Entry::Table(table) => table.field.word.to_string(),
             Entry::Requires(_) => "requires".into(),
             Entry::Choice(field) => format!("choose {}", field.name.word),
             Entry::Part { kind, name, .. } => format!("{} \"{}\"", kind.word, fold(&name.text)),

@@ -3,13 +3,16 @@
 use super::edits::Editor;
 use super::{Body, Definition, Owned};
 use crate::base::source::Span;
+use crate::base::value::{Value, Word};
 use crate::compile::builder::Builder;
 use crate::compile::errors::{Conflict, DeclarationError};
 use crate::compile::findings::Clash;
 use crate::compile::gather::Item;
 use crate::compile::{domains, index};
-use crate::ir::{self, Origin, Owner, RuleId, Scope, Shape, Sort};
+use crate::ir::{self, Origin, Owner, Role, RuleId, Scope, Shape, Sort};
 use crate::syntax::ast::{self, Edit, MemberKind, Name};
+
+static NONE: ast::Expr = ast::Expr { span: Span::NOWHERE, kind: ast::ExprKind::Literal(Value::None) };
 
 /// The scope of one kind or action, while names are added to it.
 pub(super) struct Rules<'b, 'a> {
@@ -89,6 +92,7 @@ impl<'a> Rules<'_, 'a> {
         let name = field.name;
         let system = self.builder.system_of(self.owner);
         let domains::Written { domain, limits } = domains::read(self.builder, system, &field.domain);
+        let kept_from = self.kept_from(field);
         // House rules that declare the same field share it, so that a character can carry it under either.
         let program = &self.builder.program;
         let shared = program.find(self.scope(), name.word, item.origin).filter(|&rival| {
@@ -108,16 +112,23 @@ impl<'a> Rules<'_, 'a> {
                 }
                 let sort = match self.owner {
                     Owner::Action(_) => Sort::Option(None),
-                    Owner::Kind(_) if field.starts => Sort::Starting,
+                    Owner::Kind(_) if field.starts && kept_from.is_none() => Sort::Starting,
                     Owner::Kind(_) => Sort::Field,
                 };
                 self.named(name, sort, item.origin, Definition::default())
             }
         };
-        let body = field.default.as_ref().map_or(Body::Nothing, Body::Expr);
+        let body = match &field.default {
+            Some(_) if kept_from.is_some() && domain.ty.has(Shape::NONE) => Body::Expr(&NONE),
+            Some(default) if kept_from.is_none() => Body::Expr(default),
+            _ => Body::Nothing,
+        };
         *self.definition(id) = Definition { body, limits, expected: Some(domain.ty.clone()), ..Definition::default() };
         let rule = &mut self.builder.program[id];
         rule.domain = domain;
+        rule.kept_from = kept_from;
+        rule.rolls_default =
+            rule.sort != Sort::Field && field.default.as_ref().is_some_and(ast::Expr::is_left_to_chance);
         rule.doc = item.member.doc.clone();
         rule.span = name.span;
         rule.origin = item.origin;
@@ -125,6 +136,16 @@ impl<'a> Rules<'_, 'a> {
         if let Owner::Action(action) = self.owner {
             self.builder.program[action].options.push(id);
         }
+    }
+
+    /// The value in `starts at ACTION.VALUE`.
+    fn kept_from(&mut self, field: &ast::Field) -> Option<Word> {
+        let (action, value) = field.kept_from()?;
+        let actions = &self.builder.gathered(self.builder.system_of(self.owner)).actions;
+        if !matches!(self.owner, Owner::Kind(kind) if self.builder.program[kind].role == Role::Entry) {
+            return None;
+        }
+        actions.iter().any(|known| known.written.name.word == action).then_some(value.word)
     }
 
     fn rule(&mut self, item: Item<'a>, rule: &'a ast::Rule) {
@@ -151,10 +172,7 @@ impl<'a> Rules<'_, 'a> {
         let system = self.builder.system_of(self.owner);
         let mut locals = Vec::new();
         for parameter in parameters {
-            let ty = match &parameter.domain {
-                Some(domain) => domains::read(self.builder, system, domain).domain.ty,
-                None => Shape::NUMBER.into(),
-            };
+            let ty = domains::of_parameter(self.builder, system, parameter);
             locals.push((self.builder.local(), ty));
         }
         Sort::Function(locals)

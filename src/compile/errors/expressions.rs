@@ -28,10 +28,14 @@ pub(crate) enum ExpressionError {
     NotConstant,
     NotANumber(Operand),
     NotAList(Operand),
-    HasNoFields {
-        operand: Operand,
-        field: Word,
-        is_list: bool,
+    HasNoFields(Operand),
+    NoSuchEntry(Word),
+    LacksField(Word),
+    NotOfSpell,
+    /// No declared type has all these words, or several have them in different orders.
+    NoOrder {
+        words: Vec<Word>,
+        has_several: bool,
     },
     ResultsDiffer {
         found: String,
@@ -58,12 +62,19 @@ pub(crate) enum ExpressionError {
     },
     TakesNoArguments(Word),
     FunctionOfAction(Word),
+    ProcedureInFormula(Word),
+    /// An action that triggers the effect does not have it.
+    NotInTrigger {
+        name: Word,
+        action: Word,
+    },
     Misused {
         function: &'static str,
         examples: &'static [&'static str],
     },
 
     RolledOutsideStep,
+    RolledInDecision,
     NotRolled(String),
     CountsNotRolled,
     /// `of_faces` is the same formula, with its function moved to the dice.
@@ -122,5 +133,6 @@ pub(crate) enum TableError {
     Backwards { first: String, last: String },
     WrongWidth { found: usize, needed: usize },
     BadRung,
+    BadWeight,
     RungsDescend,
 }

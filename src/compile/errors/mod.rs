@@ -65,9 +65,16 @@ pub(crate) enum DeclarationError {
     NoDefaultToAdjust(Word),
     RecursiveType,
     TypeAmongWords(Word),
+    LimitInside,
+    BuiltInUnit(Word),
+    UnitWithoutSize(Word),
+    NotASum(Word),
+
     RegainsNoNumber,
     EmptyInterval,
     TimerReadsClock,
+    ConditionReadsClock,
+    EventDiffers(Word),
     /// Each needs the next, and the last needs the first.
     Cycle(Vec<Word>),
     TooDeep(Word),
@@ -97,6 +104,8 @@ pub(crate) enum Sought {
     Type,
     Procedure,
     Function,
+    Term,
+    ValueOfAction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,9 +126,9 @@ pub(crate) enum PartFault {
 pub(crate) enum Home {
     Top,
     Action,
-    Spell,
     Character,
     Running,
+    Lasting,
 }
 
 /// In a step, procedure or effect.
@@ -130,10 +139,25 @@ pub(crate) enum StatementError {
     EndsNoRecord,
     NoHolder(Making),
     NotASetting,
-    MissingField { kind: Word, field: Word },
+    MissingField {
+        kind: Word,
+        field: Word,
+    },
     Recursive(Word),
     TooManyStatements,
-    WrongCount { procedure: Word, needed: usize },
+    WrongCount {
+        procedure: Word,
+        needed: usize,
+    },
+    ReturnOutsideProcedure,
+    BreakOutsideLoop,
+    /// With whether the procedure says that it gives a value.
+    WrongReturn {
+        procedure: Word,
+        gives: bool,
+    },
+    FollowsNoTable,
+    DecisionIsAnOption(Word),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -204,6 +228,7 @@ pub(crate) enum SpellEntry {
     Choose,
     Requires,
     Handler,
+    Table,
 }
 
 /// Help that depends on more than the kind of mistake.

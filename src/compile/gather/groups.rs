@@ -3,6 +3,7 @@
 use super::{Item, Variant};
 use crate::base::source::Span;
 use crate::base::value::Word;
+use crate::compile::SystemInput;
 use crate::compile::errors::{Sought, unknown};
 use crate::compile::findings::Findings;
 use crate::compile::index::Definition;
@@ -67,8 +68,10 @@ impl<'a> Groups<'a> {
     }
 
     /// Notes the groups, types and additions of a system and its house rules, and returns the rest of their top level.
-    pub fn top_level(&mut self, system: &'a ast::Block, findings: &mut Findings) -> Vec<Item<'a>> {
-        let mut bodies = vec![Body { members: &system.members, origin: None, on: true }];
+    pub fn top_level(&mut self, system: &SystemInput<'a>, findings: &mut Findings) -> Vec<Item<'a>> {
+        let blocks = std::iter::once(system.block).chain(system.amendments.iter().copied());
+        let mut bodies: Vec<Body> =
+            blocks.map(|block| Body { members: &block.members, origin: None, on: true }).collect();
         for variant in self.variants.values() {
             bodies.push(Body { members: &variant.block.members, origin: Some(variant.id), on: variant.on });
         }
@@ -92,7 +95,7 @@ impl<'a> Groups<'a> {
                 self.types.insert(name.word, (*name, domain));
             }
             MemberKind::Type(..) | MemberKind::Group(_) => {}
-            MemberKind::Procedure { .. } => self.procedures.push(item),
+            MemberKind::Procedure(_) => self.procedures.push(item),
             MemberKind::Inside(name, members) => {
                 let body = Body::of(item, members);
                 self.additions.entry(name.word).or_default().push(NamedBody { name: *name, body });
@@ -149,7 +152,7 @@ impl<'a> Groups<'a> {
                         inner.extend(self.additions(name.word).into_iter().map(|body| body.only_if(item.on)));
                     }
                 }
-                &MemberKind::Procedure { name, .. }
+                &MemberKind::Procedure(ast::Procedure { name, .. })
                 | &MemberKind::Type(name, _)
                 | &MemberKind::Group(ast::Block { name, .. }) => {
                     findings.index.refer(name.span, || Definition::Declaration(name.span));

@@ -30,7 +30,8 @@ pub(super) struct System<'a> {
     pub block: &'a ast::Block,
     pub variants: Names<Variant<'a>>,
     pub types: Names<(Name, &'a ast::Domain)>,
-    pub events: Vec<Word>,
+    pub events: Vec<&'a ast::Event>,
+    pub units: Vec<&'a ast::Unit>,
     /// Procedures at the top of the system, which every step may use.
     pub procedures: Vec<Item<'a>>,
     /// One for each of [`SECTIONS`].
@@ -107,12 +108,14 @@ impl<'a> Gatherer<'a, '_> {
     fn system(mut self, input: &SystemInput<'a>) -> System<'a> {
         let mut written_actions = Vec::new();
         let mut events = Vec::new();
+        let mut units = Vec::new();
         // Whatever else stands at the top belongs to the scene, which is the first section.
         let mut loose = Vec::new();
-        for item in self.groups.top_level(input.block, self.findings) {
+        for item in self.groups.top_level(input, self.findings) {
             match &item.member.kind {
                 MemberKind::Action(action) => written_actions.push((item, action)),
-                MemberKind::Events(names) => events.extend(names.iter().map(|name| name.word)),
+                MemberKind::Events(declared) => events.extend(declared),
+                MemberKind::Unit(unit) => units.push(unit),
                 _ => loose.push(item),
             }
         }
@@ -132,7 +135,7 @@ impl<'a> Gatherer<'a, '_> {
         }
         self.groups.report_unused(self.findings);
         let Groups { variants, types, procedures, .. } = self.groups;
-        System { block: input.block, variants, types, events, procedures, sections, actions, dormant }
+        System { block: input.block, variants, types, events, units, procedures, sections, actions, dormant }
     }
 
     fn kind(&mut self, name: Word, role: Role, mut items: Vec<Item<'a>>, mut bodies: Vec<Body<'a>>) -> Kind<'a> {

@@ -1,6 +1,6 @@
 //! Lowers an action: its checks, steps, effects, receipt and goals.
 
-use super::statements::{Lowering, Procedures};
+use super::statements::Lowering;
 use super::{find, handlers, is_value, misplaced, shown};
 use crate::base::code::Code;
 use crate::base::problem::Hint;
@@ -11,7 +11,8 @@ use crate::compile::context::Place;
 use crate::compile::declare::Owned;
 use crate::compile::errors::{Advice, Home, Sought};
 use crate::compile::gather::Item;
-use crate::ir::{self, ActionId, ExprKind as Ir, Formula, Op, Owner, ReasonId, Routine, RuleId, Shape, Sort};
+use crate::compile::procedures::Procedures;
+use crate::ir::{self, ActionId, ExprKind as Ir, Formula, Op, Owner, ReasonId, Routine, RuleId, Shape, Sort, Subject};
 use crate::syntax::ast::{self, MemberKind, Name, Trigger};
 
 #[derive(Default)]
@@ -57,13 +58,20 @@ impl Lowered {
 
     fn add<'a>(&mut self, builder: &mut Builder<'a>, owner: Owner, item: &Item<'a>) {
         match &item.member.kind {
-            MemberKind::Handler(handler) => match &handler.trigger {
-                Trigger::Events(events) if events.iter().all(|event| event.word != "end") => {
-                    let context = builder.context(owner, item.origin, Place::Effect);
-                    self.handlers.push(handlers::lower(builder, &context, handler));
+            MemberKind::Handler(handler) => {
+                let context = builder.context(owner, item.origin, Place::Effect);
+                let is_late = match &handler.trigger {
+                    Trigger::Events(events) => events.iter().any(|event| event.word == "end"),
+                    _ => true,
+                };
+                let takes_spell = context
+                    .action
+                    .is_some_and(|action| matches!(builder.program[action].subject, Subject::Spell { .. }));
+                if is_late && !takes_spell {
+                    return misplaced(builder, item, Home::Running);
                 }
-                _ => misplaced(builder, item, Home::Spell),
-            },
+                self.handlers.push(handlers::lower(builder, &context, Procedures(&[]), handler));
+            }
             &MemberKind::Prefer { name, more } => {
                 if let Some(goal) = find(builder, owner, item.origin, name, Sought::Goal, is_goal) {
                     self.goals.push((goal, more));
@@ -79,7 +87,9 @@ impl Lowered {
             | MemberKind::Status(..)
             | MemberKind::Part { .. } => misplaced(builder, item, Home::Character),
             MemberKind::WhenEnded(_) | MemberKind::Renew(..) => misplaced(builder, item, Home::Running),
-            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) => misplaced(builder, item, Home::Top),
+            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) | MemberKind::Unit(_) => {
+                misplaced(builder, item, Home::Top)
+            }
             MemberKind::Type(..) | MemberKind::Inside(..) if item.origin.is_none() => {
                 misplaced(builder, item, Home::Top);
             }
@@ -99,6 +109,7 @@ fn is_option(rule: &ir::Rule) -> bool {
 fn steps<'a>(builder: &mut Builder<'a>, owned: Owned<'a>) -> Routine {
     let context = builder.context(owned.owner, None, Place::Step);
     let mut lowering = Lowering::new(builder, context, ReasonId::default(), Procedures(&owned.members.items));
+    roll_defaults(&mut lowering);
     for step in &owned.members.steps {
         if let MemberKind::Step { name, condition, body, .. } = &step.member.kind {
             lowering.begin(name.word.spoken(), step.origin);
@@ -106,6 +117,21 @@ fn steps<'a>(builder: &mut Builder<'a>, owned: Owned<'a>) -> Routine {
         }
     }
     lowering.finish()
+}
+
+/// Options whose defaults are left to chance get them before the first step.
+fn roll_defaults(lowering: &mut Lowering) {
+    let options = lowering.context.action.map(|action| lowering.builder.program[action].options.clone());
+    for id in options.unwrap_or_default() {
+        let option = &lowering.builder.program[id];
+        let Some(dice) = option.body.as_ref().filter(|_| option.rolls_default).map(|body| body.expr.clone()) else {
+            continue;
+        };
+        lowering.begin(option.name.spoken(), option.origin);
+        let span = dice.span;
+        let dice = lowering.builder.formula(dice);
+        lowering.emit(span, Op::RollDefault(id, dice));
+    }
 }
 
 /// The guards of `options` blocks come before the checks that are written as such.

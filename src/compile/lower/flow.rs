@@ -4,18 +4,21 @@ use super::statements::Lowering;
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Comparison, Value};
+use crate::base::value::{Arithmetic, Comparison, Value, Word};
 use crate::compile::check::Typed;
+use crate::compile::domains;
 use crate::compile::errors::{Sought, StatementError, unknown};
 use crate::compile::index::Definition;
-use crate::ir::{ExprKind as Ir, Op, Origin, Shape};
-use crate::syntax::ast::{self, MemberKind, Name, Statement};
+use crate::compile::procedures::{Procedure, always_leaves};
+use crate::ir::{Collection, ExprKind as Ir, Local, Op, Shape, Type};
+use crate::syntax::ast::{self, Giving, Name, Statement};
 
-struct Procedure<'a> {
-    name: Name,
-    origin: Origin,
-    parameters: &'a [ast::Parameter],
-    body: &'a [Statement],
+/// A procedure that is being written out.
+pub(super) struct OpenCall {
+    name: Word,
+    result: Option<(Local, Type)>,
+    /// The jump of each `return`.
+    exits: Vec<usize>,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -50,9 +53,10 @@ impl<'a> Lowering<'_, 'a> {
         let list = self.hidden_local(source);
         let index = self.hidden_local(Typed::constant(span, Value::whole(0)).expr);
         let top = self.emit(span, Op::Next { list, index, item, done: 0 });
+        self.loops.push(Vec::new());
         self.only_if(filter, |lowering| lowering.inner_block(body));
         self.emit(span, Op::Jump(top));
-        self.land(top);
+        self.end_loop(top);
         self.scratch.locals.pop();
     }
 
@@ -64,55 +68,120 @@ impl<'a> Lowering<'_, 'a> {
         let is_any_left = Typed::new(span, Ir::Compare(Comparison::Greater, count(), number(0)), Shape::YES_NO);
         let one_fewer = Typed::new(span, Ir::Arithmetic(Arithmetic::Subtract, count(), number(1)), Shape::WHOLE);
         let top = self.skip_unless(|_| is_any_left.expr);
+        self.loops.push(Vec::new());
         self.only_if(condition, |lowering| {
             lowering.inner_block(body);
             lowering.assign(left, one_fewer.expr);
             lowering.emit(span, Op::Jump(top));
         });
-        self.land(top);
+        self.end_loop(top);
     }
 
-    pub fn call(&mut self, name: Name, arguments: &[ast::Expr]) {
-        let procedure = match self.callee(name, arguments.len()) {
-            Ok(procedure) => procedure,
-            Err(problem) => return self.builder.report(problem),
-        };
-        self.builder.findings.index.refer(name.span, || Definition::Declaration(procedure.name.span));
-        let values: Vec<Typed> =
-            arguments.iter().map(|argument| self.check(|checker| checker.check(argument, None))).collect();
-        let outer_locals = std::mem::take(&mut self.scratch.locals);
-        let outer_origin = std::mem::replace(&mut self.context.origin, procedure.origin);
-        for (parameter, value) in procedure.parameters.iter().zip(values) {
-            self.named_local(parameter.name, value);
+    fn end_loop(&mut self, top: usize) {
+        for jump in self.loops.pop().into_iter().flatten().chain([top]) {
+            self.land(jump);
         }
+    }
+
+    pub fn break_loop(&mut self, span: Span) {
+        self.emit(span, Op::LeaveLoop);
+        let jump = self.emit(span, Op::Jump(0));
+        if let Some(breaks) = self.loops.last_mut() {
+            breaks.push(jump);
+        }
+    }
+
+    /// Gives what it returns, if it gives anything.
+    pub fn call(&mut self, name: Name, arguments: &[ast::Expr]) -> Option<Typed> {
+        let procedure = self.callee(name, arguments.len()).map_err(|problem| self.builder.report(problem)).ok()?;
+        self.builder.findings.index.refer(name.span, || Definition::Declaration(procedure.written.name.span));
+        let parameters = &procedure.written.parameters;
+        let values: Vec<Typed> =
+            parameters.iter().zip(arguments).map(|(parameter, argument)| self.argument(parameter, argument)).collect();
+        let outer_locals = std::mem::take(&mut self.scratch.locals);
+        for (parameter, value) in parameters.iter().zip(values) {
+            self.named_local(parameter.name, value, false);
+        }
+        let result = self.write_out(procedure);
+        self.scratch.locals = outer_locals;
+        result.map(|(local, ty)| Typed::new(name.span, Ir::Local(local), ty))
+    }
+
+    /// A parameter has its argument's type, but for the lists and maps that only a declared type can tell apart.
+    fn argument(&mut self, parameter: &'a ast::Parameter, argument: &ast::Expr) -> Typed {
+        let declared =
+            parameter.domain.as_ref().map(|domain| domains::read(self.builder, self.context.system, domain).domain.ty);
+        self.check(|checker| match declared {
+            Some(ty) if ty.collection != Collection::List || ty.entries.is_some() => {
+                Typed { expr: checker.expect(argument, &ty), ty }
+            }
+            hint => checker.check(argument, hint.as_ref()),
+        })
+    }
+
+    /// Its parameters must be in reach. Gives where its result is left.
+    pub fn write_out(&mut self, Procedure { written, origin }: Procedure<'a>) -> Option<(Local, Type)> {
+        let name = written.name;
+        let gives =
+            written.gives.as_ref().map(|gives| domains::read(self.builder, self.context.system, gives).domain.ty);
+        if gives.is_some() && !always_leaves(&written.body) {
+            self.builder.report(StatementError::WrongReturn { procedure: name.word, gives: true }.at(name.span));
+        }
+        let result = gives.map(|ty| (self.builder.local(), ty));
+        let outer_origin = std::mem::replace(&mut self.context.origin, origin);
         // A call counts too, or empty procedures could call each other without end.
         self.builder.statement_count += 1;
-        self.calls.push(name.word);
-        self.inner_block(procedure.body);
-        self.calls.pop();
-        self.scratch.locals = outer_locals;
+        self.calls.push(OpenCall { name: name.word, result, exits: Vec::new() });
+        let outer_loops = std::mem::take(&mut self.loops);
+        self.inner_block(&written.body);
+        self.loops = outer_loops;
         self.context.origin = outer_origin;
+        let OpenCall { result, exits, .. } = self.calls.pop()?;
+        for exit in exits {
+            self.land(exit);
+        }
+        result
     }
 
-    /// A house rule finds its own procedure before any other of that name.
-    fn callee(&self, name: Name, argument_count: usize) -> Result<Procedure<'a>, Problem> {
-        let items = self.procedures.0.iter().chain(&self.builder.gathered(self.context.system).procedures);
-        let procedures = items.filter(|item| item.on).filter_map(|item| match &item.member.kind {
-            MemberKind::Procedure { name, parameters, body } => {
-                Some(Procedure { name: *name, origin: item.origin, parameters, body })
-            }
-            _ => None,
-        });
-        let named = procedures.clone().filter(|procedure| procedure.name.word == name.word);
-        let Some(procedure) = named.min_by_key(|procedure| procedure.origin != self.context.origin) else {
-            return Err(unknown(Sought::Procedure, name, procedures.map(|procedure| procedure.name.word)));
+    /// `return`
+    pub fn leave(&mut self, span: Span, value: Option<&'a Giving>) {
+        let Some(call) = self.calls.last() else {
+            return self.builder.report(StatementError::ReturnOutsideProcedure.at(span));
         };
-        let error = if self.calls.contains(&name.word) {
+        match (call.result.clone(), value) {
+            (Some((result, ty)), Some(value)) => {
+                let value = self.settled(value, Some(&ty));
+                self.assign(result, value.expr);
+            }
+            (None, None) => {}
+            (result, _) => self
+                .builder
+                .report(StatementError::WrongReturn { procedure: call.name, gives: result.is_some() }.at(span)),
+        }
+        if !self.loops.is_empty() {
+            self.emit(span, Op::LeaveLoop);
+        }
+        let exit = self.emit(span, Op::Jump(0));
+        if let Some(call) = self.calls.last_mut() {
+            call.exits.push(exit);
+        }
+    }
+
+    fn callee(&self, name: Name, argument_count: usize) -> Result<Procedure<'a>, Problem> {
+        let Some(procedure) = self.procedures.find(self.builder, &self.context, name.word) else {
+            if name.word == "break" {
+                return Err(StatementError::BreakOutsideLoop.at(name.span));
+            }
+            let known = self.procedures.all(self.builder, &self.context).map(|procedure| procedure.written.name.word);
+            return Err(unknown(Sought::Procedure, name, known));
+        };
+        let needed = procedure.written.parameters.len();
+        let error = if self.calls.iter().any(|call| call.name == name.word) {
             StatementError::Recursive(name.word)
         } else if self.builder.statement_count > limits::STATEMENTS || self.calls.len() > limits::NESTING {
             StatementError::TooManyStatements
-        } else if procedure.parameters.len() != argument_count {
-            StatementError::WrongCount { procedure: name.word, needed: procedure.parameters.len() }
+        } else if needed != argument_count {
+            StatementError::WrongCount { procedure: name.word, needed }
         } else {
             return Ok(procedure);
         };

@@ -1,14 +1,15 @@
 //! Lowers what a record does by itself: its statuses, recoveries, repeats and renewal.
 
 use super::records::settable;
-use super::statements::{Lowering, Procedures};
-use super::{misplaced, shown};
+use super::statements::Lowering;
+use super::{find, handlers, is_value, misplaced, shown};
 use crate::base::value::Word;
 use crate::compile::builder::Builder;
 use crate::compile::context::{Context, Place};
 use crate::compile::declare::Owned;
 use crate::compile::errors::{DeclarationError, Home, Sought, unknown};
 use crate::compile::gather::Item;
+use crate::compile::procedures::Procedures;
 use crate::ir::{self, ActionId, Formula, KindId, Owner, ReasonId, Role, Routine, RuleId, Shape, Sort, Subject};
 use crate::syntax::ast::{self, MemberKind, Name, Statement};
 
@@ -20,6 +21,7 @@ pub(super) struct Lowered {
     regains: Vec<ir::Regain>,
     periodics: Vec<ir::Periodic>,
     when_ended: Vec<Routine>,
+    handlers: Vec<ir::Handler>,
     renewal: Option<(ActionId, Formula)>,
 }
 
@@ -31,6 +33,7 @@ impl Lowered {
         kind.regains = self.regains;
         kind.periodics = self.periodics;
         kind.when_ended = self.when_ended;
+        kind.handlers = self.handlers;
         kind.renewal = self.renewal;
     }
 }
@@ -71,6 +74,7 @@ impl<'a> MemberLowering<'_, 'a> {
         let ir::Kind { role, is_static, .. } = self.builder.program[self.kind];
         let sources = self.builder.sources;
         match &item.member.kind {
+            MemberKind::Field(field) if role == Role::Entry => self.check_kept(field),
             MemberKind::Status(text, condition) => self.status(text, condition),
             MemberKind::Regain { field, every, ceiling, condition, then } if !is_static => {
                 let reason = self.reason(match (field, condition) {
@@ -102,6 +106,7 @@ impl<'a> MemberLowering<'_, 'a> {
                 let routine = self.routine(reason, body);
                 self.lowered.when_ended.push(routine);
             }
+            MemberKind::Handler(handler) => self.handler(item, handler),
             MemberKind::Renew(name, condition) if role == Role::Entry => self.renewal(*name, condition),
             MemberKind::Regain { .. } | MemberKind::Periodic { .. } => misplaced(self.builder, item, Home::Character),
             MemberKind::WhenEnded(_) | MemberKind::Renew(..) => misplaced(self.builder, item, Home::Running),
@@ -110,9 +115,8 @@ impl<'a> MemberLowering<'_, 'a> {
             | MemberKind::Options { .. }
             | MemberKind::Says(_)
             | MemberKind::Prefer { .. }
-            | MemberKind::Advise(_)
-            | MemberKind::Handler(_) => misplaced(self.builder, item, Home::Action),
-            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) => {
+            | MemberKind::Advise(_) => misplaced(self.builder, item, Home::Action),
+            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) | MemberKind::Unit(_) => {
                 misplaced(self.builder, item, Home::Top);
             }
             _ => {}
@@ -134,6 +138,23 @@ impl<'a> MemberLowering<'_, 'a> {
         lowering.finish()
     }
 
+    /// Anything may wait with `when`. Only what lasts has an end or a beat, and only an action has other events.
+    fn handler(&mut self, item: &Item, handler: &'a ast::Handler) {
+        let ir::Kind { role, is_static, .. } = self.builder.program[self.kind];
+        match &handler.trigger {
+            ast::Trigger::Events(events) if events.iter().any(|event| event.word != "end") => {
+                return misplaced(self.builder, item, Home::Action);
+            }
+            ast::Trigger::Events(_) | ast::Trigger::Every(_) if role != Role::Entry => {
+                return misplaced(self.builder, item, Home::Lasting);
+            }
+            _ if is_static => return misplaced(self.builder, item, Home::Running),
+            _ => {}
+        }
+        let context = Context { place: Place::Step, ..self.context.clone() };
+        self.lowered.handlers.push(handlers::lower(self.builder, &context, self.procedures, handler));
+    }
+
     /// A status whose text is fixed also gets a rule, so that a receipt can tell when it comes and goes.
     fn status(&mut self, written: &ast::Text, condition: &ast::Expr) {
         let text = self.builder.lower(&self.context, |checker| checker.template(written));
@@ -146,6 +167,13 @@ impl<'a> MemberLowering<'_, 'a> {
             self.lowered.flags.push((flag, label));
         }
         self.lowered.statuses.push((text, condition));
+    }
+
+    /// In `starts at ACTION.VALUE`, the action must have that value.
+    fn check_kept(&mut self, field: &ast::Field) {
+        let Some((action, value)) = field.kept_from() else { return };
+        let Some(actions) = self.builder.program[self.context.system].actions.get(&action) else { return };
+        find(self.builder, Owner::Action(actions[0]), self.context.origin, value, Sought::ValueOfAction, is_value);
     }
 
     fn regained_field(&mut self, name: Name, item: &Item) -> Option<RuleId> {

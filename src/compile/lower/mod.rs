@@ -2,7 +2,9 @@
 
 mod actions;
 mod choices;
+mod decisions;
 mod flow;
+mod givings;
 mod handlers;
 mod kinds;
 mod records;

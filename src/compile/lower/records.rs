@@ -62,7 +62,7 @@ impl Lowering<'_, '_> {
         None
     }
 
-    /// The fields of a new record. An entry's other fields are copied from the action's values of the same names.
+    /// The fields of a new record. An entry's others are the action's values that they start at, or else those of the same names.
     fn fields(&mut self, kind: KindId, entries: &[Entry], span: Span) -> Vec<(RuleId, Formula)> {
         let mut fields: Vec<(RuleId, Formula)> = Vec::new();
         for entry in entries {
@@ -76,8 +76,7 @@ impl Lowering<'_, '_> {
             }
         }
         let program = &self.builder.program;
-        let action =
-            self.context.action.filter(|_| program[kind].role == Role::Entry && self.context.place == Place::Step);
+        let action = self.context.action.filter(|_| program[kind].role == Role::Entry);
         let is_unwritten = |field: &RuleId| fields.iter().all(|(written, _)| written != field);
         let unwritten: Vec<RuleId> = own_fields(program, kind).filter(is_unwritten).collect();
         for field in unwritten {
@@ -86,11 +85,13 @@ impl Lowering<'_, '_> {
             if !program.is_on(rule.definer) {
                 continue;
             }
-            if let Some(same) = action.and_then(|action| program.find(&program[action].scope, rule.name, rule.definer))
-            {
+            let source = rule.kept_from.or(Some(rule.name).filter(|_| self.context.place == Place::Step));
+            let same =
+                action.zip(source).and_then(|(action, name)| program.find(&program[action].scope, name, rule.definer));
+            if let Some(same) = same {
                 let copy = self.lower(|checker| {
                     let rule = &checker.program[field];
-                    let value = checker.read(rule.span, None, same, None);
+                    let value = checker.of_action(rule.span, same, None);
                     checker.operators().fit(value, &rule.domain.ty).expr
                 });
                 fields.push((field, copy));

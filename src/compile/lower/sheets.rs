@@ -11,6 +11,7 @@ use crate::compile::context::{Context, Place};
 use crate::compile::declare::Definition;
 use crate::compile::declare::sheets::{Layers, new_sheet};
 use crate::compile::errors::{SheetError, SpellEntry};
+use crate::compile::procedures::Procedures;
 use crate::compile::{dependencies, index};
 use crate::ir::{
     ActionId, ExprKind as Ir, KindId, Program, Role, RuleId, Setting, Shape, Sort, Subject, SystemId, Written, slot,
@@ -35,6 +36,7 @@ pub(in crate::compile) fn fill<'a>(
         if builder.program[kind].role == Role::Spell {
             context.place = Place::Spell;
             context.this = Some(kind);
+            context.spell = Some(id);
             context.action = casting_action(&builder.program, context.system, &layers);
             builder.program[id].action = context.action;
             builder.program[id].choices = choices::lower(builder, definitions, &layers, &mut context);
@@ -50,6 +52,7 @@ fn casting_action(program: &Program, system: SystemId, layers: &Layers) -> Optio
     let has = |field: RuleId| {
         layers.iter().copied().flatten().any(|entry| match entry {
             Entry::Setting(name, _) | Entry::Ask(name, _) => name.word == program[field].name,
+            Entry::Table(table) => table.field.word == program[field].name,
             _ => false,
         })
     };
@@ -159,9 +162,11 @@ impl<'b, 'a> Filler<'b, 'a> {
             }
             Entry::Handler(handler) if is_spell => {
                 let context = Context { place: Place::Effect, ..self.context.clone() };
-                let handler = handlers::lower(self.builder, &context, handler);
+                let handler = handlers::lower(self.builder, &context, Procedures(&[]), handler);
                 self.builder.program[self.id].handlers.push(handler);
             }
+            Entry::Table(table) if is_spell => self.table(table, seen),
+            Entry::Table(table) => self.builder.report(only_in_spells(SpellEntry::Table, table.field.span)),
             Entry::Requires(condition) if is_spell => {
                 let need = requirements::lower(self.builder, self.context.system, condition);
                 self.builder.program[self.id].requires = Some((condition.span, need));
@@ -171,6 +176,16 @@ impl<'b, 'a> Filler<'b, 'a> {
             Entry::Requires(condition) => self.builder.report(only_in_spells(SpellEntry::Requires, condition.span)),
             Entry::Choice(field) => self.builder.report(only_in_spells(SpellEntry::Choose, field.name.span)),
             Entry::Broken => self.has_stray_entry = true,
+        }
+    }
+
+    fn table(&mut self, table: &'a ast::SpellTable, seen: &mut Vec<Name>) {
+        let Some(field) = self.field(table.field, seen) else { return };
+        self.set(field, &table.value);
+        if table.branching.rows.iter().any(|branch| !branch.body.is_empty()) {
+            let context = Context { place: Place::Effect, ..self.context.clone() };
+            let handler = handlers::of_table(self.builder, &context, table);
+            self.builder.program[self.id].handlers.push(handler);
         }
     }
 
@@ -184,6 +199,12 @@ impl<'b, 'a> Filler<'b, 'a> {
         };
         seen.push(name);
         self.written.push(field);
+        // An amendment that gives the field anew takes its table's statements away with it.
+        let handlers = &mut self.builder.program[self.id].handlers;
+        if !handlers.is_empty() {
+            let event = Program::table_event(name.word);
+            handlers.retain(|handler| !handler.handles(event.as_str()));
+        }
         Some(field)
     }
 

@@ -1,34 +1,30 @@
 //! Lowers statements to flat instructions.
 
+use super::decisions;
+use super::flow::OpenCall;
 use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, AssignMode, Value, Word};
 use crate::compile::builder::Builder;
-use crate::compile::check::places::{Target, assigning};
 use crate::compile::check::{Checker, Scratch, Typed};
 use crate::compile::context::{Context, Place};
-use crate::compile::domains;
 use crate::compile::errors::{Advice, Sought, StatementError, unknown};
-use crate::compile::gather::Item;
 use crate::compile::index::Definition;
-use crate::ir::{
-    self, Builtin, ExprKind as Ir, Formula, Instruction, Local, Op, Origin, ReasonId, Routine, Shape, Sort,
-};
+use crate::compile::procedures::Procedures;
+use crate::ir::{self, Audience, ExprKind as Ir, Formula, Instruction, Local, Op, Origin, ReasonId, Routine, Shape};
 use crate::syntax::ast::{self, Name, Statement, StatementKind};
 
-/// The members of the action or kind, whose procedures come before those of the system.
-#[derive(Clone, Copy)]
-pub(super) struct Procedures<'a>(pub &'a [Item<'a>]);
-
-/// One routine in the making. Branches, loops and calls are in `flow`, and new records in `records`.
+/// One routine in the making. Branches, loops and calls are in `flow`, new records in `records`, and named values and
+/// assignments in `givings`.
 pub(super) struct Lowering<'b, 'a> {
     pub builder: &'b mut Builder<'a>,
     pub context: Context,
     pub scratch: Scratch,
     pub procedures: Procedures<'a>,
     /// The procedures that are being written out, outermost first.
-    pub calls: Vec<Word>,
+    pub calls: Vec<OpenCall>,
+    /// For each loop around this place, within its procedure, the jump of each `break`.
+    pub loops: Vec<Vec<usize>>,
     /// Whether a `let` here names a value of the action.
     pub names_values: bool,
     reason: ReasonId,
@@ -40,7 +36,17 @@ impl<'b, 'a> Lowering<'b, 'a> {
         let first = builder.program.local_count as usize;
         let routine = Routine { code: Vec::new(), locals: first..first };
         let scratch = Scratch::default();
-        Self { builder, context, scratch, procedures, calls: Vec::new(), names_values: false, reason, routine }
+        Self {
+            builder,
+            context,
+            scratch,
+            procedures,
+            calls: Vec::new(),
+            loops: Vec::new(),
+            names_values: false,
+            reason,
+            routine,
+        }
     }
 
     pub fn finish(mut self) -> Routine {
@@ -67,7 +73,10 @@ impl<'b, 'a> Lowering<'b, 'a> {
     pub fn emit(&mut self, span: Span, op: Op) -> usize {
         self.builder.statement_count += 1;
         let has_dice = op.formulas().iter().any(|formula| formula.expr.has_roll());
-        let rolls = has_dice || matches!(op, Op::Start { lasting: Some(_), .. } | Op::End(_));
+        // Whether a step's own event sets anything off is known only with the spell.
+        let sets_off_others =
+            matches!(op, Op::End(_) | Op::Notice) || matches!(op, Op::Fire(..)) && !self.is_in_action();
+        let rolls = has_dice || sets_off_others || matches!(op, Op::Start { lasting: Some(_), .. });
         self.routine.code.push(Instruction { op, span, reason: self.reason, rolls });
         self.routine.code.len() - 1
     }
@@ -78,9 +87,22 @@ impl<'b, 'a> Lowering<'b, 'a> {
         self.emit(span, Op::Assign(local, value));
     }
 
-    pub fn named_local(&mut self, name: Name, value: Typed) {
-        let local = self.check(|checker| checker.bind(name, value.ty));
+    /// A receipt calls its dice by its name. Gives how it is read.
+    pub fn named_local(&mut self, name: Name, value: Typed, is_variable: bool) -> Typed {
+        let ty = value.ty.clone();
+        let local =
+            self.check(|checker| if is_variable { checker.bind_variable(name, ty) } else { checker.bind(name, ty) });
+        let outer = self.reason;
+        if value.expr.has_roll() {
+            self.reason = self.builder.reason(name.word.spoken(), self.context.origin);
+        }
         self.assign(local, value.expr);
+        self.reason = outer;
+        Typed::new(name.span, Ir::Local(local), value.ty)
+    }
+
+    pub fn is_in_action(&self) -> bool {
+        self.context.action.is_some() && self.context.place == Place::Step
     }
 
     pub fn hidden_local(&mut self, value: ir::Expr) -> Local {
@@ -123,6 +145,9 @@ impl<'b, 'a> Lowering<'b, 'a> {
         if !doubtful.is_empty() {
             self.emit(span, Op::Blank(doubtful));
         }
+        if self.builder.program.listening.has_conditions {
+            self.emit(span, Op::Notice);
+        }
     }
 
     pub fn block(&mut self, body: &'a [Statement]) {
@@ -135,14 +160,12 @@ impl<'b, 'a> Lowering<'b, 'a> {
 
     fn statement(&mut self, statement: &'a Statement) {
         let span = statement.span;
-        let is_in_action = self.context.action.is_some() && self.context.place == Place::Step;
         match &statement.kind {
             StatementKind::Let(names, value) => self.let_value(span, names, value),
-            StatementKind::Var(name, domain, value) => {
-                let first = domains::variable(self.builder, &self.context, &mut self.scratch, domain.as_ref(), value);
-                let local = self.check(|checker| checker.bind_variable(*name, first.ty));
-                self.assign(local, first.expr);
-            }
+            StatementKind::Var(name, domain, value) => self.variable(span, *name, domain.as_ref(), value),
+            StatementKind::Ask(ask) => decisions::lower(self, span, ask),
+            StatementKind::Return(value) => self.leave(span, value.as_ref()),
+            StatementKind::Do(giving) => self.for_its_own_sake(span, giving),
             StatementKind::If(condition, yes, no) => self.branch(span, condition, yes, no),
             StatementKind::For(generator, filter, body) => self.for_each(span, generator, filter.as_ref(), body),
             StatementKind::Repeat { times, condition, body } => self.repeat(span, times, condition.as_ref(), body),
@@ -151,18 +174,19 @@ impl<'b, 'a> Lowering<'b, 'a> {
             StatementKind::Call(name, arguments) if name.word == "stop" && arguments.is_empty() => {
                 self.emit(span, Op::Stop);
             }
-            StatementKind::Call(name, arguments) => self.call(*name, arguments),
+            StatementKind::Call(name, _) if name.word == "break" && !self.loops.is_empty() => self.break_loop(span),
+            StatementKind::Call(name, arguments) => _ = self.call(*name, arguments),
             StatementKind::Start { place, on, lasting, entries } => {
                 self.start(span, place, on.as_ref(), lasting.as_ref(), entries);
             }
             StatementKind::AddPart(place, entries) => self.add_part(span, place, entries),
             StatementKind::End(entry) => self.end(span, entry),
-            StatementKind::Fire(..) | StatementKind::Offer { .. } if !is_in_action => {
+            StatementKind::Offer { .. } if !self.is_in_action() => {
                 self.builder.report(StatementError::OutsideAction.at(span));
             }
-            StatementKind::Fire(event, on) => self.fire(span, *event, on.as_ref()),
+            StatementKind::Fire { event, values, on } => self.fire(span, *event, values, on.as_ref()),
             StatementKind::Say(text) => {
-                let text = self.lower(|checker| checker.template(text));
+                let text = self.lower(|checker| checker.check(text, None).expr);
                 self.emit(span, Op::Say(text));
             }
             StatementKind::Offer { action, goal } => match self.offer(*action, *goal) {
@@ -178,14 +202,22 @@ impl<'b, 'a> Lowering<'b, 'a> {
         self.lower(|checker| checker.expect(written, &people))
     }
 
-    fn fire(&mut self, span: Span, event: Name, on: Option<&ast::Expr>) {
+    fn fire(&mut self, span: Span, event: Name, written: &[ast::Expr], on: Option<&ast::Expr>) {
         let events = &self.builder.program[self.context.system].events;
-        if !events.contains(&event.word) {
-            let problem = unknown(Sought::Event, event, events).postscript(Advice::DeclareEvent(event.word));
-            self.builder.report(problem);
+        let Some(declared) = events.get(&event.word).cloned() else {
+            let problem = unknown(Sought::Event, event, events.keys()).postscript(Advice::DeclareEvent(event.word));
+            return self.builder.report(problem);
+        };
+        if declared.len() != written.len() {
+            self.builder
+                .report(StatementError::WrongCount { procedure: event.word, needed: declared.len() }.at(event.span));
+        }
+        let mut values = Vec::new();
+        for ((name, ty), value) in declared.iter().zip(written) {
+            values.push((*name, self.lower(|checker| checker.assigned(None, value, ty))));
         }
         let on = on.map(|on| self.people(on));
-        self.emit(span, Op::Fire(event.word, on));
+        self.emit(span, Op::Fire(event.word, Audience { on, values }));
     }
 
     fn offer(&mut self, name: Name, goal: Name) -> Result<Op, Problem> {
@@ -200,62 +232,6 @@ impl<'b, 'a> Lowering<'b, 'a> {
                 Ok(Op::Offer { action, goal: rule })
             }
             _ => Err(unknown(Sought::OfferedGoal, goal, program[action].scope.keys())),
-        }
-    }
-
-    fn let_value(&mut self, span: Span, names: &[Name], value: &ast::Expr) {
-        let value = self.check(|checker| checker.check(value, None));
-        if names.len() > 1 && value.ty.item.is_none() && !value.ty.is_unknown() {
-            self.builder.report(StatementError::NamesNeedList.at(value.expr.span));
-        }
-        if let Some(action) = self.context.action.filter(|_| self.names_values) {
-            let program = &self.builder.program;
-            let found =
-                names.iter().filter_map(|name| program.find(&program[action].scope, name.word, self.context.origin));
-            let values = found.filter(|&rule| program[rule].sort == Sort::Rolled).collect();
-            let value = self.builder.formula(value.expr);
-            self.emit(span, Op::Let(values, value));
-        } else if let [name] = names {
-            self.named_local(*name, value);
-        } else {
-            let list = self.hidden_local(value.expr);
-            for (position, name) in (1..).zip(names) {
-                let whole = Typed::new(span, Ir::Local(list), value.ty.clone()).expr;
-                let position = Typed::constant(span, Value::whole(position)).expr;
-                let item = Ir::Builtin(Builtin::Nth, vec![whole, position]);
-                self.named_local(*name, Typed::new(span, item, value.ty.items()));
-            }
-        }
-    }
-
-    fn write(
-        &mut self,
-        span: Span,
-        place: &ast::Expr,
-        operator: Option<Arithmetic>,
-        value: &ast::Expr,
-        mode: AssignMode,
-    ) {
-        let Some((target, ty)) = self.check(|checker| checker.target(place)) else { return };
-        let value = self.check(|checker| checker.assigned(operator, value, &ty));
-        match (target, operator) {
-            (Target::Field(record, field), _) => {
-                // A spell's harm or healing stops at the limit: a killing blow is no mistake.
-                let mode = match (mode, operator) {
-                    (AssignMode::Exact, Some(_)) if self.context.place == Place::Effect => AssignMode::Clamped,
-                    (AssignMode::Exact, None) => assigning(field, &value),
-                    _ => mode,
-                };
-                let record = self.builder.formula(record);
-                let value = self.builder.formula(value);
-                self.emit(span, Op::Write { record, field, operator, value, mode });
-            }
-            (Target::Variable(local), None) => self.assign(local, value),
-            (Target::Variable(local), Some(operator)) => {
-                let shape = ty.outline() | value.shape;
-                let current = Typed::new(place.span, Ir::Local(local), ty).boxed();
-                self.assign(local, ir::Expr { span, shape, kind: Ir::Arithmetic(operator, current, Box::new(value)) });
-            }
         }
     }
 }

@@ -236,6 +236,7 @@ fn table<T: Output>(linker: Linker, table: &ir::Table, span: Span) -> Code<T> {
     let no_row = move |key: &Value| Fault::unfit(span, key, RuleError::NoRow { key: key.clone() });
     let figures = table.rows.iter().flat_map(|row| &row.0).flat_map(|pattern| match pattern {
         Pattern::Is(value) => [value.amount(), None],
+        Pattern::Among(_) => [None, None],
         Pattern::Range(low, high) => [*low, *high],
     });
     let figures: Vec<i64> = figures.flatten().map(|figure| figure.floor().clamp(i64::MIN / 4, i64::MAX / 4)).collect();

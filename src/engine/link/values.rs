@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Measure, Number, Value};
-use crate::engine::{Eval, Fault, LimitError, Outcome, Refusal, Roller};
+use crate::engine::{Bag, Eval, Fault, LimitError, Outcome, Refusal, Roller};
 use crate::ir::{Expr, ExprKind, Ladder, Program, Shape};
 
 impl Output for Value {
@@ -96,6 +96,22 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
         ExprKind::Roll(dice) => {
             let dice = value(dice);
             code(move |eval| dice.get(eval).and_then(|dice| Roller::new(eval, span).roll(dice)))
+        }
+        ExprKind::Pick(things) => {
+            let things = value(things);
+            code(move |eval| {
+                let things = things.get(eval)?;
+                Bag::of(eval, &things, span)?.pick(eval)
+            })
+        }
+        ExprKind::Draw(things, count) => {
+            let things = value(things);
+            let count = link::<i64>(linker, count);
+            code(move |eval| {
+                let count = count.get(eval)?;
+                let things = things.get(eval)?;
+                Bag::of(eval, &things, span)?.draw(eval, count)
+            })
         }
         &ExprKind::Arithmetic(operator, ref left, ref right) => {
             let left = value(left);

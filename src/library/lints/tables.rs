@@ -38,6 +38,7 @@ fn range(pattern: &Pattern) -> Option<Range> {
     match pattern {
         Pattern::Is(value) => value.amount().map(|amount| (Some(amount), Some(amount))),
         Pattern::Range(low, high) => Some((*low, *high)),
+        Pattern::Among(_) => None,
     }
 }
 

@@ -96,9 +96,15 @@ fn roll(run: &Run, mut rolled: Rolled) -> Roll {
         Some(Sorting::Falling) => rolled.faces.sort_unstable_by(|a, b| b.cmp(a)),
         None => {}
     }
-    let total = match term.has_several_counts() {
-        true => Value::list(term.counts(rolled.total).map(Value::whole)),
-        false => Value::whole(rolled.total),
+    let total = match &rolled.drawn {
+        Some(drawn) => drawn.clone(),
+        None if term.has_several_counts() => Value::list(term.counts(rolled.total).map(Value::whole)),
+        None => Value::whole(rolled.total),
+    };
+    let dice = match &rolled.drawn {
+        Some(Value::List(_)) => format!("draw {} of {}", term.count, term.die.sides()),
+        Some(_) => format!("pick 1 of {}", term.die.sides()),
+        None => Term { label: None, ..term.clone() }.to_string(),
     };
     let mut result = total.clone();
     for (operator, operand) in [(Arithmetic::Multiply, &rolled.factor), (Arithmetic::Add, &rolled.bonus)] {
@@ -107,7 +113,7 @@ fn roll(run: &Run, mut rolled: Rolled) -> Roll {
     let reason = &program[rolled.reason];
     let datum = |value: Value| Datum::of(run, &value);
     Roll {
-        dice: Term { label: None, ..term.clone() }.to_string(),
+        dice,
         label: term.label.as_deref().map(String::from),
         is_fate: term.die == Die::Fate,
         read_as: words::in_words(term),

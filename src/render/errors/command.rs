@@ -76,6 +76,11 @@ impl ProblemKind for CommandError {
                 Words::new(Code::UnknownOption, format!("`{action}` has no option `{option}`"))
                     .help(format!("`help {action}` lists its options"))
             }
+            Self::NeverAsked { name } => Words::new(Code::UnknownOption, format!("this command never asks `{name}`")),
+            Self::WhoseDecision { name, example } => {
+                Words::new(Code::Decision, format!("say whose decision `{name}` is"))
+                    .help(format!("write it like `{}.{name}=...`", example.as_deref().unwrap_or("NAME")))
+            }
             Self::OptionOfOtherSpells { option } => {
                 Words::new(Code::Refused, format!("`{option}` does not apply to this sort of spell"))
                     .help(format!("leave out `{option}`"))

@@ -4,7 +4,9 @@ use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::{ProblemKind, Words};
 use crate::base::value::{Arithmetic, Word, unit};
-use crate::engine::{Asker, ChanceError, Example, HandlerFailed, LimitError, Needed, Provenance, Refusal, RuleError};
+use crate::engine::{
+    Asker, ChanceError, Example, HandlerFailed, LimitError, Needed, Provenance, Refusal, RuleError, Undecided,
+};
 use std::fmt;
 
 impl fmt::Display for Provenance {
@@ -39,6 +41,10 @@ impl ProblemKind for RuleError {
             }
             Self::Unexpected { found, needed: Needed::YesNo } => format!("this is `{found}`, and yes or no is needed"),
             Self::NoRecord => "this is `none`, so there is nothing to change".into(),
+            Self::DefaultOutOfRange { name, value, allowed } => {
+                format!("the default of `{name}` comes to {value}, and must be {allowed}")
+            }
+            Self::NobodyToAsk => "this is `none`, so there is nobody to ask".into(),
             Self::Unpacking { values, names } => format!("this gives {values} values, for {names} names"),
             Self::FacesOfTotal { dice } => format!("`{dice}` is one total, and faces are needed here"),
         };
@@ -90,12 +96,19 @@ impl ProblemKind for Refusal {
             Self::NeedsOneTarget { action } => {
                 Words::new(Code::OneTarget, format!("`{action}` needs one target")).help("name them with `on NAME`")
             }
+            Self::RolledForACharacter { character, field } => Words::new(
+                Code::MissingField,
+                format!("{character} needs `{field}`: it is rolled only for those who join in play"),
+            )
+            .help(format!("write `{field}: ...` on the sheet, or make {character} a `creature`")),
             Self::SpellNotRunning => {
                 let help = "the spell needs a `duration`, and its action must `start caster.running` before it fires `success`";
                 Words::new(Code::NotRunning, "this change lasts until the spell ends, but the spell is not running")
                     .help(help)
             }
             Self::TemporaryDue => Words::new(Code::NotWritable, "`due` can be changed only for good"),
+            Self::TemporaryMap => Words::new(Code::NotWritable, "a map or structure can be changed only for good")
+                .help("keep what changes for a time in a field of its own"),
             Self::NegativeLength { length } => out_of_range(format!("nothing can last {length}")),
             Self::NothingDue => {
                 Words::new(Code::NothingDue, "nothing is due").help("say how long, as in `wait 10 min`")
@@ -144,6 +157,18 @@ impl ProblemKind for ChanceError {
                 let help = "give the total that the dice showed, before any addition, or each face, as in `rolled [3, 4, 2]`; a comma separates two rolls";
                 Words::new(Code::ImpossibleRoll, error.to_string()).help(help)
             }
+            Self::Overdrawn { count, size } => {
+                Words::new(Code::OutOfRange, format!("{count} cannot be drawn from {size}"))
+            }
+            Self::WrongNumberDrawn { needed, given, example } => {
+                Words::new(Code::ImpossibleRoll, format!("this draws {needed}, not {given}")).help(format!(
+                    "name each in one pair of brackets, as in `rolled [{example}, ...]`; `_` leaves the draw to chance"
+                ))
+            }
+            Self::NotInTheBag { name, left } => {
+                Words::new(Code::ImpossibleRoll, format!("there is no {name} left to draw"))
+                    .help(format!("it is drawn from {left}"))
+            }
             Self::TooManyTotals(term) => Words::new(Code::TooManyPaths, format!("{term} has too many totals to list")),
             Self::TooManyPaths => Words::new(Code::TooManyPaths, "there are too many ways for this to go"),
         }
@@ -175,5 +200,11 @@ impl ProblemKind for HandlerFailed {
         }
         let code = if self.is_halt { words.code } else { Code::HookFailed };
         Words { code, message: format!("{lead}: {}", words.message), ..words }
+    }
+}
+
+impl ProblemKind for Undecided {
+    fn words(&self) -> Words {
+        Words::new(Code::Decision, "a decision is waiting for its answer")
     }
 }

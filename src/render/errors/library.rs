@@ -61,6 +61,10 @@ impl ProblemKind for Warning {
                 Words::new(Code::NeverTriggered, format!("this never runs: no action triggers `{event}`"))
                     .help(format!("add `trigger {event}` to a step"))
             }
+            Self::NeverFollowed(field) => {
+                Words::new(Code::NeverTriggered, "nothing follows this table, so its statements never run")
+                    .help(format!("write `follow spell.{field}` in a step, or in an effect"))
+            }
             Self::NeverRunning { spell, field } => {
                 Words::new(Code::NeverRunning, format!("this needs {spell} to run on, but it is instant"))
                     .help(format!("add something like `{field}: 1 min`"))

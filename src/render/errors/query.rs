@@ -3,6 +3,7 @@
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::problem::{Problem, ProblemKind, Words};
+use crate::query::decision::Stopped;
 use crate::query::{HowOften, QueryError, Side};
 use crate::render::phrases::typed;
 use crate::render::views::sampled;
@@ -77,5 +78,11 @@ fn chance_of_error(chance: &Figure, how_often: &HowOften) -> String {
         (HowOften::Sampled { failed, trials }, _) => format!("{percent}% (in {failed} of {trials} trials)"),
         (HowOften::Exact, fraction) if fraction.len() <= SHORT_FRACTION => format!("{percent}% ({fraction})"),
         (HowOften::Exact, _) => format!("{percent}% (rounded)"),
+    }
+}
+
+impl ProblemKind for Stopped {
+    fn words(&self) -> Words {
+        Words::new(Code::Decision, format!("`{}` is waiting for its answer", self.decision.input.name))
     }
 }

@@ -49,6 +49,8 @@ impl ProblemKind for SyntaxError {
                 Words::new(Code::Syntax, "an operator is missing before this bracket").help("to multiply, write `*`")
             }
             Self::FollowsOnlyDice { written } => Words::new(Code::Syntax, format!("`{written}` can follow only dice")),
+            Self::ItemsAmongEntries => Words::new(Code::Syntax, "some of these have a key, and some do not")
+                .help("write `[a, b]` for a list, or `[a: 1, b: 2]` for a map"),
             Self::ListAsCount => Words::new(Code::Syntax, "a list cannot count dice")
                 .help("a formula for the count goes in round brackets, as in `(n)d6`"),
             Self::FormulaInGroupKeep => Words::new(Code::Syntax, "totals are kept or dropped by a plain number")

@@ -12,7 +12,12 @@ impl ProblemKind for Trouble {
         let code = match self {
             Self::Overflow | Self::LongList | Self::LongDice => Code::Limit,
             Self::Dice(_) => Code::ImpossibleDice,
-            Self::DivisionByZero | Self::NotWhole(_) | Self::NotANumber(_) | Self::Mismatch(..) => Code::RuleFailed,
+            Self::DivisionByZero
+            | Self::NotWhole(_)
+            | Self::NotANumber(_)
+            | Self::NotACount(_)
+            | Self::KeyTwice(_)
+            | Self::Mismatch(..) => Code::RuleFailed,
         };
         Words::new(code, self.to_string())
     }
@@ -33,6 +38,8 @@ impl fmt::Display for Trouble {
             Self::Dice(error) => write!(out, "{error}"),
             Self::NotWhole(found) => write!(out, "this is `{found}`, and a whole number is needed"),
             Self::NotANumber(found) => write!(out, "this is `{found}`, and a number is needed"),
+            Self::NotACount(found) => write!(out, "this is `{found}`, and a count is a whole number, 0 or more"),
+            Self::KeyTwice(key) => write!(out, "`{key}` is given twice"),
             Self::Mismatch(left, right) => write!(out, "`{left}` and `{right}` cannot be combined this way"),
         }
     }
@@ -66,6 +73,7 @@ impl fmt::Display for TypedRollError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let term = &self.term;
         match self.mismatch {
+            Mismatch::NotNumbers => write!(out, "{term} is rolled here, and names were typed for it"),
             Mismatch::FacesAreRead => {
                 write!(out, "the faces of {term} are read here, so it needs each in brackets, not a total")
             }

@@ -41,6 +41,13 @@ pub(super) fn to_rhai(value: Value) -> Dynamic {
         Value::Text(text) => (*text).into(),
         Value::Record(_) | Value::Sheet(_) => Dynamic::from(Thing(value)),
         Value::List(items) => Dynamic::from_array(items.iter().cloned().map(to_rhai).collect()),
+        Value::Map(entries) => {
+            let name = |key: &Value| match key {
+                Value::Text(text) => (**text).into(),
+                other => other.to_string().into(),
+            };
+            Dynamic::from_map(entries.iter().map(|(key, value)| (name(key), to_rhai(value.clone()))).collect())
+        }
         Value::Amount(..) | Value::Dice(_) | Value::Until(_) => Dynamic::from(Amount(value)),
     }
 }

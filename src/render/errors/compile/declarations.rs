@@ -65,11 +65,33 @@ impl ProblemKind for DeclarationError {
                 Words::new(Code::Ambiguous, format!("`{word}` is the name of a type, but here it follows a word"))
                     .help(format!("for the word, write `word {word}`; for the type, put `{word}` before the words"))
             }
+            Self::LimitInside => {
+                Words::new(Code::Misplaced, "a key, or a field of a structure, has a plain type with no limits")
+                    .help("for fields with limits and defaults, declare a `part`")
+            }
+            Self::BuiltInUnit(unit) => {
+                Words::new(Code::Duplicate, format!("`{unit}` is a built-in unit")).help("choose another spelling")
+            }
+            Self::UnitWithoutSize(unit) => Words::new(
+                Code::WrongUnit,
+                format!("`{unit}` needs a size above 0, in a unit that is known"),
+            )
+            .help(format!(
+                "write `unit {unit} = 6 s`; only the first unit of a new measure is written `unit {unit} of weight`"
+            )),
+            Self::NotASum(name) => Words::new(Code::Misplaced, format!("`{name}` is no sum, so it has no terms"))
+                .help(format!("write `replace {name} = ...`, or `adjust {name} = ... previous ...`")),
             Self::RegainsNoNumber => Words::new(Code::WrongType, "only a number can be regained"),
             Self::EmptyInterval => Words::new(Code::OutOfRange, "the interval must be longer than 0 s"),
             Self::TimerReadsClock => {
                 Words::new(Code::Misplaced, "what is regained or repeated cannot depend on `clock`")
                     .help("start a `record` for that long, and test whether its `remaining > 0 s`")
+            }
+            Self::ConditionReadsClock => Words::new(Code::Misplaced, "`when` cannot wait for `clock` or `resting`")
+                .help("start a `record` for that long, and write `when ended` in it; or write `after TIME of resting`"),
+            Self::EventDiffers(event) => {
+                Words::new(Code::Duplicate, format!("`{event}` is declared already, with other values"))
+                    .help("choose another name")
             }
             Self::Cycle(names) => cycle(names),
             Self::TooDeep(name) => {
@@ -113,6 +135,8 @@ fn noun(sought: Sought) -> &'static str {
         Sought::Type => "type",
         Sought::Procedure => "procedure",
         Sought::Function => "function",
+        Sought::Term => "term of that sum",
+        Sought::ValueOfAction => "value of that action",
     }
 }
 
@@ -120,9 +144,9 @@ fn place(home: &Home) -> &'static str {
     match home {
         Home::Top => "the top of the system",
         Home::Action => "an action, as in `in cast { ... }`",
-        Home::Spell => "a spell",
         Home::Character => "`character { ... }`",
         Home::Running => "`running { ... }`",
+        Home::Lasting => "a spell, an action, `running { ... }` or a record",
     }
 }
 
@@ -141,6 +165,25 @@ impl ProblemKind for StatementError {
                 Words::new(Code::MissingField, format!("the new {kind} needs its `{field}`"))
                     .help(format!("add `{{ {field}: ... }}`, or give the field a default"))
             }
+            Self::BreakOutsideLoop => Words::new(Code::Misplaced, "`break` belongs in a `for` or `repeat`")
+                .help("`return` leaves a procedure, and `stop` an action"),
+            Self::ReturnOutsideProcedure => Words::new(Code::Misplaced, "`return` belongs in a procedure")
+                .help("to skip an action's remaining steps, write `stop`"),
+            Self::WrongReturn { procedure, gives: true } => {
+                Words::new(Code::WrongType, format!("`{procedure}` gives a value, and can end without one"))
+                    .help("end each way through it with `return VALUE`")
+            }
+            Self::WrongReturn { procedure, gives: false } => {
+                Words::new(Code::WrongType, format!("`{procedure}` does not say what it gives"))
+                    .help(format!("write it like `procedure {procedure}(...) gives whole {{ ... }}`"))
+            }
+            Self::FollowsNoTable => Words::new(Code::WrongType, "only a field of the spell can be followed")
+                .help("write `follow spell.NAME`, for a spell that has `table NAME by ... { ... }`"),
+            Self::DecisionIsAnOption(name) => Words::new(
+                Code::Duplicate,
+                format!("`{name}` is an option already, so `{name}=` could not answer this"),
+            )
+            .help("choose another name"),
             Self::Recursive(name) => {
                 Words::new(Code::Cycle, format!("`{name}` uses itself")).help("use `repeat` or `for`")
             }

@@ -33,11 +33,21 @@ impl ProblemKind for ExpressionError {
             Self::NotAList(Operand { written, ty }) => {
                 Words::new(Code::WrongType, format!("`{written}` is {ty}, not a list"))
             }
-            Self::HasNoFields { operand: Operand { written, ty }, field, is_list } => {
-                let words = Words::new(Code::WrongType, format!("`{written}` is {ty}, which has no fields"));
-                let each = format!("`each x in {written}: x.{field}`");
-                let help = format!("pick one with `{written}[\"Name\"]`, or go through them with {each}");
-                if *is_list { words.help(help) } else { words }
+            Self::HasNoFields(Operand { written, ty }) => {
+                Words::new(Code::WrongType, format!("`{written}` is {ty}, which has no fields"))
+            }
+            Self::NoSuchEntry(name) => Words::new(Code::UnknownField, format!("there is no `{name}` in this")),
+            Self::LacksField(name) => Words::new(Code::MissingField, format!("this needs its `{name}` too")),
+            Self::NotOfSpell => Words::new(Code::WrongType, "only a field of a spell is worked out against someone")
+                .help("write it like `spell.damage against someone`"),
+            Self::NoOrder { words, has_several } => {
+                let words = series(super::quoted(words), "and");
+                let message = if *has_several {
+                    format!("two types put {words} in different orders")
+                } else {
+                    format!("no one type has {words}, so they have no order")
+                };
+                Words::new(Code::WrongType, message).help("words are in the order of their `type`, the lowest first")
             }
             Self::ResultsDiffer { found, earlier, is_unit } => {
                 Words::new(wrong(*is_unit), format!("this is {found}, but the result before it is {earlier}"))
@@ -64,6 +74,15 @@ impl ProblemKind for ExpressionError {
             Self::FunctionOfAction(name) => {
                 Words::new(Code::Misplaced, format!("`{name}` belongs to the action, and a spell cannot use it"))
             }
+            Self::ProcedureInFormula(name) => {
+                Words::new(Code::Misplaced, format!("`{name}` is a procedure, and cannot be part of a formula"))
+                    .help(format!("one that `gives` a value stands alone after `=`, as in `let result = {name}(...)`"))
+            }
+            Self::NotInTrigger { name, action } => {
+                Words::new(Code::UnknownName, format!("`{action}` triggers this effect, and has no `{name}`")).help(
+                    "give the event the value, as in `events hurt(amount)`, or give each action an event of its own",
+                )
+            }
             Self::Misused { function, examples } => {
                 let examples = series(examples.iter().map(|example| format!("`{example}`")), "or");
                 Words::new(Code::WrongType, format!("`{function}` cannot be used like this"))
@@ -74,6 +93,8 @@ impl ProblemKind for ExpressionError {
                 Words::new(Code::Misplaced, "dice are rolled only in a step, so that their order is certain")
                     .help("write `step dice { let roll = rolled 3d6 }`, and use `roll` here")
             }
+            Self::RolledInDecision => Words::new(Code::Misplaced, "a decision rolls no dice of its own")
+                .help("roll first, as in `let whim = rolled 1d2`, and read that here"),
             Self::NotRolled(written) => Words::new(Code::WrongType, format!("`{written}` is dice"))
                 .label(needed_here("a number"))
                 .help(Advice::RollInStep.words()),
@@ -171,6 +192,8 @@ impl ProblemKind for TableError {
             ),
             Self::BadRung => Words::new(Code::Table, "each rung of a ladder is one value and its price")
                 .help("write `30 yd: +1`; the last rung may be `1 mile or more: +4`"),
+            Self::BadWeight => Words::new(Code::Table, "each row of a `pick` starts with its weight, a whole number")
+                .help("for weights that are formulas, write `pick from [a: weight, b: weight]`"),
             Self::RungsDescend => Words::new(Code::Table, "the rungs of a ladder go from small to large"),
         }
     }

@@ -5,7 +5,7 @@ mod expressions;
 mod sheets;
 
 use crate::base::problem::{Hint, Words};
-use crate::base::value::{Measure, Word};
+use crate::base::value::{Measure, Word, unit};
 use crate::compile::errors::Advice;
 
 /// For an error that points at a repeat, and then at the original.
@@ -30,9 +30,9 @@ impl Hint for Advice {
                 format!("write `{figure} s`, `{figure} min` or `{figure} hours`")
             }
             Self::WriteFigure(figure, Measure::Length) => format!("write `{figure} yd`, `{figure} ft` or `{figure} m`"),
+            Self::WriteFigure(figure, Measure::Declared(scale)) => format!("write `{figure} {}`", scale.base_unit()),
             Self::WriteFigure(figure, Measure::Plain) => format!("write `{figure}`, with no unit"),
-            Self::GiveUnit(written, Measure::Time) => format!("give it a unit: `({written}) * 1 s`"),
-            Self::GiveUnit(written, _) => format!("give it a unit: `({written}) * 1 yd`"),
+            Self::GiveUnit(written, measure) => format!("give it a unit: `({written}) * 1 {}`", unit::base(*measure)),
             Self::Quote(written) => format!("put it in quotes: `\"{written}\"`"),
             Self::Unquote => "write it without quotes".into(),
             Self::YesOrNo => "write `yes` or `no`".into(),

@@ -61,6 +61,7 @@ impl ProblemKind for SheetError {
                     SpellEntry::Choose => "`choose`",
                     SpellEntry::Requires => "`requires`",
                     SpellEntry::Handler => "a hook or effect",
+                    SpellEntry::Table => "a table",
                 };
                 Words::new(Code::Misplaced, format!("{entry} belongs in a spell"))
             }
