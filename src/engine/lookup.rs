@@ -108,7 +108,12 @@ impl<'a> Eval<'a> {
 
     pub fn part(&self, parts: &Value, name: &Value) -> Value {
         let key = self.key_of(name);
-        parts.items().iter().find(|part| self.key_of(part) == key).cloned().unwrap_or_default()
+        let is_it = |part: &&Value| match part {
+            // The usual case, kept in the loop since a character may hold hundreds.
+            Value::Record(record) => Some(self.state()[*record].key) == key,
+            other => self.key_of(other) == key,
+        };
+        parts.items().iter().find(is_it).cloned().unwrap_or_default()
     }
 
     /// The options and choices that were typed, for a receipt's first line.

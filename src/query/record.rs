@@ -3,16 +3,22 @@
 use super::receipt;
 use crate::base::value::{Number, RecordId, Value};
 use crate::engine::{Outcome, Run, Stored, WORLD, if_known};
-use crate::ir::{Role, RuleId, Sort, slot};
+use crate::ir::{KindId, Program, Role, RuleId, Sort, slot};
 use crate::report::{Datum, Fact, Held, RecordName, RecordView, Running, TimeLeft};
+use rustc_hash::FxHashMap;
 
 pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
     let program = run.program();
     let kind = &program[run.state()[record].kind];
     let owner = Some(run.state()[record].owner).filter(|&owner| owner != WORLD);
-    let mut held = Vec::new();
-    for part in run.family(record).into_iter().skip(1).filter(|_| owner.is_none()) {
-        held.push(self::held(run, part)?);
+    let family = if owner.is_none() { run.family(record) } else { Vec::new() };
+    let mut held = Vec::with_capacity(family.len());
+    // A character may hold hundreds of parts, of a few kinds.
+    let mut fields_by_kind = FxHashMap::default();
+    for part in family.into_iter().skip(1) {
+        let kind = run.state()[part].kind;
+        let fields = fields_by_kind.entry(kind).or_insert_with(|| visible_fields(program, kind));
+        held.push(self::held(run, part, fields)?);
     }
     Ok(RecordView {
         name: run.state()[record].name.to_string(),
@@ -26,7 +32,11 @@ pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
     })
 }
 
-fn held(run: &mut Run, part: RecordId) -> Outcome<Held> {
+fn visible_fields(program: &Program, kind: KindId) -> Vec<RuleId> {
+    program.visible(&program[kind].scope).filter(|&rule| program[rule].is_writable()).collect()
+}
+
+fn held(run: &mut Run, part: RecordId, fields: &[RuleId]) -> Outcome<Held> {
     let program = run.program();
     let kind = &program[run.state()[part].kind];
     if kind.role == Role::Entry {
@@ -36,7 +46,7 @@ fn held(run: &mut Run, part: RecordId) -> Outcome<Held> {
     Ok(Held::Part {
         kind: kind.name.to_string(),
         name: run.state()[part].name.to_string(),
-        fields: facts(run, part, |field, is_set| is_set || Some(field) == first_field)?,
+        fields: facts_among(run, part, fields.iter().copied(), |field, is_set| is_set || Some(field) == first_field)?,
         statuses: statuses(run, part)?,
     })
 }
@@ -44,8 +54,19 @@ fn held(run: &mut Run, part: RecordId) -> Outcome<Held> {
 /// The fields and documented rules of a record. `is_wanted` hears whether each is a field that is not its default.
 pub(super) fn facts(run: &mut Run, record: RecordId, is_wanted: impl Fn(RuleId, bool) -> bool) -> Outcome<Vec<Fact>> {
     let program = run.program();
+    let rules = program.visible(&program[run.state()[record].kind].scope);
+    facts_among(run, record, rules, is_wanted)
+}
+
+fn facts_among(
+    run: &mut Run,
+    record: RecordId,
+    rules: impl Iterator<Item = RuleId>,
+    is_wanted: impl Fn(RuleId, bool) -> bool,
+) -> Outcome<Vec<Fact>> {
+    let program = run.program();
     let mut facts = Vec::new();
-    for id in program.visible(&program[run.state()[record].kind].scope) {
+    for id in rules {
         let rule = &program[id];
         let is_set = rule.is_writable() && *run.state().stored(record, rule.slot) != Stored::Default;
         let is_documented = rule.sort == Sort::Derived && !rule.doc.is_empty();
@@ -54,6 +75,8 @@ pub(super) fn facts(run: &mut Run, record: RecordId, is_wanted: impl Fn(RuleId, 
             && is_wanted(id, is_set)
             && let Some(value) = if_known(run.get(&Value::Record(record), id))?
         {
+            // Most parts have one fact, and a first push would make room for four.
+            facts.reserve_exact(usize::from(facts.is_empty()));
             facts.push(Fact { name: rule.name.to_string(), value: Datum::of(run, &value) });
         }
     }

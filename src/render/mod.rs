@@ -65,9 +65,15 @@ fn is_unsafe(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
+/// A first pass over the bytes clears nearly every text. It has no early exit, so that it is vectorized.
+fn has_unsafe(text: &str) -> bool {
+    let may_begin_one = |byte: u8| matches!(byte, ..0x20 | 0x7F | 0xC2 | 0xE2);
+    text.bytes().fold(false, |found, byte| found | may_begin_one(byte)) && text.contains(is_unsafe)
+}
+
 /// Text with nothing in it that a terminal would act on.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    if !has_unsafe(text) {
         return text.into();
     }
     text.chars()
@@ -84,7 +90,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 }
 
 fn padded(text: &str, width: usize) -> String {
-    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+    let spaces = width.saturating_sub(text.width());
+    let mut padded = String::with_capacity(text.len() + spaces);
+    padded.push_str(text);
+    padded.extend(std::iter::repeat_n(' ', spaces));
+    padded
 }
 
 /// Keeps a phrase on one line.
@@ -100,8 +110,13 @@ fn hang(out: &mut String, lead: &str, indent: usize, text: &str, look: Look, sty
     let options =
         options.word_separator(textwrap::WordSeparator::AsciiSpace).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
     for (index, line) in textwrap::wrap(&clean(text), options).iter().enumerate() {
-        let lead = if index == 0 { lead.into() } else { " ".repeat(indent) };
-        *out += format!("{lead}{}", look.paint(style, &line.replace('\u{A0}', " "))).trim_end();
+        let start = out.len();
+        match index {
+            0 => out.push_str(lead),
+            _ => out.extend(std::iter::repeat_n(' ', indent)),
+        }
+        *out += &look.paint(style, &line.replace('\u{A0}', " "));
+        out.truncate(start + out[start..].trim_end().len());
         out.push('\n');
     }
 }
@@ -181,7 +196,7 @@ pub(crate) fn json_of_errors(
 /// JSON escapes only some of what a terminal acts on; this escapes the rest.
 pub(crate) fn to_json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).unwrap_or_default();
-    if !json.contains(is_unsafe) {
+    if !has_unsafe(&json) {
         return json;
     }
     json.chars()

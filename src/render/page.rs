@@ -3,15 +3,16 @@
 use super::{BAD, BOLD, GOOD, Look, clean, hang, padded, unbroken};
 use crate::report::{Cell, Page};
 use anstyle::Style;
+use std::borrow::Cow;
 use unicode_width::UnicodeWidthStr;
 
 const BAR: i64 = 10;
 /// A cell wider than this does not widen its column.
 const COLUMN: usize = 30;
 
-pub(super) fn cell_text(cell: &Cell) -> String {
+pub(super) fn cell_text(cell: &Cell) -> Cow<'_, str> {
     match cell {
-        Cell::Text(text) => clean(text).into(),
+        Cell::Text(text) => clean(text),
         Cell::Gauge { value, most } => {
             let filled = if *most > 0 {
                 ((i128::from(*value) * i128::from(BAR) + i128::from(*most) - 1) / i128::from(*most))
@@ -19,13 +20,16 @@ pub(super) fn cell_text(cell: &Cell) -> String {
             } else {
                 0
             };
-            format!("{}{} {value}/{most}", "█".repeat(filled), "░".repeat(BAR as usize - filled))
+            format!("{}{} {value}/{most}", "█".repeat(filled), "░".repeat(BAR as usize - filled)).into()
         }
     }
 }
 
 /// Keeps each item of a list, such as a field with its value, on one line.
 fn in_phrases(text: &str) -> String {
+    if !text.contains(',') {
+        return unbroken(text);
+    }
     text.split(", ").map(unbroken).collect::<Vec<_>>().join(", ")
 }
 
@@ -60,12 +64,14 @@ fn write_row(out: &mut String, row: &[Cell], widths: &[usize], wrappable: impl F
         Cell::Text(_) => Style::new(),
     };
     let Some((last, before)) = row.split_last() else { return };
-    let mut lead = String::from("  ");
+    let mut lead = String::with_capacity(2 * COLUMN);
+    lead += "  ";
     let mut indent = 2;
     for (cell, &width) in before.iter().zip(widths) {
         let text = padded(&cell_text(cell), width);
         indent += text.width() + 2;
-        lead += &format!("{}  ", look.paint(style(cell), &text));
+        lead += &look.paint(style(cell), &text);
+        lead += "  ";
     }
     hang(out, &lead, indent, &wrappable(&cell_text(last)), look, style(last));
 }

@@ -8,6 +8,10 @@ use crate::report::{
     Running, Section, SheetView, SpellList, StateOfPlay, SystemState, TimeLeft, View,
 };
 use indexmap::IndexMap;
+use std::fmt::Write;
+
+/// Room for a field and its value, so that a short row is allocated once.
+const USUAL_FIELD_BYTES: usize = 24;
 
 pub(crate) fn page(view: View) -> Report {
     let sections = match &view {
@@ -132,8 +136,21 @@ fn fields_and_statuses(fields: &[Fact], statuses: &[String]) -> String {
         Datum::Text(text) => !text.is_empty(),
         _ => true,
     };
-    let fields = fields.iter().filter(holds_anything).map(|fact| format!("{} {}", fact.name, fact.value));
-    fields.chain(statuses.iter().cloned()).collect::<Vec<_>>().join(", ")
+    let mut text = String::new();
+    for fact in fields.iter().filter(holds_anything) {
+        text.reserve(USUAL_FIELD_BYTES);
+        text.extend([separator(&text), &fact.name, " "]);
+        // Writing to a `String` cannot fail.
+        let _ = write!(text, "{}", fact.value);
+    }
+    for status in statuses {
+        text.extend([separator(&text), status]);
+    }
+    text
+}
+
+fn separator(list: &str) -> &'static str {
+    if list.is_empty() { "" } else { ", " }
 }
 
 fn record(record: &RecordView) -> Section {
@@ -145,10 +162,11 @@ fn record(record: &RecordView) -> Section {
         let detail = Some(events::note(line)).filter(|note| !note.is_empty()).unwrap_or(parts.join(" + "));
         section.row([line.name.clone(), line.value.to_string(), detail]);
     }
+    section.rows.reserve(record.held.len());
     for held in &record.held {
         match held {
             Held::Part { kind, name, fields, statuses } => {
-                section.row([kind, name, &fields_and_statuses(fields, statuses)])
+                section.row([kind.clone(), name.clone(), fields_and_statuses(fields, statuses)])
             }
             Held::Record { kind, running: own } => section.row([kind, &record_title(&own.record), &running(own)]),
         }

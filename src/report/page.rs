@@ -47,7 +47,7 @@ impl Section {
         Self { title: title.into(), text: text.into(), rows: Vec::new() }
     }
 
-    pub(crate) fn row<const N: usize>(&mut self, cells: [impl ToString; N]) {
-        self.rows.push(cells.iter().map(|cell| Cell::Text(cell.to_string())).collect());
+    pub(crate) fn row<const N: usize>(&mut self, cells: [impl Into<String>; N]) {
+        self.rows.push(cells.into_iter().map(|cell| Cell::Text(cell.into())).collect());
     }
 }
