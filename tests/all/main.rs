@@ -15,6 +15,7 @@ mod gurps_properties;
 mod honest_odds;
 mod ide;
 mod import;
+mod import_magery;
 mod import_real;
 mod language_server;
 mod layers;

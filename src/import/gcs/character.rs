@@ -1,25 +1,32 @@
 //! A character: scores, pools, traits, and each spell at the level that the sheet gives.
 
-use super::{leaves, name_of, notes_of, spell, whole};
+use super::magery::{self, MODIFIERS, Reach};
+use super::{colleges_of, is_folder, leaves, name_of, notes_of, spell, whole};
 use crate::base::value::fold;
 use crate::import::book::Book;
 use crate::import::draft::{Draft, literal, tidy};
-use crate::import::{items_of, text_of};
+use crate::import::{Summary, items_of, text_of};
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 /// Each trait's name and levels, by folded name.
 type Traits = IndexMap<String, (String, Option<i64>)>;
 
+/// A trait, with its modifiers and those of the folders that it is in.
+pub(super) struct Trait<'a> {
+    pub row: &'a Json,
+    pub modifiers: Vec<&'a Json>,
+}
+
 pub(super) fn read(file: &Json, spells: &[&Json], book: &mut Book) {
     let name = tidy(&text_of(&file["profile"]["name"]));
     let mut character = Draft::named(if name.is_empty() { "Unnamed character" } else { &name });
-    let traits = traits(file);
+    let (traits, one_college) = traits(file, spells, &mut book.summary);
     scores(file, &mut character, book);
     let levels = |is_it: fn(&str) -> bool| {
         traits.iter().filter(|(name, _)| is_it(name)).map(|(_, (_, level))| level.unwrap_or(0).max(0)).max()
     };
-    let magery = levels(|name| name.split(|letter: char| !letter.is_alphabetic()).any(|word| word == "magery"));
+    let magery = levels(magery::is_named);
     if let Some(magery) = magery {
         character.set("magery", magery);
     }
@@ -29,9 +36,12 @@ pub(super) fn read(file: &Json, spells: &[&Json], book: &mut Book) {
         || levels(|name| name.starts_with("power investiture") || name.contains("bardic talent")).is_some()
     {
         character.set("mage", "yes");
-    } else if casts {
+    } else if casts && one_college.is_empty() {
         book.summary
             .leave_out("being a mage, as no trait says so; `amend` with `mage: yes` if they are", &character.name);
+    }
+    for (college, level) in one_college.values() {
+        character.push(format!("one_college {}: {}", literal(college), level.unwrap_or(0).max(0)));
     }
     pools(file, &traits, &mut character);
     for (name, level) in traits.values() {
@@ -44,21 +54,43 @@ pub(super) fn read(file: &Json, spells: &[&Json], book: &mut Book) {
     book.character = Some(character);
 }
 
-fn traits(file: &Json) -> Traits {
-    let mut rows = Vec::new();
+fn gather<'a>(rows: &'a Json, inherited: &[&'a Json], found: &mut Vec<Trait<'a>>) {
+    for row in items_of(rows).iter().filter(|row| row["disabled"] != true) {
+        let mut modifiers = inherited.to_vec();
+        leaves(&row["modifiers"], &mut modifiers);
+        modifiers.truncate(MODIFIERS + 1);
+        if is_folder(row) { gather(&row["children"], &modifiers, found) } else { found.push(Trait { row, modifiers }) }
+    }
+}
+
+/// The traits, and apart from them the levels of Magery for each single college.
+fn traits(file: &Json, spells: &[&Json], summary: &mut Summary) -> (Traits, Traits) {
+    let mut found = Vec::new();
+    gather(file.get("traits").unwrap_or(&file["advantages"]), &[], &mut found);
+    let colleges = spells.iter().flat_map(|row| colleges_of(row)).map(|college| (fold(&college), college)).collect();
     let mut traits = Traits::new();
-    leaves(file.get("traits").unwrap_or(&file["advantages"]), &mut rows);
-    for row in rows {
+    let mut one_college = Traits::new();
+    for own in found {
+        let row = own.row;
         let name = tidy(&name_of(row));
         // A level of 0 is left out of the file.
         let is_levelled = row["can_level"] == true || row.get("points_per_level").is_some() || fold(&name) == "magery";
         let level = whole(&row["levels"]).or(is_levelled.then_some(0));
+        let reach = if magery::is_named(&fold(&name)) { magery::reach(&own, &colleges, summary) } else { Reach::All };
+        let (list, name) = match reach {
+            Reach::All => (&mut traits, name),
+            Reach::College(college) => (&mut one_college, college),
+            Reach::Unclear => {
+                summary.leave_out("Magery whose college is unclear; `amend` with `one_college \"NAME\": LEVEL`", &name);
+                continue;
+            }
+        };
         if !name.is_empty() {
-            let (_, total) = traits.entry(fold(&name)).or_insert((name, None));
+            let (_, total) = list.entry(fold(&name)).or_insert((name, None));
             *total = level.map(|level| level + total.unwrap_or(0)).or(*total);
         }
     }
-    traits
+    (traits, one_college)
 }
 
 fn scores(file: &Json, character: &mut Draft, book: &mut Book) {

@@ -1,6 +1,7 @@
 //! Spell lists and characters of GURPS Character Sheet, by Richard A. Wilkes: JSON versions 2 to 5.
 
 mod character;
+mod magery;
 mod prerequisites;
 
 use super::book::Book;
@@ -48,16 +49,16 @@ pub(super) fn read(file: &Json) -> Result<Book, Problem> {
 /// Every row that is no folder, at any depth. What is switched off is passed over.
 fn leaves<'a>(rows: &'a Json, found: &mut Vec<&'a Json>) {
     for row in items_of(rows).iter().filter(|row| row["disabled"] != true) {
-        let is_folder = match row["type"].as_str() {
-            Some(kind) => kind.ends_with("_container"),
-            None => row["id"].as_str().is_some_and(|id| id.starts_with(char::is_uppercase)),
-        };
-        if is_folder || !items_of(&row["children"]).is_empty() {
-            leaves(&row["children"], found)
-        } else {
-            found.push(row)
-        }
+        if is_folder(row) { leaves(&row["children"], found) } else { found.push(row) }
     }
+}
+
+fn is_folder(row: &Json) -> bool {
+    let is_marked = match row["type"].as_str() {
+        Some(kind) => kind.ends_with("_container"),
+        None => row["id"].as_str().is_some_and(|id| id.starts_with(char::is_uppercase)),
+    };
+    is_marked || !items_of(&row["children"]).is_empty()
 }
 
 fn is_spell(row: &Json) -> bool {
@@ -91,14 +92,18 @@ fn notes_of(row: &Json) -> String {
     filled(row, row.get("local_notes").unwrap_or(&row["notes"]))
 }
 
+fn colleges_of(row: &Json) -> Vec<String> {
+    let colleges = items_of(&row["college"]).iter().map(|college| filled(row, college));
+    colleges.filter(|college| !college.is_empty()).collect()
+}
+
 /// What every copy of a spell shares, whoever knows it.
 fn spell(row: &Json, book: &mut Book) -> Draft {
     let text = |key: &str| filled(row, &row[key]);
     let mut spell = Draft::named(&text("name"));
     spell.qualifier = text(if spell.name.is_empty() { "reference" } else { "power_source" });
     spell.note("Page", &text("reference"));
-    let colleges = items_of(&row["college"]).iter().map(|college| filled(row, college));
-    spell.set_texts("college", &colleges.filter(|college| !college.is_empty()).collect::<Vec<_>>());
+    spell.set_texts("college", &colleges_of(row));
     match text("difficulty").to_lowercase().rsplit('/').next().unwrap_or_default() {
         "h" | "" => {}
         "vh" => spell.set("difficulty", "very_hard"),
@@ -116,7 +121,7 @@ fn spell(row: &Json, book: &mut Book) -> Draft {
         listing.class = "recovery".into();
     }
     gurps::write(&mut spell, &listing);
-    prerequisites::write(&mut spell, row);
+    prerequisites::write(&mut spell, row, &mut book.summary);
     if !items_of(&row["weapons"]).is_empty() {
         book.summary.leave_out("weapon statistics, which no rule reads", &spell.name);
     }

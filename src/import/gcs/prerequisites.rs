@@ -1,8 +1,10 @@
 //! A tree of prerequisites, as a `requires` line. What the language cannot ask goes into the notes.
 
-use super::{filled, whole};
+use super::{colleges_of, filled, whole};
+use crate::base::value::fold;
 use crate::import::draft::{Draft, literal, tidy};
-use crate::import::{items_of, text_of};
+use crate::import::gurps::magery;
+use crate::import::{Summary, items_of, text_of};
 use serde_json::Value as Json;
 
 #[derive(Clone, PartialEq)]
@@ -38,7 +40,7 @@ impl Condition {
     }
 }
 
-pub(super) fn write(spell: &mut Draft, row: &Json) {
+pub(super) fn write(spell: &mut Draft, row: &Json, summary: &mut Summary) {
     let members = match condition(row, &row["prereqs"]) {
         Some(Condition::Group { all: true, members }) => members,
         other => other.into_iter().collect(),
@@ -50,6 +52,7 @@ pub(super) fn write(spell: &mut Draft, row: &Json) {
     }
     if let Some(words) = group(true, words) {
         spell.note("Also requires", &words.written());
+        summary.leave_out("prerequisites that `requires` cannot say, kept in `notes`", &spell.name);
     }
 }
 
@@ -67,8 +70,11 @@ fn group(all: bool, conditions: Vec<Condition>) -> Option<Condition> {
 fn condition(row: &Json, node: &Json) -> Option<Condition> {
     let kind = node["type"].as_str()?;
     if kind == "prereq_list" {
-        let members = items_of(&node["prereqs"]).iter().filter_map(|member| condition(row, member));
-        let group = group(node["all"] == true, members.collect())?;
+        let all = node["all"] == true;
+        let mut nodes: Vec<&Json> = items_of(&node["prereqs"]).iter().collect();
+        let magery = if all { None } else { take_either_magery(row, &mut nodes) };
+        let others = nodes.into_iter().filter_map(|member| condition(row, member));
+        let group = group(all, magery.into_iter().chain(others).collect())?;
         return Some(match criterion(row, &node["when_tl"]) {
             Some((compare, level)) => {
                 Condition::Words(format!("at a tech level {} {level}: {}", compare.replace('_', " "), group.written()))
@@ -110,13 +116,17 @@ fn comparison(json: &Json) -> Option<String> {
 
 /// GCS keeps most of these names in small letters.
 fn name(text: &str) -> String {
+    literal(&capitalized(text))
+}
+
+fn capitalized(text: &str) -> String {
     let mut starts_word = true;
     let capital = |letter: char| {
         let letter = if starts_word { letter.to_ascii_uppercase() } else { letter };
         starts_word = matches!(letter, ' ' | '(' | '-' | '/');
         letter
     };
-    literal(&text.chars().map(capital).collect::<String>())
+    text.chars().map(capital).collect()
 }
 
 fn of_spells(row: &Json, node: &Json) -> Option<String> {
@@ -132,15 +142,78 @@ fn of_spells(row: &Json, node: &Json) -> Option<String> {
     }
 }
 
-fn of_trait(row: &Json, node: &Json) -> Option<String> {
-    let ("is", wanted) = criterion(row, &node["name"])? else { return None };
-    let level = comparison(&node["level"]).filter(|level| level != ">= 0");
-    let notes = criterion(row, &node["notes"]);
-    if wanted.eq_ignore_ascii_case("magery") {
-        // Magery for one college or for all is one figure here, so the notes that tell them apart do not count.
-        let is_about_colleges = notes.is_none_or(|(_, notes)| notes.to_lowercase().contains("college"));
-        return is_about_colleges.then(|| level.map_or("mage".into(), |level| format!("magery {level}")));
+/// Nothing if any level will do.
+fn level_of(node: &Json) -> Option<String> {
+    comparison(&node["level"]).filter(|level| level != ">= 0")
+}
+
+/// Which Magery a prerequisite asks for.
+#[derive(PartialEq)]
+enum Magery {
+    /// Whatever helps with the spell.
+    Any,
+    General,
+    OneCollege(String),
+}
+
+fn is_magery(row: &Json, node: &Json) -> bool {
+    let is_trait = matches!(node["type"].as_str(), Some("trait_prereq" | "advantage_prereq"));
+    let is_named = |(compare, name): (&str, String)| matches!(compare, "is" | "contains") && fold(&name) == "magery";
+    is_trait && criterion(row, &node["name"]).is_some_and(is_named)
+}
+
+/// GCS tells the kinds apart by the trait's notes, in which it lists the modifiers.
+fn wanted_magery(row: &Json, node: &Json) -> Option<Magery> {
+    let Some((compare, notes)) = criterion(row, &node["notes"]) else { return Some(Magery::Any) };
+    let notes = fold(&notes);
+    match (compare, notes.strip_prefix("one college")?) {
+        ("does_not_contain", "") => Some(Magery::General),
+        ("contains" | "is", rest) => {
+            let college = rest.strip_prefix(" (")?.strip_suffix(')')?;
+            let as_the_spell_has_it = colleges_of(row).into_iter().find(|own| fold(own) == college);
+            Some(Magery::OneCollege(as_the_spell_has_it.unwrap_or_else(|| capitalized(college))))
+        }
+        _ => None,
     }
+}
+
+/// Takes "general Magery, or as much for this college" out of a list of alternatives, and gives it as one test.
+fn take_either_magery(row: &Json, alternatives: &mut Vec<&Json>) -> Option<Condition> {
+    let wanted = |node: &Json| (node["has"] == true && is_magery(row, node)).then(|| wanted_magery(row, node))?;
+    let general = alternatives.iter().position(|node| wanted(node) == Some(Magery::General))?;
+    let level = level_of(alternatives[general]);
+    if level.as_ref().is_some_and(|level| !level.starts_with(">=")) {
+        return None;
+    }
+    alternatives.remove(general);
+    let mut colleges = Vec::new();
+    alternatives.retain(|node| match wanted(node) {
+        Some(Magery::OneCollege(college)) if level_of(node) == level => {
+            colleges.push(college);
+            false
+        }
+        _ => true,
+    });
+    Some(Condition::Code(magery::test(&colleges, level.as_deref())))
+}
+
+fn of_trait(row: &Json, node: &Json) -> Option<String> {
+    let level = level_of(node);
+    if is_magery(row, node) {
+        return Some(match wanted_magery(row, node)? {
+            Magery::Any => magery::test(&colleges_of(row), level.as_deref()),
+            Magery::General => magery::test(&[], level.as_deref()),
+            Magery::OneCollege(college) => {
+                let has_it = format!("one_college[{}] is not none", literal(&college));
+                match level {
+                    Some(level) => format!("{has_it} and {}", magery::test(&[college], Some(&level))),
+                    None => has_it,
+                }
+            }
+        });
+    }
+    let ("is", wanted) = criterion(row, &node["name"])? else { return None };
+    let notes = criterion(row, &node["notes"]);
     let wanted = name(&wanted);
     notes.is_none().then(|| match level.filter(|level| level != ">= 1") {
         Some(level) => format!("has({wanted}) and trait[{wanted}].level {level}"),

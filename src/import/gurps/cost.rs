@@ -24,7 +24,7 @@ fn energy(spell: &mut Draft, text: &str, is_area: bool, choice: &str) -> Option<
     }
     if let Some(found) = pattern!(r"^([0-9]{1,9}) ?(?:-|to) ?(?:([0-9]{1,9}) ?x? ?)?magery$").captures(text) {
         let times = found.get(2).map_or(String::new(), |times| format!("{} * ", times.as_str()));
-        return Some(spell.choose(choice, &format!("{0}..(max({0}, {times}caster.talent))", &found[1])));
+        return Some(spell.choose(choice, &format!("{0}..(max({0}, {times}caster.talent_with(spell)))", &found[1])));
     }
     if let Some(domain) = alternatives(text) {
         return Some(spell.choose(choice, &domain));

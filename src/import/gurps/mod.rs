@@ -1,6 +1,7 @@
 //! A GURPS spell, from the free text that the books print. What cannot be read in full is asked for.
 
 mod cost;
+pub(super) mod magery;
 mod resistance;
 mod time;
 

@@ -121,12 +121,13 @@ fn spell(columns: &[Column], row: &[String], fields: &Fields, names: &FxHashSet<
         }
     }
     let requires = cells.shift_remove(prerequisites::REQUIRES);
+    let colleges = cells.get("college").map_or(Vec::new(), |text| cells::items(text));
     match fields.system.as_str() {
         "gurps" => write_gurps(&mut spell, cells, fields),
         srd::SYSTEM => slots::write(&mut spell, cells, fields),
         _ => fields.write(&mut spell, &cells),
     }
-    requires.inspect(|text| prerequisites::write(&mut spell, text, names, fields));
+    requires.inspect(|text| prerequisites::write(&mut spell, text, &colleges, names, fields));
     spell
 }
 

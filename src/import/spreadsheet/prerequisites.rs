@@ -3,16 +3,18 @@
 use crate::base::value::fold;
 use crate::import::cells::{Fields, items};
 use crate::import::draft::{Draft, literal};
+use crate::import::gurps::magery;
 use rustc_hash::FxHashSet;
 
 /// Stands among a system's fields for such a column.
 pub(super) const REQUIRES: &str = "requires";
 
 /// `names` are the sheet's spells, folded.
-pub(super) fn write(spell: &mut Draft, text: &str, names: &FxHashSet<String>, fields: &Fields) {
+pub(super) fn write(spell: &mut Draft, text: &str, colleges: &[String], names: &FxHashSet<String>, fields: &Fields) {
     let one = |text: &str| {
         let level = pattern!(r"^(?:magery|m) ?([1-9])\+?$").captures(&fold(text)).map(|found| found[1].to_owned());
-        let magery = level.filter(|_| fields.system == "gurps").map(|level| format!("magery >= {level}"));
+        let level = level.filter(|_| fields.system == "gurps");
+        let magery = level.map(|level| magery::test(colleges, Some(&format!(">= {level}"))));
         names.contains(&fold(text)).then(|| literal(text)).or(magery)
     };
     let either =
