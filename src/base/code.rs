@@ -57,6 +57,7 @@ pub(crate) enum Code {
     RuleFailed,
     RulesDisagree,
     Script,
+    Shadowed,
     Stalled,
     Syntax,
     Table,

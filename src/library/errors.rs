@@ -43,6 +43,12 @@ pub(crate) enum Warning {
         house_rule: Word,
         obstacle: Problem,
     },
+    /// The user has declared a name that a shipped system gained later.
+    NameGivesWay {
+        system: Word,
+        name: Word,
+        new_name: Word,
+    },
     Unused(Word),
     NeverTriggered(Word),
     /// The field of a table with statements.

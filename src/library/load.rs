@@ -2,7 +2,7 @@
 
 use super::errors::LoadError;
 use super::{File, Library};
-use super::{ScriptReader, shipped};
+use super::{ScriptReader, precedence, shipped};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Span};
@@ -18,6 +18,7 @@ pub(super) struct Loaded {
     pub own: usize,
     pub scripts: Vec<SourceId>,
     pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
     pub skipped: Vec<Span>,
 }
 
@@ -82,10 +83,23 @@ pub(super) fn load(sources: Vec<Source>, read_script: Option<ScriptReader>, earl
         }
         file += 1;
     }
+    loaded.give_way_to_users_names();
     loaded
 }
 
 impl Loaded {
+    fn give_way_to_users_names(&mut self) {
+        for yielded in precedence::yielded(&self.files, self.own) {
+            self.warnings.extend(yielded.warnings());
+            for place in self.own..self.files.len() {
+                if let Some(source) = yielded.renamed(&self.sources[place], &self.files[place]) {
+                    self.files[place] = self.parse(&source, place);
+                    self.sources[place] = source;
+                }
+            }
+        }
+    }
+
     /// Spans hold their source's number, so a parse serves again only at the same place.
     fn add_shipped(&mut self, source: Source, earlier: Option<&Library>) {
         let place = self.sources.len();
@@ -100,17 +114,20 @@ impl Loaded {
     }
 
     fn add(&mut self, source: Source) {
-        let id = SourceId(self.sources.len() as u32);
+        let file = self.parse(&source, self.sources.len());
+        self.files.push(file);
+        self.sources.push(source);
+    }
+
+    fn parse(&mut self, source: &Source, place: usize) -> File {
         let length = source.text().len();
         if length > limits::SOURCE_BYTES {
             self.problems.push(Problem::of(LoadError::TooLarge { file: source.name().into() }));
-            self.files.push(File::default());
-        } else {
-            let parsed = parse_file(source.text(), Span::new(id, 0, length));
-            self.files.push(parsed.declarations.into());
-            self.problems.extend(parsed.problems);
-            self.skipped.extend(parsed.skipped);
+            return File::default();
         }
-        self.sources.push(source);
+        let parsed = parse_file(source.text(), Span::new(SourceId(place as u32), 0, length));
+        self.problems.extend(parsed.problems);
+        self.skipped.extend(parsed.skipped);
+        parsed.declarations.into()
     }
 }

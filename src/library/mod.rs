@@ -1,10 +1,12 @@
 //! Sources in; a checked program and diagnostics out.
 
 mod correcting;
+mod declared;
 pub(crate) mod errors;
 mod input;
 pub(crate) mod lints;
 mod load;
+mod precedence;
 mod report;
 pub(crate) mod shipped;
 mod sort;
@@ -104,7 +106,8 @@ impl Library {
     ) -> (Self, Vec<Diagnostic>) {
         let loaded = load::load(sources, read_script, earlier);
         let mut problems = loaded.problems;
-        let sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
+        let mut sorted = sort::sort(&loaded.files, &loaded.sources, loaded.own, &mut problems);
+        sorted.warnings.extend(loaded.warnings);
         let rulebooks = Mutex::default();
         let library = Self(Arc::new(Contents {
             sources: loaded.sources.into(),

@@ -1,7 +1,9 @@
 //! The files under `spells/`, built into the binary.
 
 use crate::base::source::Source;
+use crate::base::value::Word;
 use include_dir::{Dir, File, include_dir};
+use rustc_hash::FxHashSet;
 
 static SPELLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/spells");
 
@@ -21,6 +23,14 @@ pub(super) fn groups() -> Vec<Source> {
 /// A system and its house rules.
 pub(super) fn system(name: &str) -> Vec<Source> {
     folder(&format!("systems/{name}"))
+}
+
+/// Tells whether the first release of a system used a word.
+pub(super) fn first_words(system: &str) -> impl Fn(Word) -> bool + use<> {
+    let list = SPELLS.get_file(format!("first_words/{system}.txt")).and_then(File::contents_utf8).unwrap_or_default();
+    let words: FxHashSet<&str> =
+        list.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect();
+    move |word| words.contains(word.as_str())
 }
 
 pub(crate) fn system_names() -> impl Iterator<Item = &'static str> {

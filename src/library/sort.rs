@@ -173,14 +173,7 @@ impl Sorted {
 
     /// Spells and characters belong to the system of the `use` above them, or else to the first that their file names.
     fn sort_file(&mut self, file: usize, declarations: &[Declaration], problems: &mut Vec<Problem>) {
-        let named = |declaration: &Declaration| match declaration {
-            Declaration::Use(rules) | Declaration::Rules(rules) | Declaration::Variant { of: rules, .. } => {
-                Some(rules.system.word)
-            }
-            Declaration::System(block) | Declaration::Amendment(block) => Some(block.name.word),
-            _ => None,
-        };
-        let mut current = declarations.iter().find_map(named);
+        let mut current = declarations.iter().find_map(Declaration::system);
         let mut has_complained = false;
         for (index, declaration) in declarations.iter().enumerate() {
             match declaration {

@@ -37,6 +37,17 @@ pub(crate) enum Declaration {
     Test(Test),
 }
 
+impl Declaration {
+    /// The system that it names or declares.
+    pub fn system(&self) -> Option<Word> {
+        match self {
+            Self::Use(rules) | Self::Rules(rules) | Self::Variant { of: rules, .. } => Some(rules.system.word),
+            Self::System(block) | Self::Amendment(block) => Some(block.name.word),
+            _ => None,
+        }
+    }
+}
+
 /// `gurps with skill_costs, power_pools`
 #[derive(Clone, Debug)]
 pub(crate) struct RuleSet {

@@ -24,6 +24,7 @@ mod limit_cases;
 mod limits;
 mod manual;
 mod odds;
+mod own_names;
 #[cfg(unix)]
 mod prompt;
 mod random_systems;

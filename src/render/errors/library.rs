@@ -54,6 +54,11 @@ impl ProblemKind for Warning {
                 let words = obstacle.words();
                 Words { message: format!("{house_rule} cannot be switched on: {}", words.message), ..words }
             }
+            Self::NameGivesWay { system, name, new_name } => {
+                let message = format!("{system} has a `{name}` too, which is called `{new_name}` in this library");
+                Words::new(Code::Shadowed, message)
+                    .help(format!("to use only the system's `{name}`, take yours out; to keep both, rename yours"))
+            }
             Self::Unused(name) => {
                 Words::new(Code::Unused, format!("nothing uses `{name}`")).help("use it, `show` it, or take it out")
             }
