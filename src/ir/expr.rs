@@ -184,7 +184,6 @@ pub(crate) struct Each {
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
     /// What a house rule calls it.
-    #[expect(dead_code, reason = "`help` does not list terms yet")]
     pub name: Option<Word>,
     pub operator: Arithmetic,
     pub amount: Expr,

@@ -357,9 +357,20 @@ pub(crate) struct Action {
     pub dormant: Names<VariantId>,
     pub checks: Routine,
     pub steps: Routine,
+    /// Its checks and then its steps, in order.
+    pub stages: Vec<Stage>,
     pub handlers: Vec<Handler>,
     pub shown: Vec<Shown>,
     pub says: Option<Formula>,
+}
+
+/// A check or a step, as `help` tells of it.
+#[derive(Debug)]
+pub(crate) struct Stage {
+    pub name: Word,
+    pub doc: String,
+    pub is_check: bool,
+    pub origin: Origin,
 }
 
 impl Action {

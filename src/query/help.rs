@@ -1,6 +1,6 @@
 //! `help`. All that it finds on a system comes from that system's own files.
 
-use super::form;
+use super::{form, outline};
 use crate::base::value::Word;
 use crate::command::tree::Name;
 use crate::command::{CommandError, Verb, help_topics};
@@ -70,9 +70,27 @@ fn kinds(game: &Game, system: SystemId) -> impl Iterator<Item = KindId> {
 fn declared_as(game: &Game, system: SystemId, name: Word) -> Vec<Topic> {
     let program = game.program();
     let actions = program[system].actions.get(&name).into_iter().flatten();
-    let actions = actions.map(|&id| Topic::Action(action(game, id, Declarer::Anyone)));
+    let actions = actions.flat_map(|&id| all_about(game, id));
     let kinds = kinds(game, system).filter(|&id| program[id].name == name);
     actions.chain(kinds.map(|id| kind(game, id, fields(game, id, Declarer::Anyone)))).collect()
+}
+
+/// An outline is long, so it is left out for the systems that the one who acts does not play.
+fn all_about(game: &Game, id: ActionId) -> Vec<Topic> {
+    let program = game.program();
+    let name = program[id].name;
+    let mut topics = vec![Topic::Action(action(game, id, Declarer::Anyone))];
+    let decisions = outline::decisions(game, id);
+    if !decisions.is_empty() {
+        topics.push(Topic::Decisions { action: name.to_string(), decisions });
+    }
+    let played = game.actor().map(|actor| game.system_of(actor));
+    let is_another_systems =
+        played.is_some_and(|system| system != program[id].system && program[system].actions.contains_key(&name));
+    if !is_another_systems {
+        topics.push(Topic::Outline { action: name.to_string(), members: outline::members(program, id) });
+    }
+    topics
 }
 
 /// What a house rule declares is compiled only while it is on.

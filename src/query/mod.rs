@@ -11,6 +11,7 @@ pub(crate) mod help;
 pub(crate) mod learn;
 pub(crate) mod odds;
 mod offers;
+mod outline;
 pub(crate) mod receipt;
 pub(crate) mod record;
 pub(crate) mod sheet;

@@ -68,8 +68,12 @@ fn tell(run: &mut Run, operation: &Operation, mark: Mark, clock: Number, total: 
     receipt.decisions = decision::made(run);
     receipt.changes = changes::changes(run, mark)?;
     receipt.happenings = events::events(run, mark)?;
-    if matches!(operation, Operation::Set(_)) && receipt.changes.is_empty() && receipt.happenings.is_empty() {
-        receipt.deed = Some(Deed::SetAsItWas { was_temporary: made_lasting(run, mark) });
+    if matches!(operation, Operation::Set(_)) {
+        receipt.deed = match (receipt.changes.first(), receipt.happenings.is_empty()) {
+            (None, true) => Some(Deed::SetAsItWas { was_temporary: made_lasting(run, mark) }),
+            (Some(change), false) => Some(Deed::Set { field: change.title() }),
+            _ => None,
+        };
     }
     Ok(receipt)
 }

@@ -66,6 +66,7 @@ fn deed(deed: &Deed) -> String {
         Deed::Returns { character } => format!("{character} is back at the table"),
         Deed::Rules { rules, needed } if needed.is_empty() => format!("Playing {rules}"),
         Deed::Rules { rules, needed } => format!("Playing {rules} (the library needs {})", series(needed, "and")),
+        Deed::Set { field } => format!("{field} is set"),
         Deed::SetAsItWas { was_temporary: false } => "It was that already".into(),
         Deed::SetAsItWas { was_temporary: true } => "It was that for now, and stays so when the spell ends".into(),
         Deed::Undo { first, last, told } if first == last => format!("Undid {last}: {told}"),

@@ -3,7 +3,7 @@
 use super::commands::{About, about};
 use crate::base::diagnostic::series;
 use crate::command::Verb;
-use crate::report::{Form, Input, InputKind, Section, Subject, Targets, Topic, Usage};
+use crate::report::{Form, Input, InputKind, Member, MemberKind, Section, Subject, Targets, Topic, Usage};
 
 /// Each way to write dice, and what it means.
 const DICE: [(&str, &str); 24] = [
@@ -58,11 +58,53 @@ pub(super) fn section(topic: &Topic) -> Section {
         }
         Topic::Rules { name, doc } => Section::new(name, doc),
         Topic::Action(Form { usage: action, inputs }) => with_inputs(Section::new(usage(action), &action.doc), inputs),
+        Topic::Decisions { action, decisions } => {
+            let how = "To answer one beforehand, type it like an option.";
+            with_inputs(Section::new(format!("Decisions of {action}"), how), decisions)
+        }
+        Topic::Outline { action, members } => outline(action, members),
         Topic::Kind { name, holder, doc, fields } => {
             let title = holder.as_ref().map_or(name.clone(), |holder| format!("{name} \"Name\", in a {holder}"));
             with_inputs(Section::new(title, doc), fields)
         }
     }
+}
+
+/// A member that has nothing to say of itself shares a row with the others of its kind.
+fn outline(action: &str, members: &[Member]) -> Section {
+    let how = format!("A house rule edits these by name, inside `in {action} {{ }}`.");
+    let mut section = Section::new(format!("Rules of {action}"), how);
+    let kinds = [
+        (MemberKind::Rule, "", "other rules"),
+        (MemberKind::Value, "", "from its steps"),
+        (MemberKind::Check, "check ", "checks"),
+        (MemberKind::Step, "step ", "steps"),
+    ];
+    for (kind, keyword, heading) in kinds {
+        let of_kind = || members.iter().filter(|member| member.kind == kind);
+        let has_own_row = |member: &Member| match kind {
+            // Their order matters.
+            MemberKind::Check | MemberKind::Step => of_kind().any(|member| !member.doc.is_empty()),
+            _ => !member.doc.is_empty() || !member.terms.is_empty(),
+        };
+        let mut plain = Vec::new();
+        for member in of_kind() {
+            let from = super::phrases::from(member.house_rule.as_deref());
+            if !has_own_row(member) {
+                plain.push(format!("{}{from}", member.name));
+                continue;
+            }
+            let terms = match member.terms.as_slice() {
+                [] => String::new(),
+                terms => format!(" Terms: {}.", terms.join(", ")),
+            };
+            section.row([&format!("{keyword}{}", member.name), format!("{}{terms}{from}", member.doc).trim()]);
+        }
+        if !plain.is_empty() {
+            section.row([heading, &plain.join(", ")]);
+        }
+    }
+    section
 }
 
 fn commands(shadowed: &[String]) -> Section {

@@ -34,6 +34,8 @@ pub enum Deed {
     Returns { character: String },
     /// House rules were chosen. Those in `needed` stay on whatever is chosen.
     Rules { rules: String, needed: Vec<String> },
+    /// A `set` from which something followed.
+    Set { field: String },
     /// A `set` gave a field the value that it showed. With `was_temporary`, that would have ended with a spell.
     SetAsItWas { was_temporary: bool },
     /// The turns from `first` to `last` were taken back. `told` is the first one's line in the log.

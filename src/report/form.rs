@@ -110,3 +110,32 @@ pub enum InputKind {
     /// The parts of a sheet, which are written as entries of their own.
     Parts,
 }
+
+/// A named piece of an action.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Member {
+    /// What a house rule calls it.
+    pub name: String,
+    /// What sort of piece it is.
+    pub kind: MemberKind,
+    /// What its author says of it.
+    pub doc: String,
+    /// For a sum, the terms that have names.
+    pub terms: Vec<String>,
+    /// The house rule that declares it.
+    pub house_rule: Option<String>,
+}
+
+/// The sort of a [`Member`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemberKind {
+    /// A formula, sum, table or ladder.
+    Rule,
+    /// What a step names.
+    Value,
+    /// A reason to refuse.
+    Check,
+    /// Statements.
+    Step,
+}

@@ -17,7 +17,7 @@ pub use datum::{Datum, Fact};
 pub use decision::{Decided, Decision};
 pub use error::{Error, ErrorKind};
 pub use event::{Deed, Event, Lasting, RecordName};
-pub use form::{Form, Input, InputKind, Subject, Targets, Usage};
+pub use form::{Form, Input, InputKind, Member, MemberKind, Subject, Targets, Usage};
 pub use notice::{Lost, Notice, OpenError, Recap, RuleText};
 pub use odds::{Advice, Comparison, ComparisonRow, Distribution, Figure, MeanOver, Measured, Odds};
 pub use page::{Cell, Page, Section};

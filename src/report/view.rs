@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "each type's own line names its fields")]
 
-use super::{Datum, Fact, Form, Input, ReceiptLine, RecordName, Usage};
+use super::{Datum, Fact, Form, Input, Member, ReceiptLine, RecordName, Usage};
 use serde::Serialize;
 
 /// The data behind a [`Page`](super::Page).
@@ -231,6 +231,16 @@ pub enum Topic {
         doc: String,
     },
     Action(Form),
+    /// What an action may ask. Each `doc` is the question as it is written.
+    Decisions {
+        action: String,
+        decisions: Vec<Input>,
+    },
+    /// What a house rule can edit in an action.
+    Outline {
+        action: String,
+        members: Vec<Member>,
+    },
     /// The scene, a character, a spell, or a part that a `holder` has.
     Kind {
         name: String,

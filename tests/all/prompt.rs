@@ -61,3 +61,24 @@ fn lines_typed_ahead_are_all_run() {
     enter(&mut prompt, "as Aldric\rwait 1 min\r", "Aldric acts");
     enter(&mut prompt, "", "0:01:00");
 }
+
+#[test]
+fn a_decision_shows_the_dice_and_dropping_it_is_no_reroll() {
+    let system = std::fs::read_to_string(crate::support::root().join("examples/wild_die.spell")).unwrap();
+    let folder = Folder::with(&[("a.spell", &system)]);
+    let mut prompt = open(&folder);
+    enter(&mut prompt, "as Sable\r", "Sable acts");
+    let ask = |prompt: &mut PtySession| {
+        prompt.send("cast Dart on Brute\r").and_then(|_| prompt.flush()).unwrap();
+        let screen = wait_for_prompt(prompt);
+        screen[screen.find("Sable casts").unwrap()..].to_owned()
+    };
+    let question = ask(&mut prompt);
+    assert!(question.contains("1d8!") && question.contains("Spend a token"), "{question}");
+    enter(&mut prompt, "\u{3}", "Nothing was changed");
+    enter(&mut prompt, "expect Sable.tokens == 2 and Sable.points == 10\r", "It holds");
+    assert_eq!(ask(&mut prompt), question);
+    enter(&mut prompt, "y rolled 7, 2\r", "Spend a token");
+    enter(&mut prompt, "maybe\r", "answer again");
+    enter(&mut prompt, "\r", "tokens 2 -> 1");
+}

@@ -153,12 +153,14 @@ impl Repl<'_> {
     /// The command with its answer in it.
     fn decide(&mut self, decision: &Decision) -> Option<String> {
         let typed = self.ask(&decision.input.name, &decision.input.candidates)?;
-        let answer = match (decision.input.kind, typed.trim()) {
+        let typed = typed.trim();
+        let (first, rest) = typed.split_at(typed.find(' ').unwrap_or(typed.len()));
+        let first = match (decision.input.kind, first) {
             (InputKind::YesNo, "y" | "Y") => "yes",
             (InputKind::YesNo, "n" | "N") => "no",
-            (_, typed) => typed,
+            _ => first,
         };
-        Some(decision.answered(answer))
+        Some(decision.answered(&format!("{first}{rest}")))
     }
 
     fn say(&self, text: &str, went_through: bool) -> io::Result<ControlFlow<(), bool>> {

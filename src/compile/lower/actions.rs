@@ -20,6 +20,7 @@ pub(super) struct Lowered {
     shown: Vec<ir::Shown>,
     checks: Routine,
     steps: Routine,
+    stages: Vec<ir::Stage>,
     says: Option<Formula>,
     handlers: Vec<ir::Handler>,
     goals: Vec<(RuleId, bool)>,
@@ -31,6 +32,7 @@ pub(super) fn lower<'a>(builder: &mut Builder<'a>, action: ActionId, owned: Owne
         shown: shown(builder, owned),
         checks: checks(builder, action, owned),
         steps: steps(builder, owned),
+        stages: owned.members.checks.iter().chain(&owned.members.steps).filter_map(stage).collect(),
         ..Lowered::default()
     };
     for item in &owned.members.says {
@@ -50,6 +52,7 @@ impl Lowered {
         action.shown = self.shown;
         action.checks = self.checks;
         action.steps = self.steps;
+        action.stages = self.stages;
         action.says = self.says;
         action.handlers = self.handlers;
         action.goals = self.goals;
@@ -96,6 +99,15 @@ impl Lowered {
             _ => {}
         }
     }
+}
+
+fn stage(item: &Item) -> Option<ir::Stage> {
+    let (name, is_check) = match item.member.kind {
+        MemberKind::Check { name, .. } => (name, true),
+        MemberKind::Step { name, .. } => (name, false),
+        _ => return None,
+    };
+    Some(ir::Stage { name: name.word, doc: item.member.doc.clone(), is_check, origin: item.origin })
 }
 
 fn is_goal(rule: &ir::Rule) -> bool {

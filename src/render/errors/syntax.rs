@@ -87,7 +87,7 @@ fn describe(expected: &Expected) -> String {
         Expected::Entry => "a field such as `cost: 3`",
         Expected::Member => "a rule or a field",
         Expected::Statement => "something to do, such as `caster.hits -= 1`",
-        Expected::Roll => "a total such as `9`, or faces such as `[3, 4, 2]`",
+        Expected::Roll => "a total such as `9`, or faces or cards in brackets: `[3, 4, 2]`",
     };
     words.into()
 }
