@@ -100,7 +100,9 @@ impl Eval<'_> {
             | Builtin::Copies
             | Builtin::Flatten
             | Builtin::Rank
-            | Builtin::Ranked => {
+            | Builtin::Ranked
+            | Builtin::AsBag
+            | Builtin::AsSet => {
                 let work = if builtin == Builtin::Map { items.len().pow(2) } else { first.size() };
                 let result =
                     collections::apply(builtin, first, second).map_err(|trouble| Fault::trouble(span, trouble))?;

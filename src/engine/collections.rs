@@ -2,7 +2,7 @@
 
 use crate::base::limits;
 use crate::base::value::{Trouble, Value, map};
-use crate::ir::Builtin;
+use crate::ir::{Builtin, Collection};
 
 pub(super) fn apply(builtin: Builtin, first: &Value, second: &Value) -> Result<Value, Trouble> {
     let entries = first.entries();
@@ -23,9 +23,17 @@ pub(super) fn apply(builtin: Builtin, first: &Value, second: &Value) -> Result<V
             let word = rank.as_whole().and_then(|rank| order.get(usize::try_from(rank).ok()?));
             word.cloned().unwrap_or_default()
         }),
+        (Builtin::AsBag, words) => arranged(Collection::Bag, words, first),
+        (Builtin::AsSet, words) => arranged(Collection::Set, words, first),
         _ => Value::None,
     };
     if result.size() > limits::LIST_ITEMS + 1 { Err(Trouble::LongList) } else { Ok(result) }
+}
+
+fn arranged(collection: Collection, words: &[Value], list: &Value) -> Value {
+    let words: Vec<_> =
+        words.iter().filter_map(|word| if let Value::Word(word) = word { Some(*word) } else { None }).collect();
+    collection.arrange(&words, list.clone())
 }
 
 /// Of one value, or of each item of a list.

@@ -136,8 +136,8 @@ impl Bag {
             match (0..known.len()).find(has_one_left) {
                 Some(group) => taken[group] += 1,
                 None => {
-                    let counts: Vec<u64> = self.groups.values().map(|&count| count.min(SHOWN)).collect();
-                    let left = eval.spoken(&Value::list(self.things(&counts).take(SHOWN as usize)));
+                    let counted = known.into_iter().zip(self.groups.values().copied());
+                    let left = counted.filter(|&(_, count)| count > 0).take(SHOWN).collect();
                     return Err(self.refusal(ChanceError::NotInTheBag { name, left }));
                 }
             }
@@ -157,4 +157,4 @@ impl Bag {
 }
 
 /// How many things an error lists.
-const SHOWN: u64 = 60;
+const SHOWN: usize = 60;

@@ -144,7 +144,8 @@ pub(crate) enum ChanceError {
     },
     NotInTheBag {
         name: String,
-        left: String,
+        /// Each thing, with how many of it there are.
+        left: Vec<(String, u64)>,
     },
     TooManyTotals(Term),
     TooManyPaths,

@@ -14,7 +14,7 @@ pub(crate) enum Collection {
 }
 
 impl Collection {
-    pub(super) fn arrange(self, words: &[Word], value: Value) -> Value {
+    pub fn arrange(self, words: &[Word], value: Value) -> Value {
         let Value::List(items) = &value else { return value };
         let mut items = sorted(words, items);
         if self == Self::Set {
@@ -33,6 +33,22 @@ pub(crate) fn sorted(words: &[Word], items: &[Value]) -> Vec<Value> {
         (rank, item.amount(), item.record(), item.sheet(), text)
     });
     items
+}
+
+/// [`Type::arranged`] at every depth, for a value that was made when its words had another order.
+pub(crate) fn rearranged(ty: &Type, value: Value) -> Value {
+    let value = match (&value, &ty.item, &ty.entries) {
+        (Value::List(items), Some(item), _) => Value::list(items.iter().map(|one| rearranged(item, one.clone()))),
+        (Value::Map(pairs), _, Some(entries)) => {
+            let entry = |(key, value): &(Value, Value)| {
+                let field = if let Value::Word(name) = key { entries.field(*name) } else { None };
+                (rearranged(&entries.key, key.clone()), rearranged(field.unwrap_or(&entries.value), value.clone()))
+            };
+            Value::Map(pairs.iter().map(entry).collect())
+        }
+        _ => value,
+    };
+    ty.arranged(value)
 }
 
 pub(super) fn has_repeats(items: &[Value]) -> bool {

@@ -13,7 +13,7 @@ pub(crate) use code::{
     Ask, Audience, Decider, Decision, Handler, HandlerBody, Hook, Instruction, Op, Procedure, Reason, Routine,
     Surroundings, Trigger,
 };
-pub(crate) use collections::{Collection, Entries, sorted};
+pub(crate) use collections::{Collection, Entries, rearranged, sorted};
 pub(crate) use expr::{
     Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term, size_on_a_ladder,
 };

@@ -8,7 +8,7 @@ use super::portable::{Finding, Portable};
 use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, AssignMode, Measure, Number, RecordId, SheetId, Value, Word};
 use crate::engine::{Changes, Mark, Run, Stored, Temporary, WORLD, Write, remove_changes, world};
-use crate::ir::{Role, RuleId, Sort, Type, slot};
+use crate::ir::{Role, RuleId, Sort, Type, rearranged, slot};
 use crate::report::Lost;
 
 pub(super) struct Restorer<'a, 't> {
@@ -196,6 +196,7 @@ impl<'a, 't> Restorer<'a, 't> {
             return self.set_on_table(name, value);
         }
         let Some(field) = self.field_taking(record, name, value.as_ref()) else { return Some(()) };
+        let value = value.map(|value| rearranged(&self.run.program()[field].domain.ty, value));
         let slot = self.run.program()[field].slot;
         let role = self.run.program()[self.run.state()[record].kind].role;
         if !self.known.limited.is_empty() {

@@ -103,6 +103,20 @@ impl<'a> Stop<'a> {
             ":" if item.contains(&":") && item.contains(&",") => Advice::CommaBetweenFields,
             "for" if item.contains(&"=") => Advice::ChangeWithDuration,
             _ if item.ends_with(&["=", "roll"]) => Advice::RollForRolled,
+            _ if is_word && (item == ["ask"] || item.ends_with(&["=", "ask"])) => Advice::AskOutsideStep,
+            _ if item.starts_with(&["ask"])
+                && item.contains(&":")
+                && !item.contains(&"=")
+                && self.expects(Rule::equals_mark) =>
+            {
+                Advice::AskWithoutDefault
+            }
+            _ if item.ends_with(&["draw"])
+                && self.text[self.at..].lines().next().is_some_and(|rest| rest.contains("from "))
+                && !self.expects(Rule::k_from) =>
+            {
+                Advice::DrawInFormula
+            }
             _ if item == ["regain"] => Advice::RegainAmount,
             "'" | "‘" | "’" => Advice::SingleQuotes,
             "—" => Advice::LongDash,

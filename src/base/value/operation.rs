@@ -47,6 +47,10 @@ pub(crate) enum Builtin {
     Rank,
     /// The reverse of `Rank`.
     Ranked,
+    /// A list in the one order of a bag, given the words of its type.
+    AsBag,
+    /// The same, without repeats.
+    AsSet,
 }
 
 impl Builtin {

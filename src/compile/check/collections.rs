@@ -26,6 +26,30 @@ pub(super) fn list(checker: &mut Checker, span: Span, items: &[ast::Expr], hint:
     list
 }
 
+/// The value as a set or bag of type `ty` holds it. Whatever has such a type has been through this, and so they compare.
+pub(in crate::compile) fn arranged(value: ir::Expr, ty: &Type) -> ir::Expr {
+    let builtin = match ty.collection {
+        Collection::List => return value,
+        Collection::Bag => Builtin::AsBag,
+        Collection::Set => Builtin::AsSet,
+    };
+    let ir::Expr { span, shape, .. } = value;
+    if let Some(constant) = value.constant() {
+        return ir::Expr { span, shape, kind: Ir::Constant(ty.arranged(constant.clone())) };
+    }
+    let words = Typed::constant(span, Value::list(ty.items().words.into_iter().map(Value::Word)));
+    Typed::builtin(span, builtin, [value, words.expr], shape).expr
+}
+
+/// The same for a value that may be arranged already.
+pub(super) fn arranged_like(typed: Typed, ty: &Type) -> Typed {
+    let is_arranged = || typed.ty.collection == ty.collection && typed.ty.items().words == ty.items().words;
+    if ty.collection == Collection::List || is_arranged() {
+        return typed;
+    }
+    Typed { expr: arranged(typed.expr, ty), ty: typed.ty }
+}
+
 pub(super) fn entries(checker: &mut Checker, span: Span, written: &Written, hint: Option<&Type>) -> Typed {
     if let Some(bag) = hint.filter(|hint| hint.collection == Collection::Bag && hint.items().entries.is_none()) {
         return self::bag(checker, span, written, bag);
@@ -81,7 +105,10 @@ fn bag(checker: &mut Checker, span: Span, written: &Written, ty: &Type) -> Typed
     match counts.expr.constant() {
         _ if counts.ty.is_unknown() => counts,
         Some(counts) => folded(checker, span, map::spread(counts.entries()), ty),
-        None => Typed::builtin(span, Builtin::Spread, [counts.expr], ty),
+        None => {
+            let spread = Typed::builtin(span, Builtin::Spread, [counts.expr], ty.clone());
+            Typed { expr: arranged(spread.expr, &ty), ty }
+        }
     }
 }
 
@@ -206,6 +233,9 @@ pub(super) fn pick(checker: &mut Checker, span: Span, written: &ast::Expr) -> Ty
 pub(in crate::compile) fn draw(checker: &mut Checker, written: &ast::Draw) -> Typed {
     let span = written.span;
     let bag = checker.check(&written.from, None);
+    if bag.expr.has_roll() {
+        return checker.report(written.from.span, ExpressionError::RolledInPlace);
+    }
     let count = match &written.count {
         Some(count) => checker.with_rolling(true, |checker| checker.expect(count, &Shape::WHOLE.into())),
         None => Typed::constant(span, Value::whole(1)).expr,
@@ -215,10 +245,15 @@ pub(in crate::compile) fn draw(checker: &mut Checker, written: &ast::Draw) -> Ty
         return if bag.ty.is_unknown() {
             bag
         } else {
-            checker.report(written.from.span, ExpressionError::NotAList(operand))
+            checker.report(written.from.span, ExpressionError::NothingToDrawFrom(operand))
         };
     };
     let ty = Type { collection: Collection::Bag, ..item.clone().list() };
+    let is_from_a_list = bag.ty.collection == Collection::List;
     let drawn = Typed::new(span, Ir::Draw(bag.boxed(), Box::new(count)), ty);
-    if written.count.is_some() { drawn } else { Typed::builtin(span, Builtin::First, [drawn.expr], item) }
+    match written.count {
+        None => Typed::builtin(span, Builtin::First, [drawn.expr], item),
+        Some(_) if is_from_a_list => Typed { expr: arranged(drawn.expr, &drawn.ty), ty: drawn.ty },
+        Some(_) => drawn,
+    }
 }

@@ -136,7 +136,8 @@ impl Checker<'_> {
             Operator::Arithmetic(arithmetic) => {
                 let left = self.check(left, hint.filter(|hint| hint.item.is_some()));
                 let right = self.check(right, Some(&left.ty).filter(|ty| ty.item.is_some()));
-                self.operators().arithmetic(span, arithmetic, left, right)
+                let Typed { expr, ty } = self.operators().arithmetic(span, arithmetic, left, right);
+                Typed { expr: collections::arranged(expr, &ty), ty }
             }
             Operator::Otherwise => {
                 let left = self.check(left, hint);
@@ -206,6 +207,10 @@ impl Checker<'_> {
             let (target, ty) = self.writable(place.span, typed)?;
             let value = self.assigned(operator, value, &ty);
             return Some(Change { target, ty, operator, value });
+        }
+        if typed.expr.has_roll() {
+            self.report(place.span, ExpressionError::RolledInPlace);
+            return None;
         }
         let (target, ty) = self.writable(place.span, Typed { expr: whole.clone(), ty: Shape::OTHER.into() })?;
         let value = self.assigned(operator, value, &typed.ty);

@@ -297,7 +297,8 @@ impl<'a> Checker<'a> {
                 self.with_rolling(true, |checker| checker.check(inner, hint))
             }
             ExprKind::Pick(things) if self.context.place.may_roll() => collections::pick(self, span, things),
-            ExprKind::Rolled(_) | ExprKind::Pick(_) => self.report(span, ExpressionError::RolledOutsideStep),
+            ExprKind::Rolled(_) => self.report(span, ExpressionError::RolledOutsideStep),
+            ExprKind::Pick(_) => self.report(span, ExpressionError::PickedOutsideStep),
             ExprKind::Binary(operator, left, right) => self.binary(span, *operator, left, right, hint),
             ExprKind::Guards(arms) => tables::Branches::new(self, hint).cases(span, arms),
             ExprKind::Table(table) if table.is_ladder => tables::ladder(self, span, table),

@@ -1,5 +1,6 @@
 //! The typing rules for operands that are already checked. Constants are folded as they are met.
 
+use super::collections;
 use super::order::Order;
 use super::{Faults, Typed, dice};
 use crate::base::dice::Keep;
@@ -8,7 +9,7 @@ use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, Comparison, Measure, Operation, Value};
 use crate::compile::context::Context;
 use crate::compile::errors::{Advice, ExpressionError, Mismatch, Operand};
-use crate::ir::{ExprKind as Ir, Program, Shape, Type};
+use crate::ir::{Collection, ExprKind as Ir, Program, Shape, Type};
 
 pub(in crate::compile) struct Operators<'a> {
     pub program: &'a Program,
@@ -25,7 +26,8 @@ impl Operators<'_> {
         let is_wrong =
             |value: &Value| matches!(value, Value::Word(_) | Value::List(_) | Value::Map(_)) && !expected.admits(value);
         if typed.ty.overlaps(expected) && !typed.expr.constant().is_some_and(is_wrong) {
-            typed
+            // A repeat in a set that is written out is kept, to be reported.
+            if typed.expr.constant().is_some() { typed } else { collections::arranged_like(typed, expected) }
         } else if !expected.has(Shape::POINT) && expected.item.as_ref().is_some_and(|item| typed.ty.overlaps(item)) {
             Typed::list(span, vec![typed])
         } else if self.context.place.may_roll() && typed.ty.has(Shape::ANY_DICE) {
@@ -114,6 +116,16 @@ impl Operators<'_> {
             Some(side) => _ = self.not_a_number(side),
             None => self.comparable(span, &left.ty, &right.ty),
         }
+        // Beside a set or bag, the order of a list does not count.
+        let as_a_bag = |other: &Typed| Type { collection: Collection::Bag, ..other.ty.clone() };
+        let (left, right) = match (left.ty.collection, right.ty.collection) {
+            (Collection::List, Collection::List) => (left, right),
+            (Collection::List, _) => (collections::arranged_like(left, &as_a_bag(&right)), right),
+            _ => {
+                let right = collections::arranged_like(right, &as_a_bag(&left));
+                (left, right)
+            }
+        };
         Typed::new(span, Ir::Compare(comparison, left.boxed(), right.boxed()), Shape::YES_NO)
     }
 

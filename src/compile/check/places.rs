@@ -1,7 +1,7 @@
 //! The left side of an assignment.
 
-use super::Typed;
 use super::names::Binding;
+use super::{Typed, collections};
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, AssignMode, Number, Value};
@@ -39,11 +39,12 @@ pub(super) fn with_entry(entry: Typed, operator: Option<Arithmetic>, mut value: 
             Some(measure) => Value::Amount(Number::ZERO, measure),
             None => Value::list([]),
         };
-        let ty = entry.ty.without(Shape::NONE).or(value.shape);
+        let ty = entry.ty.clone().without(Shape::NONE).or(value.shape);
         let before = Ir::Otherwise(Box::new(entry.expr.clone()), Typed::constant(span, nothing).boxed());
         let before = Typed::new(span, before, ty.clone());
         value = Typed::new(span, Ir::Arithmetic(operator, before.boxed(), Box::new(value)), ty).expr;
     }
+    value = collections::arranged(value, &entry.ty);
     let mut place = &entry.expr;
     while let Ir::Builtin(ir::Builtin::Entry, map_and_key) = &place.kind {
         place = &map_and_key[0];
@@ -81,6 +82,8 @@ pub(super) fn target(
             let slots = place.ty.kind.iter().flat_map(|&kind| &program[kind].slots).map(|&field| &program[field]);
             Err(Fixed::WholePart(slots.filter(|field| field.is_writable()).map(|field| field.name).collect()))
         }
+        Ir::Builtin(ir::Builtin::Copies, _) => Err(Fixed::CountInBag),
+        Ir::Builtin(ir::Builtin::Entry, _) => Err(Fixed::EntryOfMap),
         _ => Err(Fixed::NoField),
     }
 }

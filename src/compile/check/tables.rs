@@ -126,6 +126,10 @@ fn weighted(checker: &mut Checker, branching: &ast::Branching) -> Option<(ir::Ex
         ranges.push(Pattern::Range(Some(Number::whole(sides + 1)), Some(Number::whole(sides + weight))));
         sides += weight;
     }
+    if sides == 0 {
+        checker.report(branching.span, TableError::NoWeight);
+        return None;
+    }
     let die = Term::plain(1, Die::Sides(sides));
     if let Err(error) = die.check() {
         checker.report(branching.span, ExpressionError::ImpossibleFigures(Trouble::Dice(error)));

@@ -64,7 +64,12 @@ fn new_measure(builder: &mut Builder, system: SystemId, name: Name, written: &as
     let is_taken =
         name.word == "duration" || name.word == "distance" || builder.program[system].scales.contains_key(&name.word);
     let Some(scale) = Scale::new(name.word, vec![spelled(written, Number::ONE)]).filter(|_| !is_taken) else {
-        builder.report(DeclarationError::UnitWithoutSize(written.spellings[0].word).at(name.span));
+        let unit = written.spellings[0].word;
+        let error = match is_taken {
+            true => DeclarationError::MeasureTwice { measure: name.word, unit },
+            false => DeclarationError::UnitWithoutSize(unit),
+        };
+        builder.report(error.at(name.span));
         return None;
     };
     builder.program[system].scales.insert(name.word, scale);

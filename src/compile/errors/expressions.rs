@@ -75,6 +75,10 @@ pub(crate) enum ExpressionError {
 
     RolledOutsideStep,
     RolledInDecision,
+    PickedOutsideStep,
+    /// A place that is both read and written would be rolled for twice.
+    RolledInPlace,
+    NothingToDrawFrom(Operand),
     NotRolled(String),
     CountsNotRolled,
     /// `of_faces` is the same formula, with its function moved to the dice.
@@ -121,6 +125,8 @@ pub(crate) enum Fixed {
     /// With its fields.
     WholePart(Vec<Word>),
     Kept,
+    CountInBag,
+    EntryOfMap,
     NoField,
 }
 
@@ -134,5 +140,6 @@ pub(crate) enum TableError {
     WrongWidth { found: usize, needed: usize },
     BadRung,
     BadWeight,
+    NoWeight,
     RungsDescend,
 }

@@ -68,6 +68,10 @@ pub(crate) enum DeclarationError {
     LimitInside,
     BuiltInUnit(Word),
     UnitWithoutSize(Word),
+    MeasureTwice {
+        measure: Word,
+        unit: Word,
+    },
     NotASum(Word),
 
     RegainsNoNumber,

@@ -63,7 +63,7 @@ impl<'a> Lowering<'_, 'a> {
         let declared = domain.map(|domain| domains::read(self.builder, system, domain).domain.ty);
         let first = self.value_of(giving, declared.as_ref());
         let ty = declared.unwrap_or_else(|| foresee::widened(&self.builder.program, system, first.ty));
-        let first = Typed { expr: first.expr, ty };
+        let first = Typed { expr: collections::arranged(first.expr, &ty), ty };
         let kept = match self.value_of_action(name) {
             Some(_) => self.name(span, &[name], first),
             None => self.named_local(name, first, true),
@@ -115,14 +115,13 @@ impl<'a> Lowering<'_, 'a> {
         let Some(change) = self.check(|checker| checker.change(place, operator, value)) else { return };
         let Change { target, ty, operator, value } = change;
         let with_operator = |current: Ir, value: ir::Expr| match operator {
+            None if value.constant().is_some() => collections::arranged(value, &ty),
             None => value,
             Some(operator) => {
                 let current = Typed::new(place.span, current, ty.clone()).boxed();
-                ir::Expr {
-                    span,
-                    shape: ty.outline() | value.shape,
-                    kind: Ir::Arithmetic(operator, current, Box::new(value)),
-                }
+                let shape = ty.outline() | value.shape;
+                let kind = Ir::Arithmetic(operator, current, Box::new(value));
+                collections::arranged(ir::Expr { span, shape, kind }, &ty)
             }
         };
         match target {

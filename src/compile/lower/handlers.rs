@@ -2,6 +2,7 @@
 
 use super::is_value;
 use super::statements::Lowering;
+use crate::base::code::Code;
 use crate::base::source::Span;
 use crate::base::value::{Number, Value, Word};
 use crate::compile::builder::Builder;
@@ -90,7 +91,12 @@ fn trigger(builder: &mut Builder, context: &Context, written: &ast::Trigger) -> 
         }
         ast::Trigger::When(written) => match listening::event_of(&builder.program, context.system, written) {
             Some(event) => Trigger::Hears(event),
-            None => Trigger::Becomes(builder.lower(&pure, |checker| checker.condition(written))),
+            None => {
+                let known = builder.findings.problems.len();
+                let condition = builder.lower(&pure, |checker| checker.condition(written));
+                suggest_an_event(builder, context, written, known);
+                Trigger::Becomes(condition)
+            }
         },
         ast::Trigger::Events(names) => {
             let events = &builder.program[context.system].events;
@@ -99,6 +105,20 @@ fn trigger(builder: &mut Builder, context: &Context, written: &ast::Trigger) -> 
             }
             Trigger::Events(names.iter().map(|name| name.word).collect())
         }
+    }
+}
+
+/// A lone name after `when` that means nothing may be a misspelled event. `known` problems came before it was checked.
+fn suggest_an_event(builder: &mut Builder, context: &Context, written: &ast::Expr, known: usize) {
+    let ast::ExprKind::Name(word) = written.kind else { return };
+    let [problem] = &mut builder.findings.problems[known..] else { return };
+    if problem.code() != Code::UnknownName || problem.fix.is_some() {
+        return;
+    }
+    let events = builder.program[context.system].events.keys();
+    let as_an_event = unknown(Sought::Event, ast::Name { word, span: written.span }, events);
+    if as_an_event.fix.is_some() {
+        *problem = as_an_event;
     }
 }
 

@@ -166,6 +166,10 @@ impl ProblemKind for ChanceError {
                 ))
             }
             Self::NotInTheBag { name, left } => {
+                let counted = |(thing, count): &(String, u64)| {
+                    if *count == 1 { thing.clone() } else { format!("{thing} ×{count}") }
+                };
+                let left = left.iter().map(counted).collect::<Vec<_>>().join(", ");
                 Words::new(Code::ImpossibleRoll, format!("there is no {name} left to draw"))
                     .help(format!("it is drawn from {left}"))
             }

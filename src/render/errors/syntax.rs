@@ -104,6 +104,13 @@ impl Hint for Advice {
                 "a change lasts as long as its spell: write `until it ends`, and give the spell a `duration`"
             }
             Self::RollForRolled => "write `rolled`, as in `let roll = rolled 1d20`",
+            Self::AskOutsideStep => {
+                "`ask` is a statement, and belongs in a step; what is known beforehand is an `option`"
+            }
+            Self::AskWithoutDefault => "a decision needs a default, as in `ask reroll: yes_no \"Again?\" = no`",
+            Self::DrawInFormula => {
+                "a draw stands alone after `=` in a step, as in `let hand = draw 5 from caster.deck`"
+            }
             Self::RegainAmount => "one point is regained at a time: for two an hour, write `regain NAME every 30 min`",
             Self::SingleQuotes => "text goes in double quotes, as in \"Fire\"",
             Self::LongDash => "this is a long dash; a minus is `-`",

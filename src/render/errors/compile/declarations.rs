@@ -79,6 +79,10 @@ impl ProblemKind for DeclarationError {
             .help(format!(
                 "write `unit {unit} = 6 s`; only the first unit of a new measure is written `unit {unit} of weight`"
             )),
+            Self::MeasureTwice { measure, unit } => {
+                Words::new(Code::Duplicate, format!("`{measure}` has its first unit already"))
+                    .help(format!("say how large this one is in a known unit: `unit {unit} = ...`"))
+            }
             Self::NotASum(name) => Words::new(Code::Misplaced, format!("`{name}` is no sum, so it has no terms"))
                 .help(format!("write `replace {name} = ...`, or `adjust {name} = ... previous ...`")),
             Self::RegainsNoNumber => Words::new(Code::WrongType, "only a number can be regained"),

@@ -36,7 +36,7 @@ impl ProblemKind for ExpressionError {
             Self::HasNoFields(Operand { written, ty }) => {
                 Words::new(Code::WrongType, format!("`{written}` is {ty}, which has no fields"))
             }
-            Self::NoSuchEntry(name) => Words::new(Code::UnknownField, format!("there is no `{name}` in this")),
+            Self::NoSuchEntry(name) => Words::new(Code::UnknownField, format!("this has no field called `{name}`")),
             Self::LacksField(name) => Words::new(Code::MissingField, format!("this needs its `{name}` too")),
             Self::NotOfSpell => Words::new(Code::WrongType, "only a field of a spell is worked out against someone")
                 .help("write it like `spell.damage against someone`"),
@@ -75,8 +75,11 @@ impl ProblemKind for ExpressionError {
                 Words::new(Code::Misplaced, format!("`{name}` belongs to the action, and a spell cannot use it"))
             }
             Self::ProcedureInFormula(name) => {
-                Words::new(Code::Misplaced, format!("`{name}` is a procedure, and cannot be part of a formula"))
-                    .help(format!("one that `gives` a value stands alone after `=`, as in `let result = {name}(...)`"))
+                Words::new(Code::Misplaced, format!("`{name}` is a procedure, and cannot be part of a formula")).help(
+                    format!(
+                        "declare it with `gives TYPE`, and call it alone after `=`, as in `let result = {name}(...)`"
+                    ),
+                )
             }
             Self::NotInTrigger { name, action } => {
                 Words::new(Code::UnknownName, format!("`{action}` triggers this effect, and has no `{name}`")).help(
@@ -92,6 +95,16 @@ impl ProblemKind for ExpressionError {
             Self::RolledOutsideStep => {
                 Words::new(Code::Misplaced, "dice are rolled only in a step, so that their order is certain")
                     .help("write `step dice { let roll = rolled 3d6 }`, and use `roll` here")
+            }
+            Self::PickedOutsideStep => {
+                Words::new(Code::Misplaced, "a pick is made only in a step, so that the order of chance is certain")
+                    .help("write `step picking { let picked = pick from ... }`, and use `picked` here")
+            }
+            Self::RolledInPlace => Words::new(Code::Misplaced, "chance must settle which one this is beforehand")
+                .help("name it first, as in `let which = rolled 1d6`, and use `which` here"),
+            Self::NothingToDrawFrom(Operand { written, ty }) => {
+                Words::new(Code::WrongType, format!("`{written}` is {ty}, so nothing can be drawn from it"))
+                    .help("draw from a field or `var` that is a bag, a set or a list")
             }
             Self::RolledInDecision => Words::new(Code::Misplaced, "a decision rolls no dice of its own")
                 .help("roll first, as in `let whim = rolled 1d2`, and read that here"),
@@ -167,6 +180,11 @@ fn not_writable(written: &str, why: &Fixed) -> Words {
             because("it is a whole part").help(format!("add one of its fields: {fields}"))
         }
         Fixed::Kept => because("the table keeps it"),
+        Fixed::CountInBag => because("it only counts what is in the bag")
+            .help("change the bag itself, as in `deck += [thing]` or `deck -= [thing]`"),
+        Fixed::EntryOfMap => {
+            because("only a statement changes one entry").help("set the whole field, as in `[a: 1, b: 2]`")
+        }
         Fixed::NoField => because("only the fields of characters, their parts and the scene can be"),
     }
 }
@@ -192,6 +210,7 @@ impl ProblemKind for TableError {
             ),
             Self::BadRung => Words::new(Code::Table, "each rung of a ladder is one value and its price")
                 .help("write `30 yd: +1`; the last rung may be `1 mile or more: +4`"),
+            Self::NoWeight => Words::new(Code::Table, "a `pick` needs a row whose weight is above 0"),
             Self::BadWeight => Words::new(Code::Table, "each row of a `pick` starts with its weight, a whole number")
                 .help("for weights that are formulas, write `pick from [a: weight, b: weight]`"),
             Self::RungsDescend => Words::new(Code::Table, "the rungs of a ladder go from small to large"),
