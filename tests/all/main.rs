@@ -7,6 +7,7 @@ mod corrections;
 mod dice;
 mod edited_games;
 mod editor;
+mod endless_play;
 mod errors;
 mod files;
 mod formatting;
@@ -30,6 +31,7 @@ mod prompt;
 mod random_systems;
 #[cfg(unix)]
 mod runaways;
+mod saved_values;
 mod spell_files;
 mod support;
 mod temporary_changes;
