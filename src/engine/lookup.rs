@@ -86,7 +86,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Who is at the table, as of the moment being read.
-    pub(super) fn present(&self) -> impl Iterator<Item = RecordId> + use<> {
+    pub fn present(&self) -> impl Iterator<Item = RecordId> + use<> {
         self.state().present_as_of(self.machine.as_of).into_iter()
     }
 

@@ -136,7 +136,6 @@ impl Run<'_> {
 
     /// Gives what the procedure returns.
     #[cfg(feature = "hooks")]
-    #[expect(dead_code, reason = "hooks do not call it yet")]
     pub fn call_procedure(&mut self, procedure: &crate::ir::Procedure, arguments: Vec<Value>) -> Outcome<Value> {
         self.deeper(|run| super::steps::run_procedure(run, procedure, arguments))
     }

@@ -144,7 +144,7 @@ pub(crate) struct Surroundings {
 
 /// A procedure with code of its own, for hooks. Everywhere else it is written out where it is used.
 #[derive(Debug)]
-#[allow(dead_code, reason = "only hooks call one")]
+#[cfg_attr(not(feature = "hooks"), allow(dead_code, reason = "only hooks call one"))]
 pub(crate) struct Procedure {
     pub parameters: Vec<(Local, Type)>,
     pub routine: Routine,

@@ -14,6 +14,7 @@ mod formatting;
 mod forms;
 mod gurps_properties;
 mod honest_odds;
+mod hooks;
 mod ide;
 mod import;
 mod import_magery;

@@ -1,7 +1,7 @@
 //! The words of errors in hooks.
 
 use crate::base::code::Code;
-use crate::base::diagnostic::counted;
+use crate::base::diagnostic::{counted, series};
 use crate::base::limits;
 use crate::base::problem::{Hint, ProblemKind, Words};
 use crate::script::{Habit, HookError, HookLimit, ScriptError};
@@ -55,6 +55,10 @@ impl ProblemKind for ScriptError {
                     .help("switch on its `.name`")
             }
             Self::NeverEqual { rule, text } => Words::new(Code::WrongType, format!("`{rule}` is never \"{text}\"")),
+            Self::ProcedureNeedsAction { name, cause } => {
+                Words::new(Code::NotAllowed, format!("a hook cannot call `{name}`: {}", cause.words().message))
+                    .help("pass it the action's values as parameters")
+            }
             Self::BadDice { text, cause } => {
                 Words::new(Code::ImpossibleDice, format!("\"{text}\" cannot be rolled: {}", cause.words().message))
             }
@@ -91,8 +95,20 @@ impl ProblemKind for HookError {
             Self::NotARunningSpell { name } => format!("{name} is not a running spell"),
             Self::NotAPlace { value } => format!("{value} is neither a character nor a place"),
             Self::WrongKind { name, expected } => format!("{name} is not {expected}"),
+            Self::WrongArgument { name, value, expected } => format!("`{name}` needs {expected}, and is given {value}"),
+            Self::WrongEntry { key, value, expected } => format!("`{key}` cannot be {value}: it must be {expected}"),
+            Self::NotInStructure { key, fields } => {
+                let fields = series(fields.iter().map(|field| format!("`{field}`")), "and");
+                format!("this structure has no `{key}`: it has {fields}")
+            }
+            Self::KeyTwice { key } => format!("this map has `{key}` twice, since the rules ignore letter case"),
+            Self::NoOrder { texts } => {
+                let texts = series(texts.iter().map(|text| format!("\"{text}\"")), "and");
+                format!("{texts} have no order: they must be words of one type")
+            }
             Self::CannotBeKept => {
-                "only numbers, text, true and false, things at the table and arrays of these can be kept".into()
+                "only numbers, text, true and false, things at the table and arrays and maps of these can be kept"
+                    .into()
             }
             Self::NeedsDistance => "`within` needs a distance, such as `yards(5)`".into(),
             Self::NothingToPick => format!(

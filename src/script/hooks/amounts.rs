@@ -1,7 +1,7 @@
 //! Exact fractions and units in hooks, through the rules' own arithmetic.
 
 use super::convert::{Amount, from_rhai, to_rhai};
-use super::host::{Reply, with_host};
+use super::host::{Reply, give, with_host};
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, Comparison, Value, unit};
 use crate::engine::Fault;
@@ -35,7 +35,7 @@ fn apply(operator: Arithmetic, left: &Value, right: &Value) -> Reply<Dynamic> {
     with_host(|host| {
         let result = host.run().apply(operator, left, right, Span::NOWHERE)?;
         host.charge(if let Value::Dice(dice) = &result { dice.addends.len() * 256 } else { 0 })
-            .map(|()| to_rhai(result))
+            .map(|()| to_rhai(&host.run(), result))
     })
 }
 
@@ -78,7 +78,7 @@ pub(super) fn register(rhai: &mut Engine) {
     {
         rhai.register_fn(name, move |amount: Dynamic| -> Reply<Dynamic> {
             let amount = number(&amount)?;
-            with_host(|host| host.run().builtin(builtin, &amount, &Value::None, Span::NOWHERE).map(to_rhai))
+            give(|host| host.run().builtin(builtin, &amount, &Value::None, Span::NOWHERE))
         });
     }
     for name in ["to_string", "to_debug"] {

@@ -1,5 +1,6 @@
 //! Finds a hook's mistakes without running it.
 
+use super::calls::{self, Call};
 use super::error::{Habit, ScriptError};
 use super::{Hooks, amounts, collections, fields, game, sandbox};
 use crate::base::problem::Problem;
@@ -8,7 +9,7 @@ use crate::base::value::Word;
 use crate::ir::{HookId, KindId, Program, RuleId, Shape, SystemId, Type};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, LexError, ParseErrorType, Position, Stmt};
 
-fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
+pub(super) fn builtin_functions<'a>() -> impl Iterator<Item = &'a str> {
     game::FUNCTIONS.into_iter().map(|function| function.0).chain(amounts::FUNCTIONS).chain(collections::FUNCTIONS)
 }
 
@@ -77,7 +78,7 @@ impl Hooks {
         let is_complete = files().count() == self.shared().len();
         let shared: Vec<String> = functions.keys().map(|function| function.0.to_string()).collect();
         for (span, ast) in files() {
-            self.inspect(ast, span, is_complete.then_some(&shared), None, &mut problems);
+            self.inspect(ast, span, is_complete.then_some(&shared), program, None, &mut problems);
         }
         for id in (0..program.hooks.len() as u32).map(HookId).filter(|&id| is_users(program[id].script)) {
             match self.compiled(id, program) {
@@ -85,7 +86,8 @@ impl Hooks {
                     &hook.own,
                     program[id].script,
                     is_complete.then_some(&shared),
-                    Some((program, program[id].system)),
+                    program,
+                    Some(program[id].system),
                     &mut problems,
                 ),
                 Err(problem) => problems.push(problem),
@@ -100,9 +102,13 @@ impl Hooks {
         ast: &AST,
         script: Span,
         shared: Option<&Vec<String>>,
-        game: Option<(&Program, SystemId)>,
+        program: &Program,
+        system: Option<SystemId>,
         problems: &mut Vec<Problem>,
     ) {
+        let game = system.map(|system| (program, system));
+        // A shared script serves the hooks of every system.
+        let systems = || program.system_ids().filter(|&id| system.is_none_or(|own| own == id));
         let own: Vec<&str> = ast.iter_functions().map(|function| function.name).collect();
         let known =
             || builtin_functions().chain(own.iter().copied()).chain(shared.into_iter().flatten().map(String::as_str));
@@ -116,7 +122,11 @@ impl Hooks {
             }
             match (name, call.args.first(), game) {
                 _ if shared.is_some() && call.op_token.is_none() && !known().any(|known| known == name) => {
-                    Err(Problem::of(ScriptError::UnknownFunction { name: name.into() }).suggest(name, known()))
+                    let call = Call { name, count: call.args.len() + usize::from(is_method), is_method };
+                    of_a_system(&call, program, systems()).unwrap_or_else(|| {
+                        let known = known().chain(systems().flat_map(|system| calls::names(program, system)));
+                        Err(Problem::of(ScriptError::UnknownFunction { name: name.into() }).suggest(name, known))
+                    })
                 }
                 ("roll", Some(Expr::StringConstant(text, _)), Some((program, system))) => {
                     game::dice(program, system, text).map(drop)
@@ -155,6 +165,17 @@ impl Hooks {
         sandbox::on_a_large_stack(|| ast.walk(&mut visit));
         problems.extend(found.into_iter().map(|(at, problem)| problem.at(self.span(script, at))));
     }
+}
+
+/// `None` if no system has the name. What a method is called on is not known, so any kind's will do.
+fn of_a_system(call: &Call, program: &Program, systems: impl Iterator<Item = SystemId>) -> Option<Result<(), Problem>> {
+    let resolved = systems.filter_map(|system| {
+        let kinds = (0..program.kinds.len() as u32).map(KindId).filter(|&kind| program[kind].system == system);
+        // The scene's functions are those at the top, and must not pass for methods of anything else.
+        let kinds = kinds.filter(|&kind| call.is_method || kind != program[system].scene);
+        call.resolve(program, system, kinds)
+    });
+    resolved.map(|callee| callee.map(drop)).min_by_key(Result::is_err)
 }
 
 /// The kind of `caster`, `target`, `scene` or `spell`, unless the script has declared the name itself.

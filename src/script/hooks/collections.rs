@@ -3,6 +3,7 @@
 use super::convert::{from_rhai, is_same};
 use super::error::{HookError, HookLimit};
 use super::host::{Reply, refusal, with_host};
+use super::{maps, order};
 use crate::base::limits;
 use crate::base::value::Value;
 use crate::ir::Type;
@@ -42,6 +43,15 @@ fn comparable(items: &Array) -> Reply<Vec<Value>> {
     })
 }
 
+/// Words of one type stand for their places in it.
+fn sort_keys(items: &Array) -> Reply<Vec<Value>> {
+    let keys = comparable(items)?;
+    let texts: Option<Vec<&str>> =
+        keys.iter().map(|key| if let Value::Text(text) = key { Some(&**text) } else { None }).collect();
+    let ranks = texts.map(|texts| with_host(|host| order::ranks(host, &texts))).transpose()?.flatten();
+    Ok(ranks.map_or(keys, |ranks| ranks.into_iter().map(|rank| Value::whole(rank as i64)).collect()))
+}
+
 /// Charges for text before it is made or searched.
 fn text_of(length: usize) -> Reply<()> {
     with_host(|host| match length {
@@ -65,13 +75,21 @@ pub(super) fn register(rhai: &mut Engine) {
     rhai.register_fn("contains", |items: Array, item: Dynamic| -> Reply<bool> {
         let wanted = comparable(&vec![item])?;
         let items = comparable(&items)?;
-        with_host(|host| Ok(items.iter().any(|each| each.same(&wanted[0]) || is_same(&host.run(), each, &wanted[0]))))
+        // The rules compare two maps key against key, which is too slow for large ones.
+        let is_plain = !maps::has_map(&wanted[0]);
+        with_host(|host| {
+            Ok(items.iter().any(|each| is_plain && each.same(&wanted[0]) || is_same(&host.run(), each, &wanted[0])))
+        })
     });
     for (operator, if_same) in [("==", true), ("!=", false)] {
         rhai.register_fn(operator, move |a: Array, b: Array| -> Reply<bool> {
             let a = Value::list(comparable(&a)?);
             let b = Value::list(comparable(&b)?);
             with_host(|host| Ok(is_same(&host.run(), &a, &b) == if_same))
+        });
+        rhai.register_fn(operator, move |a: Map, b: Map| -> Reply<bool> {
+            let both = comparable(&vec![a.into(), b.into()])?;
+            with_host(|host| Ok(is_same(&host.run(), &both[0], &both[1]) == if_same))
         });
     }
     rhai.register_fn("+", |a: Array, b: Array| [a, b].concat());
@@ -85,7 +103,7 @@ pub(super) fn register(rhai: &mut Engine) {
     rhai.register_fn("remove", remove).register_fn("shift", move |items: &mut Array| remove(items, 0));
     rhai.register_fn("reverse", |items: &mut Array| items.reverse());
     rhai.register_fn("sort", |items: &mut Array| -> Reply<()> {
-        let mut keyed: Vec<_> = comparable(items)?.into_iter().zip(std::mem::take(items)).collect();
+        let mut keyed: Vec<_> = sort_keys(items)?.into_iter().zip(std::mem::take(items)).collect();
         keyed.sort_by_cached_key(|(key, _)| {
             (key.amount(), if let Value::Text(text) = key { Some(text.clone()) } else { None })
         });

@@ -2,6 +2,7 @@
 
 use super::error::HookError;
 use super::host::refusal;
+use super::maps;
 use crate::base::value::{Measure, Value, Word, fold};
 use crate::engine::{Outcome, Run};
 use crate::ir::{Role, Type};
@@ -15,7 +16,7 @@ pub(super) struct Thing(pub Value);
 #[derive(Clone)]
 pub(super) struct Parts(pub Value);
 
-/// A fraction, duration, distance or dice.
+/// A fraction, an amount with a unit, or dice.
 #[derive(Clone)]
 pub(super) struct Amount(pub Value);
 
@@ -32,7 +33,7 @@ impl IntoIterator for Parts {
     }
 }
 
-pub(super) fn to_rhai(value: Value) -> Dynamic {
+pub(super) fn to_rhai(run: &Run, value: Value) -> Dynamic {
     match value {
         Value::None => Dynamic::UNIT,
         Value::YesNo(yes) => yes.into(),
@@ -40,13 +41,10 @@ pub(super) fn to_rhai(value: Value) -> Dynamic {
         Value::Word(word) => word.as_str().into(),
         Value::Text(text) => (*text).into(),
         Value::Record(_) | Value::Sheet(_) => Dynamic::from(Thing(value)),
-        Value::List(items) => Dynamic::from_array(items.iter().cloned().map(to_rhai).collect()),
+        Value::List(items) => Dynamic::from_array(items.iter().map(|item| to_rhai(run, item.clone())).collect()),
         Value::Map(entries) => {
-            let name = |key: &Value| match key {
-                Value::Text(text) => (**text).into(),
-                other => other.to_string().into(),
-            };
-            Dynamic::from_map(entries.iter().map(|(key, value)| (name(key), to_rhai(value.clone()))).collect())
+            let entry = |(key, value): &(Value, Value)| (maps::key_name(run, key).into(), to_rhai(run, value.clone()));
+            Dynamic::from_map(entries.iter().map(entry).collect())
         }
         Value::Amount(..) | Value::Dice(_) | Value::Until(_) => Dynamic::from(Amount(value)),
     }
@@ -59,6 +57,9 @@ pub(super) fn is_same(run: &Run, a: &Value, b: &Value) -> bool {
         | (Value::Text(name), thing @ (Value::Record(_) | Value::Sheet(_))) => fold(&run.name_of(thing)) == fold(name),
         (Value::List(a), Value::List(b)) => {
             a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_same(run, a, b))
+        }
+        (Value::Map(a), Value::Map(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && is_same(run, &a.1, &b.1))
         }
         _ => a == b,
     }
@@ -78,7 +79,10 @@ pub(super) fn from_rhai(run: &Run, value: &Dynamic, expected: &Type) -> Outcome<
         return Ok(named.unwrap_or_else(|| Value::Text(text.as_str().into())));
     } else if let Ok(items) = value.as_array_ref() {
         let item = expected.items();
-        return items.iter().map(|each| from_rhai(run, each, &item)).collect::<Outcome<_>>().map(Value::List);
+        let items = items.iter().map(|each| from_rhai(run, each, &item)).collect::<Outcome<_>>()?;
+        return Ok(expected.arranged(Value::List(items)));
+    } else if let Ok(map) = value.as_map_ref() {
+        return maps::from_map(run, &map, expected);
     } else if let Some(thing) = value.read_lock::<Thing>() {
         let kind = thing
             .0
@@ -103,6 +107,7 @@ pub(super) fn from_rhai(run: &Run, value: &Dynamic, expected: &Type) -> Outcome<
         .as_int()
         .map(Value::whole)
         .or(value.as_bool().map(Value::YesNo))
+        .or(value.as_char().map(|letter| Value::Text(letter.to_string().into())))
         .or(value.as_unit().map(|()| Value::None));
     wrapped.or(plain.ok()).ok_or_else(|| refusal(HookError::CannotBeKept))
 }

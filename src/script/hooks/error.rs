@@ -53,6 +53,11 @@ pub(crate) enum ScriptError {
         rule: Word,
         text: String,
     },
+    /// It reads what only the steps that use it have.
+    ProcedureNeedsAction {
+        name: Word,
+        cause: Problem,
+    },
     BadDice {
         text: String,
         cause: Problem,
@@ -109,6 +114,26 @@ pub(crate) enum HookError {
     WrongKind {
         name: String,
         expected: String,
+    },
+    WrongArgument {
+        name: String,
+        value: String,
+        expected: String,
+    },
+    WrongEntry {
+        key: String,
+        value: String,
+        expected: String,
+    },
+    NotInStructure {
+        key: String,
+        fields: Vec<Word>,
+    },
+    KeyTwice {
+        key: String,
+    },
+    NoOrder {
+        texts: Vec<String>,
     },
     CannotBeKept,
     NeedsDistance,

@@ -3,6 +3,7 @@
 use super::convert::{Parts, Thing, from_rhai, to_rhai};
 use super::error::{HookError, ScriptError};
 use super::host::{Reply, refusal, with_host};
+use super::maps;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, AssignMode, RecordId, Value, Word};
@@ -14,7 +15,7 @@ use rhai::Dynamic;
 pub(super) const PROPERTIES: [(&str, Builtin); 3] =
     [("name", Builtin::Name), ("owner", Builtin::Owner), ("summons", Builtin::Summons)];
 
-fn kind_of(run: &Run, thing: &Value) -> KindId {
+pub(super) fn kind_of(run: &Run, thing: &Value) -> KindId {
     thing
         .record()
         .map(|record| run.state()[record].kind)
@@ -67,8 +68,11 @@ pub(super) fn get(thing: &mut Thing, name: &str) -> Reply<Dynamic> {
         let value = read(&mut host.run(), &thing.0, name)?;
         let changed = changed_field(&host.run(), &thing.0, name);
         host.changed_fields_read.extend(changed);
-        let value =
-            if part_kind(&host.run(), &thing.0, name).is_some() { Dynamic::from(Parts(value)) } else { to_rhai(value) };
+        let value = if part_kind(&host.run(), &thing.0, name).is_some() {
+            Dynamic::from(Parts(value))
+        } else {
+            to_rhai(&host.run(), value)
+        };
         host.charge_for(&value).map(|()| value)
     })
 }
@@ -92,6 +96,12 @@ pub(super) fn write(
         let value = from_rhai(&run, value, &ty)?;
         let value = if ty.item.is_some() && !ty.has(ir::Shape::POINT) && !ty.admits(&value) {
             Value::list([value])
+        } else {
+            value
+        };
+        let value = if maps::has_map(&value) {
+            let before = read(&mut run, &thing.0, name)?;
+            maps::restored(&run, &before, value)
         } else {
             value
         };

@@ -141,7 +141,8 @@ pub(super) fn system(host: &mut Host) -> SystemId {
 /// Gives a value to the script, and counts it.
 pub(super) fn give(work: impl FnOnce(&mut Host) -> Outcome<Value>) -> Reply<Dynamic> {
     with_host(|host| {
-        let value = to_rhai(work(host)?);
+        let value = work(host)?;
+        let value = to_rhai(&host.run(), value);
         host.charge_for(&value).map(|()| value)
     })
 }

@@ -1,6 +1,7 @@
 //! Hooks, in Rhai. Nothing here is built until a library has a hook.
 
 mod amounts;
+mod calls;
 mod check;
 mod collections;
 mod convert;
@@ -8,6 +9,8 @@ mod error;
 mod fields;
 mod game;
 mod host;
+mod maps;
+mod order;
 mod sandbox;
 mod switch;
 mod variables;
@@ -23,7 +26,8 @@ use rhai::{AST, EvalAltResult, Position};
 use std::sync::{Arc, OnceLock};
 
 /// What every hook can name, besides the cast's values.
-const VARIABLES: [&str; 9] = ["caster", "target", "targets", "spell", "scene", "clock", "cast", "this_spell", "memory"];
+const VARIABLES: [&str; 10] =
+    ["caster", "target", "targets", "spell", "scene", "clock", "cast", "this", "this_spell", "memory"];
 
 pub(crate) struct Hooks {
     sources: Arc<[Source]>,
@@ -37,6 +41,7 @@ struct Compiled {
     own: AST,
     with_shared: AST,
     bytes_per_operation: usize,
+    may_compare_words: bool,
 }
 
 impl Hooks {
@@ -86,7 +91,9 @@ impl Hooks {
             let shared = self.shared().iter().filter_map(|(_, ast)| ast.as_ref().ok());
             let functions = shared.fold(AST::empty(), |all, file| all.merge(&file.clone_functions_only()));
             let with_shared = functions.merge(&own);
-            Ok(Compiled { bytes_per_operation: sandbox::bytes_per_operation(&with_shared), with_shared, own })
+            let bytes_per_operation = sandbox::bytes_per_operation(&with_shared);
+            let may_compare_words = order::may_compare_words(&with_shared);
+            Ok(Compiled { own, with_shared, bytes_per_operation, may_compare_words })
         });
         compiled.as_ref().map_err(Problem::clone)
     }
@@ -127,7 +134,8 @@ impl Scripts for Hooks {
         let has_target = !machine.frame.reached.as_ref().unwrap_or(&machine.frame.targets).items().is_empty();
         let (result, fault) = Host::lend(engine, id, compiled.bytes_per_operation, machine, || {
             let (mut scope, memory) = variables::variables()?;
-            sandbox::on_a_large_stack(|| sandbox::RHAI.run_ast_with_scope(&mut scope, &compiled.with_shared))?;
+            let rhai = if compiled.may_compare_words { &sandbox::RHAI_FOR_WORDS } else { &sandbox::RHAI };
+            sandbox::on_a_large_stack(|| rhai.run_ast_with_scope(&mut scope, &compiled.with_shared))?;
             variables::keep_memory(&scope, &memory)
         });
         let place = result.as_ref().err().and_then(|error| self.place_of(error, script, &compiled.own));

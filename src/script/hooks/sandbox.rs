@@ -2,16 +2,25 @@
 
 use super::error::{HookError, HookLimit};
 use super::host::{may_go_on, with_host};
-use super::{amounts, collections, game, switch};
+use super::{amounts, calls, collections, game, order, switch};
 use crate::base::limits;
 use rhai::packages::{ArithmeticPackage, BasicIteratorPackage, BasicStringPackage, LogicPackage, Package};
 use rhai::{Dynamic, Engine, EvalAltResult, LexError, Token};
 use std::sync::LazyLock;
 
 /// Ways to run code that `check` cannot see, to swallow an error, or to copy a value uncounted.
-pub(super) const DISABLED: [&str; 9] = ["eval", "Fn", "curry", "call", "try", "this", "print", "debug", "is_def_fn"];
+pub(super) const DISABLED: [&str; 8] = ["eval", "Fn", "curry", "call", "try", "print", "debug", "is_def_fn"];
 
-pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
+pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(engine);
+
+/// Rhai compares two texts by itself unless its operators take the slower road, so only a script that needs this gets it.
+pub(super) static RHAI_FOR_WORDS: LazyLock<Engine> = LazyLock::new(|| {
+    let mut rhai = engine();
+    rhai.set_fast_operators(false);
+    rhai
+});
+
+fn engine() -> Engine {
     let mut rhai = Engine::new_raw();
     let packages = [
         ArithmeticPackage::new().as_shared_module(),
@@ -39,7 +48,7 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
         .set_max_variables(256)
         .set_max_functions(4096)
         .on_progress(|operations| (operations % 16 == 0 && !may_go_on(16)).then_some(Dynamic::UNIT));
-    // Rhai marks these two callbacks as deprecated only to say that they may change.
+    // Rhai marks these callbacks as deprecated only to say that they may change.
     #[allow(deprecated)]
     rhai.on_parse_token(|token, _, _| match &token {
         Token::StringConstant(text) | Token::InterpolatedString(text) | Token::Identifier(text)
@@ -47,6 +56,8 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
         {
             Token::LexError(Box::new(LexError::StringTooLong(limits::HOOK_LITERAL)))
         }
+        // As in the rules, it is a plain variable. Rhai's own would let a function change its argument uncounted.
+        Token::Reserved(word) if word.as_str() == "this" => Token::Identifier(word.clone()),
         _ => token,
     });
     #[allow(deprecated)]
@@ -55,12 +66,15 @@ pub(super) static RHAI: LazyLock<Engine> = LazyLock::new(|| {
         Some(value) => with_host(|host| host.charge_for(value)).map(|()| None),
         None => super::variables::cast_value(name),
     });
+    #[allow(deprecated)]
+    rhai.on_missing_function(|name, arguments, is_method, _| calls::missing(name, arguments, is_method));
     collections::register(&mut rhai);
     amounts::register(&mut rhai);
     game::register(&mut rhai);
+    order::register(&mut rhai);
     switch::register(&mut rhai);
     rhai
-});
+}
 
 pub(super) fn on_a_large_stack<T>(work: impl FnOnce() -> T) -> T {
     let needed = if cfg!(debug_assertions) { 32 << 20 } else { 4 << 20 };

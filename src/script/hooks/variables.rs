@@ -1,9 +1,12 @@
 //! The names that a hook starts with, and the memory that it keeps.
 
 use super::convert::{Cast, Thing, from_rhai, to_rhai};
-use super::host::{Reply, give, system, with_host};
-use crate::base::value::Value;
-use crate::engine::{Memory, Outcome};
+use super::error::{HookError, HookLimit};
+use super::host::{Reply, give, refusal, system, with_host};
+use super::maps;
+use crate::base::limits;
+use crate::base::value::{RecordId, Value};
+use crate::engine::{Memory, Outcome, Run};
 use crate::ir::{Contextual, Type, slot};
 use rhai::{Dynamic, Map, Scope};
 
@@ -21,22 +24,32 @@ pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
             ("spell", Contextual::Spell),
         ];
         for (name, contextual) in named {
-            scope.push_dynamic(name, to_rhai(run.contextual(contextual)?));
+            let value = run.contextual(contextual)?;
+            scope.push_dynamic(name, to_rhai(&run, value));
         }
-        let entry = run.machine.frame.running;
+        let entry = entry_at_hand(&run);
         let pairs = entry.iter().flat_map(|&entry| run.state().value(entry, slot::MEMORY).items());
         let own = pairs.filter_map(|pair| {
             if let [Value::Text(key), value] = pair.items() {
-                Some(((**key).into(), to_rhai(value.clone())))
+                Some(((**key).into(), to_rhai(&run, value.clone())))
             } else {
                 None
             }
         });
         let memory: Map = own.collect();
         scope.push("scene", Thing(Value::Record(scene))).push("cast", Cast).push("memory", memory.clone());
-        scope.push_dynamic("this_spell", to_rhai(entry.map_or(Value::None, Value::Record)));
+        let holder = if run.machine.frame.action.is_none() { run.contextual(Contextual::This)? } else { Value::None };
+        let frame = &run.machine.frame;
+        scope.push_dynamic("this", to_rhai(&run, entry.or(frame.subject).map_or(holder, Value::Record)));
+        scope.push_dynamic("this_spell", to_rhai(&run, frame.running.map_or(Value::None, Value::Record)));
         Ok((scope, memory))
     })
+}
+
+/// The running spell, or the record whose own hook this is.
+fn entry_at_hand(run: &Run) -> Option<RecordId> {
+    let frame = &run.machine.frame;
+    frame.running.or(frame.subject.filter(|_| frame.action.is_none()))
 }
 
 pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
@@ -52,7 +65,10 @@ pub(super) fn keep_memory(scope: &Scope, before: &Map) -> Reply<()> {
         };
         let pairs = memory.iter().map(|(key, value)| pair((key, value))).collect::<Outcome<Vec<_>>>()?;
         run.spend(pairs.iter().map(|pair| 8 * pair.size()).sum())?;
-        if let Some(entry) = run.machine.frame.running {
+        if pairs.iter().any(|pair| maps::saved_depth(pair) > limits::NESTING + 1) {
+            return Err(refusal(HookError::OverLimit(HookLimit::Nesting)));
+        }
+        if let Some(entry) = entry_at_hand(&run) {
             Memory::of(run.state(), entry).keeping(&pairs).store(&mut run, entry);
         }
         Ok(())
