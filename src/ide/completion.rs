@@ -3,6 +3,7 @@
 use super::Offer;
 use super::blocks::words;
 use super::cursor::Cursor;
+use super::keywords;
 use super::reach::Reach;
 use crate::base::value::Word;
 use crate::compile::Compiled;
@@ -25,7 +26,7 @@ const DECLARATIONS: [&str; 12] = [
     "amend",
     "test",
 ];
-const SPELL_KEYWORDS: [&str; 4] = ["requires", "choose", "hook", "effect"];
+const SPELL_KEYWORDS: [&str; 6] = ["requires", "choose", "hook", "effect", "when", "table"];
 
 pub(super) fn offers(compiled: &Compiled, cursor: &Cursor) -> Vec<Offer> {
     let mut offers = candidates(compiled, cursor);
@@ -43,7 +44,12 @@ fn candidates(compiled: &Compiled, cursor: &Cursor) -> Vec<Offer> {
     if lead.trim() == "include \"" {
         return shipped::book_names().map(word).collect();
     }
-    if cursor.blocks.is_empty() && matches!(words(lead).next_back(), Some("use" | "rules" | "of")) {
+    if cursor.blocks.is_empty() && lead.trim() == "amend" {
+        return ["spell", "character", "creature", "system"].map(word).into();
+    }
+    if cursor.blocks.is_empty()
+        && (matches!(words(lead).next_back(), Some("use" | "rules" | "of")) || lead.trim() == "amend system")
+    {
         let own = program.systems.iter().map(|system| system.name.as_str());
         return own.chain(shipped::system_names()).map(word).collect();
     }
@@ -71,7 +77,14 @@ fn inside_block(program: &Program, reach: &Reach, cursor: &Cursor) -> Vec<Offer>
             Some(kind) => vec![&program[kind]],
             None => program.kinds.iter().filter(|kind| kind.system == system).collect(),
         };
-        return kinds.iter().flat_map(|kind| program.visible(&kind.scope)).map(|rule| field(&program[rule])).collect();
+        if let Some(entries) =
+            reach.type_of(base).and_then(|ty| ty.items().entries).filter(|entries| !entries.fields.is_empty())
+        {
+            return entries.fields.iter().map(|(name, _)| Offer { is_field: true, ..word(name) }).collect();
+        }
+        let fields = kinds.iter().flat_map(|kind| program.visible(&kind.scope)).map(|rule| field(&program[rule]));
+        let spells_on = kinds.iter().find(|kind| kind.role == Role::Character).map(|_| word("spells_on"));
+        return fields.chain(spells_on).collect();
     }
     if let Some(kind) = reach.sheet {
         if cursor.lead().trim().is_empty() {
@@ -88,7 +101,8 @@ fn inside_block(program: &Program, reach: &Reach, cursor: &Cursor) -> Vec<Offer>
         Definition::Rule(rule) => Some(field(&program[rule])),
         _ => Some(word(name)),
     };
-    reach.resolver().visible().into_iter().filter_map(offer).collect()
+    let others = keywords::at(&program[reach.context.system], cursor).into_iter().map(word);
+    reach.resolver().visible().into_iter().filter_map(offer).chain(others).collect()
 }
 
 /// What can start an entry of a sheet: its fields, then its parts, then keywords.

@@ -20,6 +20,8 @@
 mod blocks;
 mod completion;
 mod cursor;
+mod declared;
+mod keywords;
 mod names;
 mod reach;
 
@@ -86,7 +88,7 @@ impl Analysis {
     pub fn meaning(&self, text: &str, offset: usize) -> Option<Meaning> {
         let cursor = Cursor::new(self.library.sources().files, text, offset);
         let compiled = self.indexed(&cursor);
-        let definition = names::definition(&compiled, &cursor)?;
+        let definition = names::definition(&compiled, &cursor, self.library.sources().files)?;
         names::Explainer { library: &self.library, program: &compiled.program, can_price: !self.has_errors }
             .explain(&definition)
     }
@@ -126,7 +128,9 @@ pub fn check_spell(
             let head = &text[block.head.clone()];
             if head.starts_with("spell ") && source.name() == edited.name() && block.holds(offset) {
                 found = Some((block.whole(), kept.len() + block.head.start - done));
-            } else if ["spell ", "character ", "test ", "amend "].iter().any(|keyword| head.starts_with(keyword)) {
+            } else if ["spell ", "character ", "test ", "amend "].iter().any(|keyword| head.starts_with(keyword))
+                && !head.starts_with("amend system ")
+            {
                 let between = &text[done..block.head.start];
                 if !between.trim().is_empty() {
                     kept.push_str(between);

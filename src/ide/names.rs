@@ -2,8 +2,9 @@
 
 use super::Meaning;
 use super::cursor::Cursor;
+use super::declared;
 use super::reach::Reach;
-use crate::base::source::Span;
+use crate::base::source::{Source, Span};
 use crate::base::value::{SheetId, Value, Word};
 use crate::compile::Compiled;
 use crate::compile::index::Definition;
@@ -12,11 +13,20 @@ use crate::library::Library;
 use crate::render::{self, Look};
 use crate::table::Table;
 
-pub(super) fn definition(compiled: &Compiled, cursor: &Cursor) -> Option<Definition> {
+pub(super) fn definition(compiled: &Compiled, cursor: &Cursor, files: &[Source]) -> Option<Definition> {
     if cursor.word().is_empty() || cursor.lead().contains("//") {
         return None;
     }
-    recorded(compiled, cursor).or_else(|| unchecked(compiled, cursor))
+    let declared = |sorts| declared::find(&compiled.program, cursor, files, sorts);
+    if let Some(name) = declared(declared::called_for(cursor)) {
+        return Some(Definition::Declaration(name));
+    }
+    match recorded(compiled, cursor).or_else(|| unchecked(compiled, cursor)) {
+        Some(Definition::Value { ty, declared: Span::NOWHERE }) => {
+            Some(Definition::Value { ty, declared: declared(&[declared::Sort::EventValue]).unwrap_or(Span::NOWHERE) })
+        }
+        known => known.or_else(|| declared(declared::ANYWHERE).map(Definition::Declaration)),
+    }
 }
 
 /// What the compiler resolved there. Of several answers the last is best, since types are known by then.

@@ -7,7 +7,7 @@ use crate::base::value::{SheetId, Word};
 use crate::compile::Compiled;
 use crate::compile::command::{Context, Place};
 use crate::compile::index::{Binding, Definition, Lookup, Member, Resolution, Resolver};
-use crate::ir::{KindId, Owner, Program, Role, RuleId, SystemId};
+use crate::ir::{KindId, Owner, Program, Role, RuleId, SystemId, Type};
 
 pub(super) struct Reach<'a> {
     program: &'a Program,
@@ -57,22 +57,29 @@ impl<'a> Reach<'a> {
         if let Member::Rule(rule) = self.resolver().member(kind, word)? { Some(rule) } else { None }
     }
 
+    pub fn type_of(&self, name: &str) -> Option<Type> {
+        match self.value(Word::known(name)?)? {
+            Definition::Rule(rule) => Some(self.program[rule].domain.ty.clone()),
+            Definition::Value { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+
     /// The kind of record that a name before a dot stands for. In a test, it may be a character's.
     pub fn kind_of(&self, base: &str) -> Option<KindId> {
-        let word = Word::known(base)?;
-        match self.value(word) {
-            Some(Definition::Rule(rule)) => self.program[rule].domain.ty.kind,
-            Some(Definition::Value { ty, .. }) => ty.kind,
-            _ => self.program.people.get(&word).map(|&person| self.program[person].kind),
+        match self.type_of(base) {
+            Some(ty) => ty.kind,
+            None => self.program.people.get(&Word::known(base)?).map(|&person| self.program[person].kind),
         }
     }
 }
 
 /// The one that is named last above the cursor, or else first in the file.
-fn system(program: &Program, cursor: &Cursor) -> Option<SystemId> {
+pub(super) fn system(program: &Program, cursor: &Cursor) -> Option<SystemId> {
     let named = |line: &str| {
         let line = line.trim_start_matches('\u{feff}');
-        let is_choice = ["use ", "rules ", "system ", "variant "].iter().any(|keyword| line.starts_with(keyword));
+        let is_choice =
+            ["use ", "rules ", "system ", "amend system ", "variant "].iter().any(|keyword| line.starts_with(keyword));
         is_choice.then(|| words(line).find_map(|word| program.system_named(Word::known(word)?)))?
     };
     cursor.text[..cursor.offset].lines().rev().chain(cursor.text.lines()).find_map(named)

@@ -84,3 +84,33 @@ fn hooks_line_ends_and_broken_files_are_left_as_they_are() {
     assert_eq!(folder.read("b.spell"), broken);
     folder.run("fmt --check a.spell", "").ok();
 }
+
+#[test]
+fn the_example_systems_come_back_from_losing_their_spacing() {
+    for name in ["wild_die", "drain", "hexes", "rituals", "spell_checks"] {
+        let text = std::fs::read_to_string(root().join(format!("examples/{name}.spell"))).unwrap();
+        let squeezed = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
+        assert_eq!(tidy(&text), text, "{name}");
+        assert_eq!(tidy(&text.lines().map(squeezed).collect::<String>()), text, "{name}");
+    }
+}
+
+#[test]
+fn maps_units_decisions_and_terms_are_spaced() {
+    let messy = r#"amend  system a{
+unit ton ,tons=2000 lb
+events hurt( amount:whole )
+character{deck:bag of card=[ crow:3,key:1 ];m:map of text to[a:whole]=[ ]}
+procedure f( x )gives whole{ask y of caster:yes_no"Go?"=no;trigger hurt( 1 )on caster;return pick from[ 1:2 ]}
+in cast{remove toll from cost;replace fee in cost:2*m[ k ].a}
+}"#;
+    let tidied = r#"amend system a {
+  unit ton, tons = 2000 lb
+  events hurt(amount: whole)
+  character { deck: bag of card = [crow: 3, key: 1]; m: map of text to [a: whole] = [] }
+  procedure f(x) gives whole { ask y of caster: yes_no "Go?" = no; trigger hurt(1) on caster; return pick from [1: 2] }
+  in cast { remove toll from cost; replace fee in cost: 2 * m[k].a }
+}
+"#;
+    assert_eq!(tidy(messy), tidied);
+}

@@ -96,3 +96,85 @@ fn any_offset_of_any_text_may_be_asked_about() {
         }
     }
 }
+
+const FORGE: &str = r#"system forge {
+  unit lb of weight
+  /// A cartload.
+  unit ton, tons = 2000 lb
+  events healed(amount: whole), hurt(amount: number)
+  character {
+    load: weight = 2 tons
+    hits: number = 10
+    when hurt { hits -= amount }
+  }
+  spell { tool: [edge: whole, heft: whole] = [edge: 1, heft: 2] }
+  procedure hurt(victim: character) { trigger hurt(1) on victim }
+  action cast spell on target {
+    tool = spell.tool
+    sum other { toll: 5 }
+    sum cost { toll: 1; tool.edge }
+    step work {
+      ask bold: yes_no "Dare?" = no
+      if bold { hurt(target) }
+    }
+  }
+}
+amend system forge { procedure rest { caster.hits += 1 } }
+variant cheap of forge { in cast { remove toll from cost } }
+spell "Spark" { effect { rest }; hook success { rest(); } }
+character "Ann" {}
+test "daring" { as Ann; cast Spark on Ann bold=yes }
+"#;
+
+#[test]
+fn units_events_terms_decisions_and_procedures_lead_to_their_declarations() {
+    let analysis = analyse(FORGE);
+    for (used, defined) in [
+        ("2 |tons", "ton, |tons"),
+        ("2000 |lb", "unit |lb"),
+        ("when |hurt", "|hurt(amount"),
+        ("trigger |hurt", "|hurt(amount"),
+        ("-= |amount", "|amount: number"),
+        ("|hurt(target)", "procedure |hurt"),
+        ("if |bold", "ask |bold"),
+        ("|bold=yes", "ask |bold"),
+        ("remove |toll", "|toll: 1"),
+        ("amend system |forge", "system |forge"),
+        ("effect { |rest", "procedure |rest"),
+        ("|rest();", "procedure |rest"),
+    ] {
+        let meaning = analysis.meaning(FORGE, offset(FORGE, used)).unwrap_or_else(|| panic!("{used} means nothing"));
+        assert_eq!(meaning.defined_at.map(|(_, bytes)| bytes.start), Some(offset(FORGE, defined)), "{used}");
+    }
+    let about = analysis.meaning(FORGE, offset(FORGE, "2 |tons")).unwrap().about;
+    assert_eq!(about, "unit ton, tons = 2000 lb\nA cartload.");
+}
+
+#[test]
+fn completion_offers_the_keywords_and_names_that_fit_the_place() {
+    let analysis = analyse(FORGE);
+    for (marked, offered, not_offered) in [
+        ("|unit lb", "unit", "ask"),
+        ("|ask bold", "draw", "unit"),
+        ("|ask bold", "rest", "tons"),
+        ("trigger |hurt", "healed", "draw"),
+        ("2 |tons", "lb", "healed"),
+        ("load: |weight", "weight", "lb"),
+        ("load: |weight", "bag", "ask"),
+        ("tool.|edge", "heft", "hits"),
+        ("caster.|hits", "spells_on", "heft"),
+        ("amend |system", "system", "test"),
+        ("amend system |forge", "forge", "test"),
+    ] {
+        let offers = offers(&analysis, FORGE, marked);
+        assert!(offers.contains(&offered.into()) && !offers.contains(&not_offered.into()), "{marked}: {offers:?}");
+    }
+}
+
+#[test]
+fn a_spell_that_is_checked_alone_still_sees_an_amended_system() {
+    let source = Source::new("forge.spell", FORGE);
+    let at = offset(FORGE, "effect { |rest");
+    let checked = spellwright::ide::check_spell(std::slice::from_ref(&source), &source, at, &|_, _| Err(String::new()));
+    assert!(checked.unwrap().1.is_empty());
+}
