@@ -57,6 +57,9 @@ fn late_events(program: &Program) -> Vec<Word> {
     let timers = program.kinds.iter().flat_map(Kind::routines);
     let handlers = program.handlers().map(|(_, handler)| handler).filter(|handler| handler.acts_later());
     let code = timers.flat_map(|routine| &routine.code).chain(handlers.flat_map(Handler::code));
+    // A hook may call any procedure at the top of its system, at any time.
+    let procedures = program.systems.iter().flat_map(|system| system.procedures.iter().flat_map(|all| all.values()));
+    let code = code.chain(procedures.flatten().flat_map(|procedure| &procedure.routine.code));
     let fired = code.filter_map(|instruction| instruction.op.event());
     fired.collect::<indexmap::IndexSet<Word>>().into_iter().collect()
 }
