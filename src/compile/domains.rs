@@ -229,7 +229,8 @@ impl<'a> Reader<'_, 'a> {
         let built_in = SHAPES.iter().map(|shape| shape.0).chain(["point", "lasting", "character", "spell"]);
         let own = aliases.keys().chain(system.kinds.keys()).chain(system.scales.keys()).map(|word| word.as_str());
         let types: Vec<String> = built_in.chain(own).map(String::from).collect();
-        let stands_alone = alternatives == 1 && !aliases.values().any(|(_, alias)| alias.span == name.span);
+        let is_only = |written: &[Alternative]| matches!(written, [Alternative::Named(only)] if only.span == name.span);
+        let stands_alone = alternatives == 1 && !aliases.values().any(|(_, alias)| is_only(&alias.alternatives));
         // Short words are too often near a type's name by chance.
         let is_long = |word: &str| word.len() > 5;
         let spelling = name.word.as_str();
