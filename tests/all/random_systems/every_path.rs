@@ -6,17 +6,22 @@ use dashu_ratio::RBig;
 use spellwright::Table;
 use std::collections::BTreeMap;
 
-/// The chances of `reading` after `commands`. A refused command changes nothing, and the rest go on.
-pub fn played_out(table: &mut Table, commands: &[String], reading: &str) -> Chances {
-    let mut walk = Walk { table, reading, found: Chances::new() };
+/// Keeps the test quick.
+const MOST_FORKS: usize = 600;
+
+/// The chances of `reading` after `commands`, unless the paths are too many. A refused command changes nothing, and the
+/// rest go on.
+pub fn played_out(table: &mut Table, commands: &[String], reading: &str) -> Option<Chances> {
+    let mut walk = Walk { table, reading, found: Chances::new(), forks: 0 };
     walk.follow(commands, "", RBig::ONE);
-    walk.found
+    (walk.forks <= MOST_FORKS).then_some(walk.found)
 }
 
 struct Walk<'a> {
     table: &'a mut Table,
     reading: &'a str,
     found: Chances,
+    forks: usize,
 }
 
 impl Walk<'_> {
@@ -38,6 +43,10 @@ impl Walk<'_> {
             assert!(error.kind.is_refusal(), "{command} rolled {typed}: {error}");
             return self.follow(rest, "", chance);
         };
+        self.forks += 1;
+        if self.forks > MOST_FORKS {
+            return;
+        }
         let share = chance / RBig::from(results.len());
         let mut ways = BTreeMap::<String, usize>::new();
         for result in results {

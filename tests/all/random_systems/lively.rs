@@ -35,6 +35,9 @@ const STATEMENTS: &[&str] = &[
     "target.wounds += 2; spare = rolled 1d2; target.wounds -= spare",
 ];
 
+/// A list of answers must keep its place across a roll. That is too rare among the other statements.
+const CLOSINGS: &[&str] = &["", "repeat 2 times { ask more: yes_no = no; if more { caster.wounds += 1d2 } }"];
+
 const NUMBERS: &[&str] = &["1", "2", "tally", "spare", "doubled", "caster.wounds", "target.power", "held[sun]"];
 
 const REACTIONS: &[&str] = &[
@@ -82,6 +85,7 @@ prop_compose! {
     pub fn system()(
         steps in [statements(), statements(), statements()],
         reactions in subsequence(REACTIONS, 0..=2),
+        closing in select(CLOSINGS),
         ward in select(WARDS),
         effect in select(EFFECTS),
     ) -> String {
@@ -107,7 +111,7 @@ prop_compose! {
     step first {{ var tally = 1; var spare = 0; var held: bag of card = []; {first} }}
     step second {{ {second} }}
     step third when doubled != 4 {{ {third} }}
-    step last {{ caster.wounds += spare }}
+    step last {{ caster.wounds += spare; {closing} }}
   }}
 }}
 spell "Any" {{ {effect} }}
@@ -142,7 +146,7 @@ pub const STATE: &str =
     "characters.power + characters.wounds + [Ada.deck[sun], count(Bo.deck), count(Ada.running), count(Ada.ward)]";
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn odds_are_those_of_playing_every_path(
@@ -153,7 +157,8 @@ proptest! {
         let mut table = table(&system);
         play(&mut table, "as Ada");
         let casts: Vec<String> = casts.iter().map(|cast| cast.command(&system)).collect();
+        let Some(expected) = played_out(&mut table, &casts, reading) else { return Err(TestCaseError::reject("too many paths")) };
         let exact = odds(&mut table, &format!("odds {} for {reading}", casts.join(" then ")));
-        prop_assert_eq!(chances(&exact), played_out(&mut table, &casts, reading), "{}\n{:?}", system, casts);
+        prop_assert_eq!(chances(&exact), expected, "{}\n{:?}", system, casts);
     }
 }
