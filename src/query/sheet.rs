@@ -1,7 +1,7 @@
 //! A spell or creature as it is written, so that a formula needs no caster.
 
 use super::spells::outlook;
-use crate::base::source::Sources;
+use crate::base::source::{Sources, Span};
 use crate::base::value::{RecordId, SheetId, Value};
 use crate::game::Game;
 use crate::ir::{Program, Sheet, Sort, Written};
@@ -34,16 +34,27 @@ pub(crate) fn view(game: &Game, id: SheetId) -> SheetView {
                 lines.extend(parts.map(|part| line(written_part(program, sources, &program[part]))));
             }
             (.., Some(ask)) => lines.push(line(format!("ask {}", ask.hint.as_deref().unwrap_or_default()))),
+            // A table keeps its rows.
+            (Written::Formula(_), ..) => {
+                let mut rows = sources.text(setting.span).lines().map(str::trim).filter(|row| !row.is_empty());
+                lines.extend(rows.next().map(|first| line(first.into())));
+                lines.extend(rows.map(|row| SheetLine { head: String::new(), written: row.into() }));
+            }
             _ => lines.push(line(sources.text(setting.span).into())),
         }
     }
+    let is_in_a_table = |span: Span| {
+        let holds = |whole: Span| whole.source == span.source && whole.range().contains(&span.range().start);
+        sheet.settings.iter().any(|setting| holds(setting.span))
+    };
+    let handlers = sheet.handlers.iter().map(|handler| handler.span).filter(|&span| !is_in_a_table(span));
     SheetView {
         name: sheet.name.to_string(),
         system: program[kind.system].name.to_string(),
         description,
         lines,
         requires: sheet.requires.as_ref().map(|(span, _)| sources.text(*span).into()),
-        handlers: sheet.handlers.iter().map(|handler| sources.text(handler.span).into()).collect(),
+        handlers: handlers.map(|span| sources.text(span).into()).collect(),
         place: sources.place(sheet.span),
         casters: Vec::new(),
     }

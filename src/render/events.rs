@@ -127,11 +127,7 @@ pub(crate) fn summary(receipt: &Receipt) -> String {
     let decisions =
         receipt.decisions.iter().take(LISTED).map(|decided| format!("{} {}", spoken(&decided.name), decided.answer));
     let lines = lines.chain(decisions).collect::<Vec<_>>().join(", ");
-    let changes = receipt
-        .changes
-        .iter()
-        .take(LISTED)
-        .map(|change| format!("{} {} -> {}", change.title(), change.from, change.to));
+    let changes = receipt.changes.iter().take(LISTED).map(super::phrases::change);
     let changes = changes.collect::<Vec<_>>().join(", ");
     let pieces = [&receipt.headline, &lines, &changes].into_iter().chain(receipt.events.iter().take(LISTED));
     pieces.filter(|piece| !piece.is_empty()).map(|piece| piece.trim_end_matches('.')).collect::<Vec<_>>().join("; ")

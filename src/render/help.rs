@@ -101,6 +101,7 @@ fn outline(action: &str, members: &[Member]) -> Section {
             section.row([&format!("{keyword}{}", member.name), format!("{}{terms}{from}", member.doc).trim()]);
         }
         if !plain.is_empty() {
+            let heading = if section.rows.is_empty() { heading.trim_start_matches("other ") } else { heading };
             section.row([heading, &plain.join(", ")]);
         }
     }

@@ -29,7 +29,7 @@ pub(crate) use events::{FOLDED_TURNS, summary, worded_receipt};
 pub(crate) use notices::lost;
 pub(crate) use views::{page, worded_book};
 
-use crate::report::{Cause, Decision, Error, Report};
+use crate::report::{Cause, Decision, Error, Receipt, Report};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -142,7 +142,10 @@ pub fn question(decision: &Decision, earlier: Option<&Decision>, look: Look) -> 
     let mut out = String::new();
     match earlier {
         Some(earlier) => receipt::write(&mut out, &receipt::since(&decision.receipt, &earlier.receipt), look),
-        None => receipt::write(&mut out, &decision.receipt, look),
+        None => {
+            let headline = format!("So far: {}", decision.receipt.headline).trim_end().to_owned();
+            receipt::write(&mut out, &Receipt { headline, ..decision.receipt.clone() }, look);
+        }
     }
     receipt::write_question(&mut out, decision, look);
     out

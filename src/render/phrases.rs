@@ -1,7 +1,8 @@
 //! Wording that receipts, pages and errors share.
 
 use crate::base::diagnostic::series;
-use crate::report::{Datum, RecordName};
+use crate::report::{Changed, Datum, RecordName};
+use rustc_hash::FxHashMap;
 
 /// Past this many, things of one sort are counted and not listed.
 pub(super) const LISTED: usize = 12;
@@ -40,4 +41,39 @@ pub(super) fn typed(value: &Datum) -> String {
         Datum::Word(word) => word.clone(),
         _ => value.to_string(),
     }
+}
+
+/// A list of more items than this is told by what it gained and lost.
+const SHORT_LIST: usize = 4;
+
+pub(super) fn change(change: &Changed) -> String {
+    let title = change.title();
+    match (&change.from, &change.to) {
+        (Datum::List(from), Datum::List(to)) if from.len().max(to.len()) > SHORT_LIST => {
+            let moves = [("loses", surplus(from, to)), ("gains", surplus(to, from))];
+            let moves = moves.into_iter().filter(|(_, items)| !items.is_empty());
+            let moves: Vec<String> = moves.map(|(verb, items)| format!("{verb} {}", Datum::List(items))).collect();
+            match moves.is_empty() {
+                true => format!("{title} is now {}", change.to),
+                false => format!("{title} {}, and has {}", moves.join("; "), to.len()),
+            }
+        }
+        (from, to) => format!("{title} {from} -> {to}"),
+    }
+}
+
+/// The items of `these` that `those` has no match for.
+fn surplus(these: &[Datum], those: &[Datum]) -> Vec<Datum> {
+    let mut unmatched: FxHashMap<String, usize> = FxHashMap::default();
+    for item in those {
+        *unmatched.entry(item.to_string()).or_default() += 1;
+    }
+    let mut surplus = Vec::new();
+    for item in these {
+        match unmatched.get_mut(&item.to_string()) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => surplus.push(item.clone()),
+        }
+    }
+    surplus
 }

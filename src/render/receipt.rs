@@ -158,7 +158,7 @@ pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
             .cloned()
             .collect::<Vec<_>>();
         let reason = if reason.is_empty() { String::new() } else { format!("  ({})", reason.join(", ")) };
-        hang(out, indent, 4, &format!("{} {} -> {}{reason}", change.title(), change.from, change.to), look, ACCENT);
+        hang(out, indent, 4, &format!("{}{reason}", super::phrases::change(change)), look, ACCENT);
     }
     more(out, receipt.changes.len(), "changes");
     receipt.events.iter().take(LISTED).for_each(|event| hang(out, "  ", 4, event, look, Style::new()));
