@@ -3,10 +3,10 @@
 
 use super::error::Wanted;
 use super::line::Line;
-use super::parse::{Expected, Parser, arguments, play, question, reading};
+use super::parse::{Expected, Parser, arguments, play, question, reading, roster};
 use super::tree::{
-    ActionLine, AddLine, AdviseLine, CompareLine, EndLine, LogLine, Name, OddsLine, RemoveLine, RollLine, Search,
-    SetLine, WaitLine, WriteLine,
+    ActionLine, AddLine, AdviseLine, CompareLine, EndLine, LogLine, Name, OddsLine, PartLine, RemoveLine, ResetLine,
+    RollLine, Search, SetLine, WaitLine, WriteLine,
 };
 use crate::base::problem::Problem;
 use crate::syntax::ast::{Expr, RuleSet};
@@ -24,6 +24,7 @@ pub(crate) enum Verb {
     Simulate,
     Compare,
     Advise,
+    #[strum(to_string = "show", serialize = "who", serialize = "status", serialize = "look")]
     Show,
     Spells,
     Learn,
@@ -32,10 +33,14 @@ pub(crate) enum Verb {
     End,
     Roll,
     Set,
+    Reset,
     Add,
     Remove,
+    Give,
+    Take,
     Rules,
     Write,
+    Note,
     Log,
     Undo,
     Redo,
@@ -78,6 +83,10 @@ pub(crate) enum Command {
     Set(SetLine),
     Add(AddLine),
     Remove(RemoveLine),
+    Give(PartLine),
+    Take(PartLine),
+    Reset(ResetLine),
+    Note(String),
     ListRules,
     ChooseRules(RuleSet),
     Write(WriteLine),
@@ -101,6 +110,31 @@ impl Verb {
         self.into()
     }
 
+    /// The command that does what someone who types this word is likely to want.
+    pub fn meant_by(word: &str) -> Option<Self> {
+        Some(match &*word.to_lowercase() {
+            "list" | "ls" | "party" | "table" | "sheet" | "stats" | "info" | "view" | "state" | "time" | "clock" => {
+                Self::Show
+            }
+            "search" | "find" | "spellbook" | "known" => Self::Spells,
+            "be" | "switch" | "select" | "choose" | "play" | "use" => Self::As,
+            "spawn" | "summon" | "new" | "create" => Self::Add,
+            "kill" | "delete" | "dismiss" | "rm" => Self::Remove,
+            "dispel" | "stop" | "drop" | "cancel" | "clear" => Self::End,
+            "next" | "turn" | "round" | "pass" | "skip" | "tick" | "advance" => Self::Wait,
+            "sleep" | "camp" => Self::Rest,
+            "edit" | "change" | "move" => Self::Set,
+            "restore" | "refresh" => Self::Reset,
+            "equip" | "teach" => Self::Give,
+            "history" | "save" | "export" => Self::Log,
+            "back" | "oops" => Self::Undo,
+            "chance" | "probability" => Self::Odds,
+            "explain" => Self::Why,
+            "r" | "dice" => Self::Roll,
+            _ => return None,
+        })
+    }
+
     /// `rest` is what follows the verb. Whatever the parser is asked for at the end of it becomes completion.
     pub(super) fn parse(self, parser: &Parser, verb: Name, rest: Line) -> Result<Command, Problem> {
         Ok(match self {
@@ -119,8 +153,12 @@ impl Verb {
             Self::End => Command::End(play::end(parser, rest)?),
             Self::Roll => Command::Roll(play::roll(parser, rest)?),
             Self::Set => Command::Set(play::set(parser, rest)?),
-            Self::Add => Command::Add(play::add(parser, rest)?),
-            Self::Remove => Command::Remove(play::remove(parser, rest)?),
+            Self::Reset => Command::Reset(play::reset(parser, rest)?),
+            Self::Add => Command::Add(roster::add(parser, rest)?),
+            Self::Remove => Command::Remove(roster::remove(parser, rest)?),
+            Self::Give => Command::Give(roster::part(parser, rest)?),
+            Self::Take => Command::Take(roster::part(parser, rest)?),
+            Self::Note => Command::Note(parser.all_after(&verb)?),
             Self::Rules => play::rule_set(parser, rest)?.map_or(Command::ListRules, Command::ChooseRules),
             Self::Write => Command::Write(reading::write(parser, rest)?),
             Self::Log => Command::Log(reading::log(parser, rest)?),

@@ -1,16 +1,16 @@
 //! What could come next in a command that is being typed: the parser's expectations, looked up in the game.
 
+use super::Command;
 use super::names::{actions, help_topics, verbs};
-use super::parse::{Expectation, Expected, Head, expectations};
+use super::parse::{Expectation, Expected, Head, expectations, parse};
 use super::resolve::own_spells;
-use super::{Command, parse};
 use crate::base::source::{SourceId, Span};
 use crate::base::value::{RecordId, SheetId, Value, Word, fold};
 use crate::compile::command::People;
 use crate::engine::{Call, Outcome, Run};
 use crate::game::Game;
 use crate::game::form::{self, Parameter};
-use crate::ir::{ActionId, Decider, KindId, Rule, RuleId, Sort, Subject, slot};
+use crate::ir::{ActionId, Decider, KindId, Role, Rule, RuleId, Sort, Subject, slot};
 use indexmap::IndexSet;
 
 /// The most candidates that are worth listing.
@@ -149,6 +149,12 @@ impl Completer<'_> {
             Expected::Creature => {
                 let sheets = program.people.values().map(|&sheet| &program[sheet]);
                 matching(self.text, start, sheets.filter(|sheet| !sheet.at_table).map(|sheet| &sheet.name))
+            }
+            Expected::KindOfPart => {
+                let kinds = self.game.systems_in_play().flat_map(|system| program[system].kinds.values());
+                let parts =
+                    kinds.map(|&kind| &program[kind]).filter(|kind| kind.role != Role::Entry && !kind.is_static);
+                matching(self.text, start, parts.map(|kind| format!("{} ", kind.name)))
             }
             Expected::Spell => self.spells(start),
             Expected::RunningSpell => {

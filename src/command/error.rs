@@ -123,6 +123,46 @@ pub(crate) enum CommandError {
         records: Vec<RecordName>,
     },
     NoneToAdd,
+    SeveralFit {
+        typed: Text,
+        names: Vec<String>,
+    },
+    /// A value that any of `options` would take.
+    Unnamed {
+        typed: Text,
+        options: Vec<Word>,
+    },
+    /// A word for what a command does.
+    OtherWord {
+        verb: Text,
+        meant: super::Verb,
+    },
+    /// A phrase that a system has a `hint` for.
+    Hinted {
+        phrase: Text,
+        hint: Text,
+    },
+    NameTaken {
+        name: Text,
+    },
+    WhichSystem {
+        name: Text,
+        systems: Vec<Word>,
+    },
+    UnknownKindOfPart {
+        name: Text,
+        kinds: Vec<Word>,
+    },
+    TakesAll,
+    /// Each roll has what it is for, and whom it is about.
+    RollsWouldMove {
+        position: usize,
+        was: (String, Option<String>),
+        is: (String, Option<String>),
+    },
+    HouseRuleNeeded {
+        name: Word,
+    },
 
     // Its question.
     TooManyPlays,
@@ -175,13 +215,17 @@ pub(crate) enum Wanted {
     Measure,
     Goal,
     Sweep,
+    NewName,
+    Part,
+    Reset,
+    Note,
 }
 
 /// Help that only the command around an error can give.
 #[derive(Debug)]
 pub(crate) enum Advice {
     RollsComeLast,
-    TargetsComeFirst,
+    QuoteANewName { name: Text },
     NameATarget,
     AddThem { name: Text },
     ItIsAHouseRule { system: Word, name: Word },

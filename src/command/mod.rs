@@ -16,5 +16,5 @@ pub(crate) use catalog::{Command, Verb};
 pub use complete::Completions;
 pub(crate) use complete::complete;
 pub(crate) use error::{Advice, CommandError, Sought, Wanted};
-pub(crate) use names::help_topics;
-pub(crate) use parse::{end_of_settings, parse, parse_action};
+pub(crate) use names::{help_topics, hinted};
+pub(crate) use parse::{parse, parse_action, place_of_rolls};

@@ -10,7 +10,7 @@ use crate::report::Datum;
 /// `written` gives a name or value as it should stand.
 pub(super) fn line(action: &ActionLine, written: &dyn Fn(&Name) -> String) -> String {
     let mut words = vec![action.verb.text.to_string()];
-    words.extend(action.subject.as_ref().map(written));
+    words.extend(action.subject.iter().chain(&action.unnamed).map(written));
     if !action.targets.is_empty() {
         let targets: Vec<String> = action.targets.iter().map(written).collect();
         words.push(format!("on {}", targets.join(", ")));
@@ -49,7 +49,7 @@ pub(crate) fn detached(mut action: ActionLine, sources: Sources) -> ActionLine {
         Given::Typed(value) => Some(value),
         Given::Built(_) => None,
     });
-    for name in action.subject.iter_mut().chain(&mut action.targets).chain(values) {
+    for name in action.subject.iter_mut().chain(&mut action.targets).chain(&mut action.unnamed).chain(values) {
         name.text = sources.text(name.span).into();
     }
     action
@@ -65,6 +65,9 @@ pub(crate) fn head(action: &ActionLine) -> String {
 pub(crate) fn corrected(mut earlier: ActionLine, corrections: ActionLine) -> String {
     if !corrections.targets.is_empty() {
         earlier.targets = corrections.targets;
+    }
+    if !corrections.unnamed.is_empty() {
+        earlier.unnamed = corrections.unnamed;
     }
     for correction in corrections.settings {
         match earlier.settings.iter_mut().find(|setting| setting.name.word() == correction.name.word()) {
@@ -88,8 +91,10 @@ pub(crate) fn call(run: &Run, call: &Call) -> String {
     if let Some(number) = call.subject.and_then(|entry| run.state().value(entry, slot::NUMBER).as_whole()) {
         words.push(number.to_string());
     }
-    if !call.targets.items().is_empty() {
-        words.push(format!("on {}", run.spoken(&call.targets)));
+    let targets = call.targets.items().iter().map(|target| run.name_of(target));
+    let targets: Vec<String> = targets.chain(call.outsiders.iter().map(|name| quoted(name))).collect();
+    if !targets.is_empty() {
+        words.push(format!("on {}", targets.join(", ")));
     }
     for (name, value) in run.typed_options(call) {
         words.push(format!("{name}={}", run.written(&value)));

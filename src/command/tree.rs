@@ -34,6 +34,8 @@ pub(crate) struct ActionLine {
     pub subject: Option<Name>,
     pub targets: Vec<Name>,
     pub settings: Vec<Setting>,
+    /// Values that were typed without their options' names.
+    pub unnamed: Vec<Name>,
     pub rolls: Rolls,
     /// All but the rolls. A further option goes at its end.
     pub span: Span,
@@ -49,6 +51,7 @@ impl ActionLine {
             subject: None,
             targets: Vec::new(),
             settings: Vec::new(),
+            unnamed: Vec::new(),
             rolls: Rolls::default(),
             unreadable: None,
         }
@@ -92,6 +95,8 @@ pub(crate) struct WaitLine {
 }
 
 pub(crate) struct EndLine {
+    /// Every running spell that fits, and not the only one.
+    pub is_all: bool,
     pub subject: Option<Name>,
     pub targets: Vec<Name>,
     pub with_hooks: bool,
@@ -115,18 +120,34 @@ pub(crate) struct SetLine {
 pub(crate) struct AddLine {
     pub count: usize,
     pub creature: Name,
+    /// What follows `as`.
+    pub name: Option<Name>,
+    pub fields: Vec<Setting>,
     pub supplied: Supplied,
 }
 
 pub(crate) struct RemoveLine {
-    pub leaving: Leaving,
+    pub leaving: Vec<Name>,
     pub with_hooks: bool,
     pub supplied: Supplied,
 }
 
-pub(crate) enum Leaving {
-    Named(Vec<Name>),
-    AllOf(Name),
+/// `give` or `take`.
+pub(crate) struct PartLine {
+    pub owner: Name,
+    pub kind: Name,
+    pub name: Name,
+    /// A figure after the name, for its first field.
+    pub first: Option<Name>,
+    pub fields: Vec<Setting>,
+    pub supplied: Supplied,
+}
+
+pub(crate) struct ResetLine {
+    /// A field, or else a character.
+    pub place: Expr,
+    pub name: Name,
+    pub supplied: Supplied,
 }
 
 /// `spells [all] [ready] [WORD ...] [field=value ...]`
@@ -159,7 +180,7 @@ pub(crate) struct Sequence {
 impl Sequence {
     pub fn actions(&self) -> impl Iterator<Item = &ActionLine> {
         self.steps.iter().filter_map(|step| match &step.doing {
-            Doing::Act(action) => Some(action),
+            Doing::Act(action) => Some(&**action),
             _ => None,
         })
     }
@@ -171,7 +192,7 @@ pub(crate) struct Step {
 }
 
 pub(crate) enum Doing {
-    Act(ActionLine),
+    Act(Box<ActionLine>),
     Roll(Expr),
     Wait { time: Expr, is_rest: bool },
 }
@@ -200,6 +221,8 @@ pub(crate) struct Alternative {
     /// `None` for the game as it stands.
     pub span: Option<Span>,
     pub rules: Option<RuleSet>,
+    /// A house rule to switch on or off, with the others as they stand.
+    pub switched: Option<(Name, bool)>,
     pub settings: Vec<Setting>,
 }
 

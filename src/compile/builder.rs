@@ -27,6 +27,7 @@ impl<'a> Builder<'a> {
         // In the order that `ReasonId` expects.
         builder.reason(String::new(), None);
         builder.reason("a spell ended".into(), None);
+        builder.reason("reset".into(), None);
         builder
     }
 

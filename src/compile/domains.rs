@@ -73,6 +73,14 @@ pub(super) fn read<'a>(builder: &mut Builder<'a>, system: SystemId, written: &'a
     found
 }
 
+/// Nothing holds a `var` or a result within limits, so it may not be given any.
+pub(super) fn without_limits<'a>(builder: &mut Builder<'a>, system: SystemId, written: &'a ast::Domain) -> Type {
+    if written.alternatives.iter().any(|alternative| matches!(alternative, Alternative::Range(..))) {
+        builder.report(DeclarationError::LimitOnAVariable.at(written.span));
+    }
+    read(builder, system, written).domain.ty
+}
+
 /// A parameter is a number, unless it has a type.
 pub(super) fn of_parameter<'a>(builder: &mut Builder<'a>, system: SystemId, parameter: &'a ast::Parameter) -> Type {
     parameter.domain.as_ref().map_or(Shape::NUMBER.into(), |domain| read(builder, system, domain).domain.ty)
@@ -131,7 +139,9 @@ impl<'a> Reader<'_, 'a> {
                     let is_word = named.words == [name.word];
                     if follows_a_word && !is_word && alias.is_none() && name.word != "none" && !named.is_unknown() {
                         self.builder.report(DeclarationError::TypeAmongWords(name.word).at(name.span));
-                        return Type::unknown();
+                        // It is read on as a word, so that the others are still known.
+                        ty = ty.union(&word(*name));
+                        continue;
                     }
                     follows_a_word |= is_word;
                     named

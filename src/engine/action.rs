@@ -19,6 +19,8 @@ pub(crate) struct Call {
     pub subject: Option<RecordId>,
     /// `none` or a list.
     pub targets: Value,
+    /// What was named after `on` and is no character of the action's system.
+    pub outsiders: Vec<std::sync::Arc<str>>,
     pub options: Vec<(RuleId, Value)>,
     pub choices: Vec<(Word, Value)>,
     pub answers: Answers,

@@ -78,7 +78,8 @@ impl Frame {
 pub(crate) enum Note {
     Rolled(Box<Rolled>),
     Decided(Box<Decided>),
-    Said(String, ReasonId),
+    /// With the character whom the code was dealing with, if any.
+    Said(String, ReasonId, Option<RecordId>),
     /// An effect speaks of `target`, and none was named.
     NoTarget(ReasonId),
     Started(RecordId),
@@ -89,6 +90,7 @@ pub(crate) enum Note {
         why: Option<Problem>,
     },
     Joined(RecordId, ReasonId),
+    /// A character or a part.
     Left(RecordId),
     Offered(ActionId, RuleId),
 }

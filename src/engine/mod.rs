@@ -28,6 +28,7 @@ mod place;
 mod reactions;
 mod read;
 mod records;
+pub(crate) mod reset;
 mod rolling;
 mod roster;
 mod run;
@@ -97,3 +98,4 @@ impl Engine {
         self.linked[formula.id as usize].get_or_init(|| Arc::new(Linked::new(self, &formula.expr)))
     }
 }
+pub(crate) use roster::{Newcomers, Pattern};

@@ -5,7 +5,7 @@ use super::{Fault, Note, Outcome, Record, Refusal, Run, Stored};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{RecordId, SheetId, Value, Word};
-use crate::ir::{Formula, KindId, Role, RuleId, Sort, Written, slot};
+use crate::ir::{Formula, KindId, Program, Role, RuleId, Sort, Written, slot};
 use std::sync::Arc;
 
 /// A record made in this transaction. Its fields need no journal, since taking the transaction back drops it.
@@ -19,7 +19,8 @@ impl NewRecord {
         fields[slot::PRESENT] = Stored::Own(Value::YesNo(true));
         let namesake = sheet.map(|sheet| &program[sheet]).filter(|sheet| sheet.name == name);
         let key = namesake.map_or_else(|| Word::new(&name), |sheet| sheet.key);
-        Self(run.machine.state.push(Record { kind, key, name, owner, sheet, fields }))
+        let is_character = program[kind].role == Role::Character;
+        Self(run.machine.state.push(Record { kind, key, name, owner, is_character, sheet, fields }))
     }
 
     /// A copy of a sheet. Copies of its parts follow it.
@@ -49,7 +50,7 @@ impl NewRecord {
         }
     }
 
-    fn roll(self, run: &mut Run, field: RuleId, dice: &Formula) -> Outcome<Value> {
+    pub fn roll(self, run: &mut Run, field: RuleId, dice: &Formula) -> Outcome<Value> {
         let rolls = run.machine.dice.rolls;
         let notes = run.machine.note_count();
         let about = std::mem::replace(&mut run.machine.about, Value::Record(self.0));
@@ -134,17 +135,33 @@ impl NewPart<'_> {
             let owner = run.state()[self.owner].name.clone();
             return Err(Refusal::DuplicatePart { owner, kind: kind.name, name: run.name_of(self.name) });
         }
-        let is_missing = |field: &&RuleId| {
-            let rule = &program[**field];
-            rule.is_writable() && rule.body.is_none() && self.fields.iter().all(|own| own.0 != **field)
-        };
-        if let Some(&missing) = kind.slots.iter().find(is_missing) {
-            return Err(Refusal::PartLacksField { kind: kind.name, field: program[missing].name });
-        }
+        check_complete(program, self.kind, &self.fields)?;
         if kind.role != (Role::Part { of_spell: true }) {
             return Ok(None);
         }
         let spell = run.key_of(self.name).and_then(|key| program[kind.system].spells.get(&key));
         spell.map(|&spell| Some(spell)).ok_or_else(|| Refusal::PartOfUnknownSpell { name: run.name_of(self.name) })
+    }
+}
+
+pub(super) fn take_part(run: &mut Run, part: RecordId) -> Outcome<()> {
+    if !run.state().is_present(part) {
+        return Ok(());
+    }
+    let holding = Holding::of(run, part);
+    holding.remove(run);
+    run.machine.note(|| Note::Left(part));
+    holding.settle_limits(run)
+}
+
+/// Each field that has no default must be given.
+pub(super) fn check_complete(program: &Program, kind: KindId, fields: &[(RuleId, Value)]) -> Result<(), Refusal> {
+    let is_missing = |field: &&RuleId| {
+        let rule = &program[**field];
+        rule.is_writable() && rule.body.is_none() && fields.iter().all(|own| own.0 != **field)
+    };
+    match program[kind].slots.iter().find(is_missing) {
+        Some(&missing) => Err(Refusal::PartLacksField { kind: program[kind].name, field: program[missing].name }),
+        None => Ok(()),
     }
 }

@@ -8,6 +8,7 @@ use super::place::{Family, Place};
 use super::records::{NewPart, NewRecord};
 use super::roster::Roster;
 use super::{Engine, Eval, Frame, Machine, Outcome, Stored, WORLD, Write, conditions};
+use super::{Newcomers, Pattern};
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value};
 use crate::ir::{KindId, RuleId};
@@ -159,8 +160,12 @@ impl Run<'_> {
         Clock::new(self, resting).pass_to_next()
     }
 
-    pub fn end(&mut self, entry: RecordId, with_hooks: bool, why: Option<Problem>) -> Outcome<()> {
-        Entry(entry).end(self, with_hooks, why)
+    /// Ends a running spell or record, or takes a part from its owner.
+    pub fn end(&mut self, record: RecordId, with_hooks: bool, why: Option<Problem>) -> Outcome<()> {
+        match self.program()[self.state()[record].kind].role {
+            crate::ir::Role::Entry => Entry(record).end(self, with_hooks, why),
+            _ => super::records::take_part(self, record),
+        }
     }
 
     /// Makes the world, each scene, and every character. Returns what is wrong with their sheets.
@@ -168,12 +173,12 @@ impl Run<'_> {
         Roster::new(self).lay_table()
     }
 
-    pub fn arrive(&mut self, sheet: SheetId, name: Arc<str>) -> Outcome<RecordId> {
-        Roster::new(self).arrive(sheet, name)
+    pub fn arrive(&mut self, pattern: &Pattern, name: Arc<str>, fields: &[(RuleId, Value)]) -> Outcome<RecordId> {
+        Roster::new(self).arrive(pattern, name, fields)
     }
 
-    pub fn add_creatures(&mut self, sheet: SheetId, count: usize) -> Outcome<Vec<RecordId>> {
-        Roster::new(self).add_creatures(sheet, count)
+    pub fn add_creatures(&mut self, newcomers: &Newcomers) -> Outcome<Vec<RecordId>> {
+        Roster::new(self).add_creatures(newcomers)
     }
 
     pub fn dismiss(&mut self, character: RecordId, with_hooks: bool) -> Outcome<()> {

@@ -27,6 +27,7 @@ pub(crate) struct Record {
     pub key: Word,
     /// [`WORLD`] for a character or a scene.
     pub owner: RecordId,
+    pub is_character: bool,
     /// What it was made from.
     pub sheet: Option<SheetId>,
     pub fields: Box<[Stored]>,
@@ -159,7 +160,7 @@ impl State {
     }
 
     pub fn is_character(&self, record: RecordId) -> bool {
-        self.records.get(record.0 as usize).is_some_and(|record| record.owner == WORLD && record.sheet.is_some())
+        self.records.get(record.0 as usize).is_some_and(|record| record.is_character)
     }
 
     pub fn clock(&self) -> Number {

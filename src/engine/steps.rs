@@ -165,7 +165,8 @@ impl Step<'_, '_> {
             }
             Op::Say(text) if self.run.machine.notes.is_some() => {
                 let text = self.run.text(text)?;
-                self.run.machine.note(|| Note::Said(text, self.reason));
+                let about = self.run.machine.about.record();
+                self.run.machine.note(|| Note::Said(text, self.reason, about));
             }
             // Worked out even when nobody listens, so that a cast fails alike with and without a receipt.
             Op::Say(text) => _ = self.run.value(text)?,

@@ -5,7 +5,7 @@ use crate::base::code::Code;
 use crate::base::value::{Measure, RecordId, SheetId, Value, Word};
 use crate::engine::{Call, Choosable, FaultKind, Outcome, Run, if_known};
 use crate::ir::{
-    Choice, Decision, DecisionId, Domain, ExprKind, KindId, Pattern, Program, Role, RuleId, Shape, Subject,
+    Choice, Decision, DecisionId, Domain, ExprKind, KindId, Owner, Pattern, Program, Role, RuleId, Shape, Subject,
 };
 
 /// A range of more whole numbers than this is typed, and not picked from.
@@ -56,6 +56,17 @@ impl<'p> Parameter<'p> {
 
     pub fn option(self) -> Option<RuleId> {
         self.choosable.option
+    }
+
+    /// It has no default.
+    pub fn is_required(self, program: &Program) -> bool {
+        match (self.choice, self.option()) {
+            (Some(choice), _) => choice.default.is_none(),
+            (None, Some(option)) => {
+                matches!(program[option].owner, Owner::Action(action) if program[action].required.contains(&option))
+            }
+            (None, None) => false,
+        }
     }
 
     pub fn give(self, call: &mut Call, value: Value) {

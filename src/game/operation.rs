@@ -3,18 +3,27 @@
 use super::{GameError, HouseRules};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, SheetId, Value, Word};
+use crate::base::value::{Arithmetic, AssignMode, Number, RecordId, Value, Word};
 use crate::compile::command::{Checked, Typed, assigning};
-use crate::engine::{Call, Outcome, Run, Write, world};
-use crate::ir::{Builtin, Expr, ExprKind, Role, RuleId, Sort, SystemId};
+use crate::engine::{Call, Newcomers, Outcome, Run, Write, reset, world};
+use crate::ir::{Builtin, Expr, ExprKind, KindId, Role, RuleId, Sort, SystemId, slot};
+use std::sync::Arc;
 
 pub(crate) enum Operation {
     Act(Call),
     ChooseActor(RecordId),
-    Add {
-        sheet: SheetId,
-        count: usize,
+    Add(Newcomers),
+    Give {
+        owner: RecordId,
+        kind: KindId,
+        name: Arc<str>,
+        fields: Vec<(RuleId, Value)>,
     },
+    Take(RecordId),
+    Reset(Field),
+    /// Every field of these characters, and of their parts.
+    ResetAll(Vec<RecordId>),
+    Note(String),
     BringBack(RecordId),
     Remove {
         leaving: Vec<RecordId>,
@@ -26,7 +35,7 @@ pub(crate) enum Operation {
         is_rest: bool,
     },
     End {
-        entry: RecordId,
+        entries: Vec<RecordId>,
         with_hooks: bool,
     },
     /// `written` is the dice as they were typed.
@@ -48,23 +57,39 @@ impl Operation {
     /// Gives the total of a roll, and otherwise `none`.
     pub fn perform(&self, run: &mut Run) -> Outcome<Value> {
         match self {
-            Self::Act(call) => run.perform(call)?,
+            Self::Act(call) if call.outsiders.is_empty() => run.perform(call)?,
+            Self::Act(call) => perform_on_outsiders(run, call)?,
             Self::ChooseActor(actor) => run.set_world(world::ACTOR, Value::Record(*actor)),
-            Self::Add { sheet, count } => _ = run.add_creatures(*sheet, *count)?,
+            Self::Add(newcomers) => _ = run.add_creatures(newcomers)?,
+            Self::Give { owner, kind, name, fields } => {
+                _ = run.add_part(*owner, *kind, &Value::Text(name.clone()), fields.clone())?
+            }
+            Self::Take(part) => run.end(*part, true, None)?,
+            Self::Reset(field) => {
+                let record =
+                    field.record(run)?.ok_or_else(|| Problem::of(GameError::NothingToChange).at(field.span))?;
+                reset::field(run, record, field.rule)?
+            }
+            Self::ResetAll(characters) => {
+                characters.iter().try_for_each(|&character| reset::character(run, character))?
+            }
+            Self::Note(_) => {}
             Self::BringBack(character) => run.bring_back(*character)?,
             Self::Remove { leaving, with_hooks } => {
                 leaving.iter().try_for_each(|&character| run.dismiss(character, *with_hooks))?
             }
             Self::Wait { time: Some(time), is_rest } => run.pass(*time, *is_rest)?,
             Self::Wait { time: None, is_rest } => run.pass_to_next(*is_rest)?,
-            Self::End { entry, with_hooks } => run.end(*entry, *with_hooks, None)?,
+            Self::End { entries, with_hooks } => {
+                entries.iter().try_for_each(|&entry| run.end(entry, *with_hooks, None))?
+            }
             Self::Roll { dice, .. } => {
                 run.reserve_locals(dice.locals);
                 return run.evaluate(&dice.value.expr);
             }
             Self::Set(Assignment { field, operator, value }) => {
                 run.reserve_locals(value.locals);
-                let mode = assigning(field.rule, &value.value);
+                let mode = if operator.is_some() { AssignMode::Clamped } else { assigning(field.rule, &value.value) };
                 let value = run.evaluate(&value.value)?;
                 field.assign(run, *operator, value, mode)?
             }
@@ -75,6 +100,16 @@ impl Operation {
         }
         run.notice().map(|()| Value::None)
     }
+}
+
+/// No rule reads those who are not at the table, but the spell that is started goes by their names too.
+fn perform_on_outsiders(run: &mut Run, call: &Call) -> Outcome<()> {
+    let first_new = run.state().records.len();
+    run.perform(call)?;
+    if let Some(started) = run.machine.frame.running.filter(|entry| entry.0 as usize >= first_new) {
+        run.preset(started, slot::OUTSIDERS, Value::list(call.outsiders.iter().cloned().map(Value::Text)));
+    }
+    Ok(())
 }
 
 /// `field = value`, or `+=` or `-=`.

@@ -64,6 +64,8 @@ indexed!(
 impl ReasonId {
     /// For what a spell takes back as it ends. The reason before it is the GM's own, which needs no words.
     pub const ENDED: Self = Self(1);
+    /// For a field that the GM gives back to its sheet.
+    pub const RESET: Self = Self(2);
 }
 
 /// The house rule that something comes from; `None` is the system itself.
@@ -125,6 +127,8 @@ pub(crate) struct System {
     /// Those at its top, if it has a hook to call them; or why one cannot be called outside the steps that use it.
     pub procedures: Option<Names<Result<Procedure, Problem>>>,
     pub procedure_names: Vec<Word>,
+    /// What to tell someone who types a phrase that is no command.
+    pub hints: Vec<(Arc<str>, Arc<str>)>,
     /// The names of its declared types.
     pub types: Vec<Word>,
     /// The words of each declared type that has nothing else.
@@ -183,6 +187,8 @@ pub(crate) mod slot {
     pub const MEMORY: usize = 7;
     /// Yes if its spell, with effects still to come, is no longer in the library.
     pub const STALLED: usize = 8;
+    /// The names of its subjects that are no characters of its system.
+    pub const OUTSIDERS: usize = 9;
 }
 
 /// A sort of record or sheet.
@@ -455,6 +461,20 @@ impl Program {
 
     pub fn value(&self, action: ActionId, name: Word) -> Option<RuleId> {
         self.find(&self[action].scope, name, None)
+    }
+
+    /// Whether an action is done to its targets by nobody in particular: its rules never read who acts.
+    pub fn is_anyones(&self, action: ActionId) -> bool {
+        let action = &self[action];
+        let rules = action.scope.values().flatten().map(|&rule| &self[rule]);
+        let of_rules = rules.flat_map(|rule| [&rule.body, &rule.domain.low, &rule.domain.high]).flatten();
+        let code = action.checks.code.iter().chain(&action.steps.code);
+        let formulas = of_rules.chain(code.flat_map(|instruction| instruction.op.formulas())).chain(&action.says);
+        let mut parts = formulas.flat_map(|formula| formula.expr.walk());
+        matches!(action.subject, Subject::Nothing)
+            && action.targets.is_some()
+            && action.handlers.is_empty()
+            && !parts.any(|(part, _)| matches!(part.kind, ExprKind::Contextual(Contextual::Caster)))
     }
 
     /// The names that a user may type, in the order of their declaration.

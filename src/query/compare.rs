@@ -37,8 +37,11 @@ pub(crate) fn compare(
 ) -> Outcome<Comparison> {
     let played = Played::of(game.state());
     let as_it_stands = game.system().map(|system| game.rules_title(system)).unwrap_or_default();
-    let title =
-        |alternative: &Alternative| alternative.span.map_or(as_it_stands.clone(), |span| sources.text(span).into());
+    let title = |alternative: &Alternative| match (&alternative.switched, alternative.span) {
+        (Some((name, is_on)), _) => format!("{} {}", if *is_on { "with" } else { "without" }, name.word()),
+        (None, Some(span)) => sources.text(span).into(),
+        (None, None) => as_it_stands.clone(),
+    };
     let mut comparison = Comparison {
         question: sources.text(line.sequence.span).into(),
         swept: line.sweeps.iter().map(|sweep| sweep.name.text.to_string()).collect(),
@@ -48,8 +51,10 @@ pub(crate) fn compare(
     };
     for (index, alternative) in line.alternatives.iter().enumerate() {
         let Column { measures, points } = game.what_if(|game| {
-            if let Some(written) = &alternative.rules {
-                let (system, rules) = Scope { game, sources, last: &Last::Nothing }.rules(written)?;
+            let scope = Scope { game, sources, last: &Last::Nothing };
+            let written = alternative.rules.as_ref().map(|written| scope.rules(written));
+            let switched = || alternative.switched.as_ref().map(|(name, is_on)| scope.switched(name, *is_on));
+            if let Some((system, rules)) = written.or_else(switched).transpose()? {
                 game.switch_rules(rules)?;
                 game.read(|run| run.keep_within_limits(system.scene()))?;
             }

@@ -25,13 +25,14 @@ fn decision(game: &Game, ask: &Ask) -> Input {
     let decision = &game.program()[ask.decision];
     let written = |formula: &Formula| game.library().sources().text(formula.expr.span);
     let datum = |formula: &Formula| Datum::Text(written(formula).into());
+    let whose = if decision.decider == ir::Decider::Someone { "NAME." } else { "" };
     let [low, high] = &ask.limits;
     Input {
         doc: ask.question.as_ref().map(written).unwrap_or_default().into(),
         low: low.as_ref().map(datum),
         high: high.as_ref().map(datum),
         default: Some(datum(&ask.default)),
-        ..form::of_domain(game.program(), decision.name.as_str(), &decision.domain)
+        ..form::of_domain(game.program(), &format!("{whose}{}", decision.name), &decision.domain)
     }
 }
 

@@ -59,8 +59,9 @@ fn tell(run: &mut Run, operation: &Operation, mark: Mark, clock: Number, total: 
             let needed = needed.iter().map(ToString::to_string).collect();
             receipt.deed = Some(Deed::Rules { rules: title.clone(), needed });
         }
+        Operation::Note(text) => receipt.deed = Some(Deed::Note { text: text.clone() }),
         // Their changes and events say it all.
-        Operation::Add { .. } | Operation::Remove { .. } | Operation::End { .. } | Operation::Set(_) => {}
+        _ => {}
     }
     // Telling has a budget of its own, so that it cannot refuse what the rules allowed.
     let run = &mut Run::new(run.engine, run.machine);
@@ -68,7 +69,7 @@ fn tell(run: &mut Run, operation: &Operation, mark: Mark, clock: Number, total: 
     receipt.decisions = decision::made(run);
     receipt.changes = changes::changes(run, mark)?;
     receipt.happenings = events::events(run, mark)?;
-    if matches!(operation, Operation::Set(_)) {
+    if matches!(operation, Operation::Set(_) | Operation::Reset(_) | Operation::ResetAll(_)) {
         receipt.deed = match (receipt.changes.first(), receipt.happenings.is_empty()) {
             (None, true) => Some(Deed::SetAsItWas { was_temporary: made_lasting(run, mark) }),
             (Some(change), false) => Some(Deed::Set { field: change.title() }),
@@ -123,12 +124,15 @@ fn action(run: &mut Run, call: &Call) -> Outcome<Deed> {
         name: name.to_string(),
         value: Datum::of(run, &value),
     };
+    let targets = call.targets.items().iter().map(|target| run.name_of(target));
+    let outsiders = Value::list(call.outsiders.iter().cloned().map(Value::Text));
+    let is_typed = |(_, value): &(_, Value)| call.outsiders.is_empty() || *value != outsiders;
     Ok(Deed::Action {
         caster: run.state()[call.caster].name.to_string(),
         action: action.name.to_string(),
         subject: subject.map(|subject| run.name_of(&subject)),
-        targets: call.targets.items().iter().map(|target| run.name_of(target)).collect(),
-        options: run.typed_options(call).into_iter().map(option).collect(),
+        targets: targets.chain(call.outsiders.iter().map(ToString::to_string)).collect(),
+        options: run.typed_options(call).into_iter().filter(is_typed).map(option).collect(),
         says,
     })
 }

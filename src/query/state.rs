@@ -1,11 +1,11 @@
 //! The table as a whole: who is there, what is running, the rules and the log.
 
 use super::record::{self, statuses};
-use crate::base::value::{RecordId, Value, Word, unit};
+use crate::base::value::{Number, RecordId, Value, Word, unit};
 use crate::compile::command::People;
 use crate::engine::{Outcome, Run};
 use crate::game::{Game, History};
-use crate::ir::{Sort, SystemId, slot};
+use crate::ir::{Formula, Rule, Sort, SystemId, slot};
 use crate::report::{CharacterState, Datum, Gauge, HouseRule, Log, Pools, RuleSet, StateOfPlay, SystemState};
 
 /// A bare `show` keeps to about one screen.
@@ -33,7 +33,7 @@ pub(crate) fn of_play(game: &mut Game, is_all: bool) -> Outcome<StateOfPlay> {
                     continue;
                 }
                 let character = character(run, id, actor == Some(id))?;
-                let is_creature = run.state()[id].sheet.is_some_and(|sheet| !run.program()[sheet].at_table);
+                let is_creature = run.state()[id].sheet.is_none_or(|sheet| !run.program()[sheet].at_table);
                 match !is_all && is_creature && is_untouched(&character) {
                     true => state.untouched.push(character),
                     false => state.characters.push(character),
@@ -96,16 +96,27 @@ fn is_untouched(character: &CharacterState) -> bool {
         && character.pools.iter().all(is_full)
 }
 
+/// It starts at something, or its default is its upper limit.
+fn is_pool(field: &Rule) -> bool {
+    let is_full = |(default, most): (&Formula, &Formula)| {
+        let [default, most] = [&default.expr, &most.expr].map(|expr| (expr.constant(), expr.rule()));
+        default == most && default != (None, None)
+    };
+    field.sort == Sort::Starting
+        || field.sort == Sort::Field && field.body.as_ref().zip(field.domain.high.as_ref()).is_some_and(is_full)
+}
+
 fn gauges(run: &mut Run, record: RecordId) -> Outcome<Vec<Gauge>> {
     let program = run.program();
     let mut gauges = Vec::new();
     for &field in &program[run.state()[record].kind].slots {
-        if program[field].sort != Sort::Starting || !program.is_on(program[field].definer) {
+        if !is_pool(&program[field]) || !program.is_on(program[field].definer) {
             continue;
         }
         let value = run.get(&Value::Record(record), field)?.amount();
         let [_, most] = run.field_limits(record, field)?;
-        if let Some((value, most)) = value.zip(most) {
+        // A pool that can hold nothing is one that they do not have.
+        if let Some((value, most)) = value.zip(most).filter(|&pool| pool != (Number::ZERO, Number::ZERO)) {
             gauges.push(Gauge { field: program[field].name.to_string(), value: value.floor(), most: most.floor() });
         }
     }

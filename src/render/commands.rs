@@ -37,7 +37,7 @@ pub(super) fn about(verb: Verb) -> About {
         Verb::Compare => (
             "compare ACTION under A vs B",
             "rules or options side by side",
-            "Each of A and B is a set of rules, options, or both. `over FIELD=1..5` sweeps a field or option, `for a, b` says what to measure, and `to FILE.html` or `to FILE.csv` writes it out.",
+            "Each of A and B is a set of rules, options, or both; or write `with and without HOUSE_RULE`. `over FIELD=1..5` sweeps a field or option, `for a, b` says what to measure, and `to FILE.html` or `to FILE.csv` writes it out.",
         ),
         Verb::Advise => (
             "advise ACTION",
@@ -56,7 +56,7 @@ pub(super) fn about(verb: Verb) -> About {
         Verb::End => (
             "end SPELL",
             "end a running spell",
-            "Give its name, its name and `on TARGET`, or its number. `hooks=no` ends it without its hooks.",
+            "Give its name, its name and `on TARGET`, or its number. `end all` ends everyone's. `hooks=no` ends it without its hooks.",
         ),
         Verb::Roll => ("roll DICE", "roll dice", "Such as `3d6`, `4d6kh3` or `1d20+5 adv`. `help dice` has them all."),
         Verb::Set => (
@@ -64,9 +64,21 @@ pub(super) fn about(verb: Verb) -> About {
             "the GM's override of any field",
             "Such as `set Goblin 2.hits -= 2d6`. Setting the first field of a part that a character lacks gives it to them.",
         ),
-        Verb::Add => {
-            ("add [N] CREATURE", "creatures join the table", "It also brings back a character who was removed.")
+        Verb::Reset => {
+            ("reset FIELD", "give a field back to the sheet", "`reset NAME` does so for all of a character's.")
         }
+        Verb::Add => (
+            "add [N] CREATURE",
+            "creatures join the table",
+            "`as NAME` names one, and `field=value` changes it. With fields, it need not be in any file: `add Bandit st=12`. It also brings back a character who was removed.",
+        ),
+        Verb::Give => (
+            "give NAME KIND PART",
+            "a character gains an item, a spell or another part",
+            "Add `field=value` for each field. `help character` lists the kinds.",
+        ),
+        Verb::Take => ("take NAME KIND PART", "a character loses one", ""),
+        Verb::Note => ("note TEXT", "put a line in the log", ""),
         Verb::Remove => ("remove NAME", "someone leaves the table", "`remove all Goblin` removes every one."),
         Verb::Rules => {
             ("rules [SYSTEM with ...]", "list or choose house rules", "Those that are not named are switched off.")

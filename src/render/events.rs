@@ -35,7 +35,8 @@ fn read_as(roll: &Roll) -> Option<String> {
         Some(bonus) => bonus.strip_prefix('-').map_or(format!(", plus {bonus}"), |size| format!(", minus {size}")),
         None => String::new(),
     };
-    let own = roll.read_as.as_ref().map(|words| format!("{words}{bonus}"));
+    let factor = roll.factor.as_ref().map(|factor| format!(", times {factor}")).unwrap_or_default();
+    let own = roll.read_as.as_ref().map(|words| format!("{words}{factor}{bonus}"));
     let Some((keep, totals)) = roll.kept_among else { return own };
     Some(format!(
         "{}; then {} of {totals} totals",
@@ -66,6 +67,7 @@ fn deed(deed: &Deed) -> String {
         Deed::Returns { character } => format!("{character} is back at the table"),
         Deed::Rules { rules, needed } if needed.is_empty() => format!("Playing {rules}"),
         Deed::Rules { rules, needed } => format!("Playing {rules} (the library needs {})", series(needed, "and")),
+        Deed::Note { text } => format!("Note: {text}"),
         Deed::Set { field } => format!("{field} is set"),
         Deed::SetAsItWas { was_temporary: false } => "It was that already".into(),
         Deed::SetAsItWas { was_temporary: true } => "It was that for now, and stays so when the spell ends".into(),
@@ -86,8 +88,8 @@ fn option(Fact { name, value }: &Fact) -> String {
 fn event(event: &Event) -> String {
     let ending = |names: &[String]| if names.len() == 1 { "s" } else { "" };
     match event {
-        Event::Said { text, house_rule, times: 1 } => format!("{text}{}", from(house_rule.as_deref())),
-        Event::Said { text, house_rule, times } => format!("{text}{} ({times} times)", from(house_rule.as_deref())),
+        Event::Said { text, house_rule, times: 1, .. } => format!("{text}{}", from(house_rule.as_deref())),
+        Event::Said { text, house_rule, times, .. } => format!("{text}{} ({times} times)", from(house_rule.as_deref())),
         Event::NoTarget { house_rule } => {
             format!("No target was named with `on`, so the effect is the GM's to apply.{}", from(house_rule.as_deref()))
         }
@@ -114,6 +116,7 @@ fn event(event: &Event) -> String {
         }
         Event::Left { names } => format!("{} leave{} the table", some_of(names), ending(names)),
         Event::Gained { character, kind, name } => format!("New for {character}: {kind} \"{name}\""),
+        Event::Lost { character, kind, name } => format!("Gone from {character}: {kind} \"{name}\""),
         Event::Status { character, status } => format!("{character}: {status}"),
     }
 }

@@ -15,6 +15,7 @@ mod phrases;
 #[cfg(feature = "export")]
 mod plots;
 mod receipt;
+mod targets;
 mod views;
 
 #[cfg(feature = "export")]

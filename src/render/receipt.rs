@@ -3,12 +3,12 @@
 use super::phrases::from;
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded, unbroken};
 use crate::base::diagnostic::series;
-use crate::report::{Changed, Datum, Decided, Decision, InputKind, Part, Receipt, ReceiptLine, Roll};
+use crate::report::{Changed, Datum, Decided, Decision, InputKind, Page, Part, Receipt, ReceiptLine, Roll};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 /// Past this many, faces, rolls, changes and events are counted and not listed.
-const LISTED: usize = 30;
+pub(super) const LISTED: usize = 30;
 /// A value wider than this does not widen the column.
 const VALUE_WIDTH: usize = 6;
 
@@ -124,6 +124,16 @@ pub(super) fn write_question(out: &mut String, decision: &Decision, look: Look) 
 }
 
 pub(super) fn write(out: &mut String, receipt: &Receipt, look: Look) {
+    match super::targets::tabulate(receipt) {
+        Some((rest, table)) => {
+            write_lines(out, &rest, look);
+            super::page::write(out, &Page { sections: vec![table], ..Page::default() }, look);
+        }
+        None => write_lines(out, receipt, look),
+    }
+}
+
+fn write_lines(out: &mut String, receipt: &Receipt, look: Look) {
     if !receipt.headline.is_empty() {
         hang(out, "", 0, &format!("{}{}", if receipt.is_quote { "Quote: " } else { "" }, receipt.headline), look, BOLD);
     }

@@ -34,6 +34,8 @@ pub enum Deed {
     Returns { character: String },
     /// House rules were chosen. Those in `needed` stay on whatever is chosen.
     Rules { rules: String, needed: Vec<String> },
+    /// A line for the log.
+    Note { text: String },
     /// A `set` from which something followed.
     Set { field: String },
     /// A `set` gave a field the value that it showed. With `was_temporary`, that would have ended with a spell.
@@ -51,8 +53,8 @@ pub enum Deed {
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
-    /// A rule or hook said something, so many times.
-    Said { text: String, house_rule: Option<String>, times: usize },
+    /// A rule or hook said something, so many times. `about` is the target whom it was dealing with, if it said it once.
+    Said { text: String, about: Option<String>, house_rule: Option<String>, times: usize },
     /// An effect was for a target, and none was named.
     NoTarget { house_rule: Option<String> },
     /// A running spell or record started, or its time was changed.
@@ -69,6 +71,8 @@ pub enum Event {
     Left { names: Vec<String> },
     /// A character has a new part.
     Gained { character: String, kind: String, name: String },
+    /// A character has lost a part.
+    Lost { character: String, kind: String, name: String },
     /// A status has just come to hold.
     Status { character: String, status: String },
 }
@@ -101,10 +105,11 @@ pub struct RecordName {
 impl RecordName {
     pub(crate) fn of(state: &State, entry: RecordId) -> Self {
         let subjects = state.value(entry, slot::SUBJECTS).records();
+        let outsiders = state.value(entry, slot::OUTSIDERS).items().iter().map(|name| name.spoken(&|_| String::new()));
         Self {
             number: state.value(entry, slot::NUMBER).as_whole(),
             name: state[entry].name.to_string(),
-            subjects: subjects.map(|subject| state[subject].name.to_string()).collect(),
+            subjects: subjects.map(|subject| state[subject].name.to_string()).chain(outsiders).collect(),
         }
     }
 }

@@ -68,6 +68,9 @@ pub(super) struct Made {
     /// What a creature is a copy of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
+    /// The system of a creature that is a copy of nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<Address>,
 }

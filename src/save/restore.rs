@@ -7,7 +7,7 @@ use super::losses::{LostChange, LostSpell};
 use super::portable::{Finding, Portable};
 use crate::base::source::{Sources, Span};
 use crate::base::value::{Arithmetic, AssignMode, Measure, Number, RecordId, SheetId, Value, Word};
-use crate::engine::{Changes, Mark, Run, Stored, Temporary, WORLD, Write, remove_changes, world};
+use crate::engine::{Changes, Mark, Pattern, Run, Stored, Temporary, WORLD, Write, remove_changes, reset, world};
 use crate::ir::{Role, RuleId, Sort, Type, rearranged, slot};
 use crate::report::Lost;
 
@@ -158,7 +158,21 @@ impl<'a, 't> Restorer<'a, 't> {
                 .get(&Word::new(from))
                 .or_else(|| self.lose(Lost::Thing { owner: None, kind: "creature".into(), name: from.clone() }))?;
             let name = self.known.name_for(program, self.facts, made, &program[sheet].name);
-            return Run::new(self.run.engine, self.run.machine).arrive(sheet, name.into()).ok();
+            return Run::new(self.run.engine, self.run.machine).arrive(&Pattern::Sheet(sheet), name.into(), &[]).ok();
+        }
+        if let Some(system) = &made.system {
+            let found = program.system_named(Word::new(system));
+            let system = found
+                .or_else(|| self.lose(Lost::Thing { owner: None, kind: "system".into(), name: system.clone() }))?;
+            let name = self.known.name_for(program, self.facts, made, &made.name);
+            let record = RecordId(self.run.state().records.len() as u32);
+            // Its fields follow in the turn, so until then it may lack some that it needs.
+            _ = Run::new(self.run.engine, self.run.machine).arrive(
+                &Pattern::Blank(program[system].character, "".into()),
+                name.into(),
+                &[],
+            );
+            return Some(record);
         }
         let owner = self.record(made.owner.as_ref()?).filter(|&owner| owner != WORLD)?;
         let name = Word::new(&made.kind);
@@ -212,7 +226,7 @@ impl<'a, 't> Restorer<'a, 't> {
                 self.store(record, slot, Some(Value::Record(entry)));
             }
             (.., Some(shown)) if self.format == 1 => self.shown_in_format_1(record, field, shown),
-            (.., value) => self.store(record, slot, value),
+            (.., value) => self.store(record, slot, value.or_else(|| reset::on_sheet(&self.run, record, slot))),
         }
         if slot == slot::PRESENT {
             self.enlist();

@@ -5,7 +5,7 @@ use super::portable::{Address, Naming, Portable};
 use crate::base::value::{Arithmetic, RecordId, SheetId, Value};
 use crate::engine::{self, Mark, State, Stored, WORLD};
 use crate::game::{Game, Turn};
-use crate::ir::{Program, Role, Sort, Written, slot};
+use crate::ir::{Program, ReasonId, Role, Sort, Written, slot};
 use rustc_hash::FxHashMap;
 
 /// A record and one of its slots.
@@ -41,7 +41,10 @@ pub(super) fn saved_turns(
     let mut later: FxHashMap<Place, &Stored> = FxHashMap::default();
     let mut saved = Vec::new();
     for (index, turn) in turns.iter().enumerate().rev() {
-        let before = first_values(&state.journal[marks[index].changes..marks[index + 1].changes]);
+        let changes = &state.journal[marks[index].changes..marks[index + 1].changes];
+        let before = first_values(changes);
+        let resets = changes.iter().filter(|change| change.reason == ReasonId::RESET);
+        let resets: Vec<Place> = resets.map(|change| (change.record, change.slot as usize)).collect();
         let after = |place: Place| later.get(&place).copied().unwrap_or(state.stored(place.0, place.1));
         saved.push(SavedTurn {
             turn: earlier + index + 1,
@@ -49,7 +52,7 @@ pub(super) fn saved_turns(
             told: turn.told.as_deref().map(String::from),
             dice: turn.extent.dice_after,
             made: made(index).filter_map(|record| writer.made(record)).collect(),
-            set: writer.own_values(made(index), &before, after),
+            set: writer.own_values(made(index), &before, after, &resets),
             temporary: before.iter().filter_map(|(&place, before)| writer.in_force(place, before, after)).collect(),
         });
         later.extend(before);
@@ -105,6 +108,7 @@ impl Writer<'_> {
         made: impl Iterator<Item = RecordId>,
         before: &indexmap::IndexMap<Place, &'v Stored>,
         after: impl Fn(Place) -> &'v Stored,
+        resets: &[Place],
     ) -> Vec<Set> {
         let state = self.state;
         let slots = made.flat_map(|record| (0..state[record].fields.len()).map(move |slot| (record, slot)));
@@ -124,7 +128,10 @@ impl Writer<'_> {
 
         let set = |((record, slot), value): (Place, Option<&Value>)| {
             let field = field_name(self.program, state, record, slot)?.into();
-            Some(match value {
+            // A field that was given back to its sheet follows later edits of it.
+            let follows_sheet =
+                |value: &&Value| resets.contains(&(record, slot)) && self.comes_with_it((record, slot), value);
+            Some(match value.filter(|value| !follows_sheet(value)) {
                 Some(value) => Set::To(self.address(record), field, Portable::of(value, self)),
                 None => Set::Default(self.address(record), field),
             })
@@ -171,6 +178,7 @@ impl Writer<'_> {
             kind: if is_creature { "creature".into() } else { program[held.kind].name.to_string() },
             name: held.name.to_string(),
             from: held.sheet.map(|sheet| program[sheet].name.to_string()),
+            system: (is_creature && held.sheet.is_none()).then(|| program[program[held.kind].system].name.to_string()),
             owner: (!is_creature).then(|| self.address(held.owner)),
         })
     }

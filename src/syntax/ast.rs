@@ -202,6 +202,8 @@ pub(crate) enum MemberKind {
         only_in_quotes: bool,
     },
     Says(Text),
+    /// Phrases, and last what to tell someone who types one.
+    Hint(Vec<Text>),
     /// A goal, and whether more of it is better.
     Prefer {
         name: Name,

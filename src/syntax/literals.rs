@@ -29,10 +29,22 @@ pub(super) fn unknown_unit(word: &str, span: Span) -> Problem {
 /// `3 s`, `1/2 mile`, `1 hour 30 min`.
 pub(super) fn quantity(node: &Node) -> Result<Value, Problem> {
     let mut sum = amount(&node.inner())?;
-    for next in node.children().skip(1) {
-        sum = Arithmetic::Add.apply(&sum, &amount(&next)?).map_err(|trouble| mixed(trouble, node))?;
+    for (before, next) in node.children().zip(node.children().skip(1)) {
+        sum = Arithmetic::Add.apply(&sum, &amount_after(&before, &next)?).map_err(|trouble| mixed(trouble, node))?;
     }
     Ok(sum)
+}
+
+/// Straight after hours, `m` is minutes.
+fn amount_after(before: &Node, node: &Node) -> Result<Value, Problem> {
+    let follows_hours = unit::named(before.child(Rule::unit).text()) == unit::named("hour");
+    match unit::named("min").filter(|_| follows_hours && node.child(Rule::unit).text().eq_ignore_ascii_case("m")) {
+        Some((size, measure)) => {
+            let count = Value::number(number(&node.inner())?);
+            Arithmetic::Multiply.apply(&count, &Value::Amount(size, measure)).map_err(|trouble| mixed(trouble, node))
+        }
+        None => amount(node),
+    }
 }
 
 pub(super) fn amount(node: &Node) -> Result<Value, Problem> {

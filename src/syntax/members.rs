@@ -43,7 +43,8 @@ impl ItemBuilder<'_> {
             Rule::term_edit => MemberKind::EditTerm {
                 term: node.name(),
                 sum: node.names()[1],
-                with: self.terms(node).pop().map(Box::new),
+                // The new term takes over the name, unless it has one.
+                with: self.terms(node).pop().map(|new| Box::new(Term { name: new.name.or(Some(node.name())), ..new })),
             },
             Rule::unit_line => MemberKind::Unit(self.unit(node)),
             Rule::options => MemberKind::Options {
@@ -100,6 +101,7 @@ impl ItemBuilder<'_> {
             Rule::prefer => MemberKind::Prefer { name: node.name(), more: node.has(Rule::k_highest) },
             Rule::advise => MemberKind::Advise(node.names()),
             Rule::says => MemberKind::Says(text()),
+            Rule::hint => MemberKind::Hint(node.all(Rule::text).map(|text| text.as_text()).collect()),
             Rule::status => MemberKind::Status(
                 text(),
                 self.condition(node).unwrap_or(Expr { span: node.span(), kind: ExprKind::Literal(Value::YesNo(true)) }),

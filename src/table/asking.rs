@@ -12,8 +12,15 @@ use crate::report::{Decision, Report};
 pub(super) fn question(game: &Game, fault: Box<Fault>, text: &str, span: Span) -> Outcome<Report> {
     let Some(Stopped { decision, open, untyped_rolls }) = fault.problem.kind() else { return Err(fault) };
     let mut decision = Decision { receipt: render::worded_receipt(decision.receipt.clone()), ..decision.clone() };
-    let end = command::end_of_settings(text, span, game)?;
-    let offset = |byte: u32| (byte - span.start) as usize;
+    // Further dice are added at the end, so the rolls are moved there.
+    let rolls = command::place_of_rolls(text, span, game)?;
+    let tail = if text[rolls.end..].trim_start().starts_with("//") { "" } else { &text[rolls.end..] };
+    let end = rolls.start + tail.len();
+    let text = [&text[..rolls.start], tail, &text[rolls.clone()]].concat();
+    let offset = |byte: u32| match (byte - span.start) as usize {
+        later if later > rolls.start => later - rolls.len(),
+        earlier => earlier,
+    };
     // A `?` stays at the end of the list, so that a further asking is asked too.
     (decision.before, decision.after) = match open {
         Some(open) => {
@@ -22,7 +29,7 @@ pub(super) fn question(game: &Game, fault: Box<Fault>, text: &str, span: Span) -
         }
         None => (format!("{} {}=", &text[..end], decision.input.name), format!(", ?{}", &text[end..])),
     };
-    let has_rolls = text[end..].split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("rolled"));
+    let has_rolls = !rolls.is_empty();
     decision.before_rolls = format!("{}{}", if has_rolls { ", " } else { " rolled " }, "_, ".repeat(*untyped_rolls));
     Ok(Report::Decision(Box::new(decision)))
 }

@@ -1,13 +1,13 @@
 //! The handler of each command: resolve it, have the game or a query do it, and have `render` word the result.
 
 use super::timeline::Timeline;
-use super::{CommandText, Table, asking};
+use super::{CommandText, Table, again, asking};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::Value;
 use crate::command::resolve::question::Inquiry;
-use crate::command::resolve::{self, action, operation};
+use crate::command::resolve::{self, action, operation, roster};
 use crate::command::tree::{ActionLine, Name, OddsLine, Supplied};
 use crate::command::{self, Command, CommandError, Verb, print};
 use crate::compile::command::People;
@@ -27,6 +27,7 @@ impl Table {
         let is_a_check = matches!(command, Ok(Command::Nothing | Command::Expect(_) | Command::ExpectRefused(_)));
         let outcome = command.map_err(Box::<Fault>::from).and_then(|command| self.handle(command, typed, span));
         let outcome = outcome.or_else(|fault| asking::question(&self.game, fault, typed.text(span), span));
+        let outcome = outcome.map_err(|fault| command::hinted(&self.game, fault, typed.text(span), span));
         if !is_a_check {
             self.conversation.was_refused = outcome.as_ref().is_err_and(|fault| ErrorKind::of(fault).is_refusal());
         }
@@ -53,10 +54,16 @@ impl Table {
                 text,
             ),
             Command::Set(line) => self.play(operation::set(scope, &line)?, self.supplies(typed, line.supplied)?, text),
-            Command::Add(line) => self.play(operation::add(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Add(line) => self.play(roster::add(scope, &line)?, self.supplies(typed, line.supplied)?, text),
             Command::Remove(line) => {
-                self.play(operation::remove(scope, &line)?, self.supplies(typed, line.supplied)?, text)
+                self.play(roster::remove(scope, &line)?, self.supplies(typed, line.supplied)?, text)
             }
+            Command::Give(line) => self.play(roster::give(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Take(line) => self.play(roster::take(scope, &line)?, self.supplies(typed, line.supplied)?, text),
+            Command::Reset(line) => {
+                self.play(operation::reset(scope, &line)?, self.supplies(typed, line.supplied)?, text)
+            }
+            Command::Note(note) => self.play(Operation::Note(note), Supplies::default(), text),
             Command::ChooseRules(written) => self.choose_rules(typed, &written, text),
             Command::Again(corrections) => self.again(typed, corrections),
             Command::Undo(kept) => self.timeline().undo(kept).map(saying),
@@ -140,14 +147,26 @@ impl Table {
         if let Some(problem) = earlier.unreadable.take() {
             return Err(problem.into());
         }
+        if corrections.unnamed.is_empty() {
+            earlier = action::with_names(self.scope(typed), earlier);
+        }
         let earlier = print::detached(earlier, typed.sources());
         let head = print::head(&earlier);
+        let earlier_text = typed.source.text().to_owned();
+        let kept_rolls = if corrections.rolls.span.is_none() { earlier.rolls.shown.len() } else { 0 };
+        let has_same_targets = corrections.targets.is_empty();
         *typed = CommandText::new(&self.game, &print::corrected(earlier, corrections));
         if self.conversation.failed.is_some() {
             return self.dispatch(typed, typed.whole());
         }
         self.timeline().lift_last_turn();
-        let mut outcome = self.dispatch(typed, typed.whole());
+        let checked = match kept_rolls > 0 && !self.game.program().decisions.is_empty() {
+            true => {
+                again::check_real_dice(&self.game, [&earlier_text, typed.source.text()], kept_rolls, has_same_targets)
+            }
+            false => Ok(()),
+        };
+        let mut outcome = checked.and_then(|()| self.dispatch(typed, typed.whole()));
         self.timeline().settle_lifted_turn(matches!(outcome, Ok(Report::Receipt(_))));
         // The answer must take the turn's place too.
         if let Ok(Report::Decision(decision)) = &mut outcome {
@@ -210,9 +229,15 @@ impl Table {
             Some(thing) => thing,
             None => {
                 let scope = self.scope(typed);
-                let checked = scope.value_at(name.span).map_err(|fault| self.nothing_called(name).unwrap_or(fault))?;
-                trials = self.reader().trials_behind(&checked.value);
-                self.reader().value(&checked.value, checked.locals)?
+                match scope.value_at(name.span) {
+                    Ok(checked) => {
+                        trials = self.reader().trials_behind(&checked.value);
+                        self.reader().value(&checked.value, checked.locals)?
+                    }
+                    Err(fault) => {
+                        scope.thing_starting(name)?.ok_or_else(|| self.nothing_called(name).unwrap_or(fault))?
+                    }
+                }
             }
         };
         match value {

@@ -1,5 +1,6 @@
 //! The public face. It takes each command through the layers below, and owns nothing but their four parts.
 
+mod again;
 mod asking;
 mod correcting;
 mod dispatch;

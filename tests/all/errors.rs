@@ -25,21 +25,34 @@ fn broken_files() {
 const BAD_COMMANDS: &str = r#"cats Shield
 cast
 cast Sheild bonus=1
-cast Shield Brenna bonus=1
 cast Shield on Brena bonus=1
 cast Shield on Brenna, Brenna bonus=1
 cast Shield
 cast Shield bonus=9
 cast Shield bonus=1 bonus=2
-cast Shield bonus=1 on Brenna
 cast Shield bonsu=1
 cast Shield bonus=1 range=3 min
-cast Shield bonus=1 range=3
-cast Shield bonus=1 stone=Staf
+cast Shield bonus=1 stone=Stafff
 cast Shield bonus=1 gestures=none
 cast Shield bonus=1 rolled 19
 cast Shield bonus=1 rolled [1, 2]
-cast Shield rolled 9 bonus=1
+cast Shield 1 2
+cast Shield bonus=1 4
+cast Shield bonus=1 on Wolf 2
+cast Shield bonus=1 on "Brena"
+cast Shield bonus=1 on all Wolves
+cast Shield bonus=1 on Brenna on Aldric
+add Wolff st=3
+add Bandit
+add Bandit sts=3
+add Wolf as Brenna
+give Brenna
+give Brenna itme Wand
+take Aldric stone Wand
+reset Aldric.conscious
+note
+kill Brenna
+end all
 maintain Shield
 set Aldric.fatigue=13
 set Aldric.conscious=no

@@ -67,7 +67,7 @@ fn a_built_action_needs_no_quoting_and_answers_with_data() {
     assert!(
         matches!(&receipt.deed, Some(Deed::Action { targets, options, .. }) if targets == &["Ida"] && options.len() == 4)
     );
-    assert_eq!(receipt.happenings, [Event::Said { text: "Clang".into(), house_rule: None, times: 1 }]);
+    assert_eq!(receipt.happenings, [Event::Said { text: "Clang".into(), about: None, house_rule: None, times: 1 }]);
     play(&mut game, "again count=1; expect pause == 2 min and count == 1");
 
     let error = game.act_on(&action.option("metal", Datum::Word("tin".into()))).unwrap_err();

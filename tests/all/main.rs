@@ -36,4 +36,5 @@ mod saved_values;
 mod spell_files;
 mod support;
 mod temporary_changes;
+mod typing;
 mod unusual_systems;

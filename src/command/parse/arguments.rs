@@ -1,5 +1,6 @@
 //! What follows an action's name: `[SUBJECT] [on TARGET, ...] [option=value ...] [rolled ROLL, ...]`.
 
+use super::pieces;
 use super::{Expected, Head, LONGEST_NAME, Parser};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -16,7 +17,12 @@ pub(in crate::command) fn action(parser: &Parser, line: Line, takes_rolls: bool)
     line.something(Wanted::Action)?;
     let mut action = ActionLine::bare(parser.name_of(line.slice(..1)));
     if !parser.is_completing(line) {
-        action.unreadable = read_into(parser, line.slice(1..), &mut action).err();
+        let rest = line.slice(1..);
+        let read = match Word::known(&action.verb.text).filter(|&verb| parser.names.has_signature(verb)) {
+            Some(verb) => pieces::read(parser, rest, Some(verb), &mut action),
+            None => design(parser, rest, &mut action),
+        };
+        action.unreadable = read.err();
     } else if !parser.is_on_first_word(line) {
         parser.expect(line.slice(1..), Expected::Subject { verb: action.verb.text.clone() });
         expect_more(parser, Some(&action.verb), line.slice(1..), takes_rolls);
@@ -30,14 +36,12 @@ pub(in crate::command) fn corrections(parser: &Parser, verb: Name, line: Line) -
         expect_more(parser, None, line, true);
     }
     let mut corrections = ActionLine::bare(verb);
-    read_into(parser, line, &mut corrections)?;
-    match &corrections.subject {
-        Some(subject) => Err(CommandError::LeftOver.at(subject.span)),
-        None => Ok(corrections),
-    }
+    pieces::read(parser, line, None, &mut corrections)?;
+    Ok(corrections)
 }
 
-fn read_into(parser: &Parser, line: Line, action: &mut ActionLine) -> Result<(), Problem> {
+/// What follows a word that is no action, and so may be a kind of part: a name, and then fields.
+fn design(parser: &Parser, line: Line, action: &mut ActionLine) -> Result<(), Problem> {
     let (line, rolls) = parser.rolled(line)?;
     action.rolls = rolls;
     if !line.is_empty() {
@@ -45,7 +49,7 @@ fn read_into(parser: &Parser, line: Line, action: &mut ActionLine) -> Result<(),
     }
     let (head, settings) = settings(parser, line)?;
     action.settings = settings;
-    (action.subject, action.targets) = subject_and_targets(parser, head)?;
+    action.subject = (!head.is_empty()).then(|| parser.name_of(head));
     Ok(())
 }
 

@@ -2,9 +2,11 @@
 
 pub(super) mod arguments;
 mod clauses;
+mod pieces;
 pub(super) mod play;
 pub(super) mod question;
 pub(super) mod reading;
+pub(super) mod roster;
 
 use super::error::{Advice, CommandError, Wanted};
 use super::line::{Line, is_sign};
@@ -18,6 +20,7 @@ use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::command::{Token, TokenKind, rolls, tokens};
 use crate::syntax::parse_values;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The most words that a name without quotes may have.
@@ -32,6 +35,7 @@ pub(super) enum Expected {
     /// A character whom the one who acts can reach.
     Target,
     Creature,
+    KindOfPart,
     Spell,
     RunningSpell,
     HelpTopic,
@@ -82,7 +86,12 @@ pub(super) struct Parser<'a> {
 
 pub(crate) fn parse(text: &str, whole: Span, names: &dyn Names) -> Result<Command, Problem> {
     let parser = Parser { text, whole, names, expectations: None };
-    parser.command(Line::new(&tokens(text, whole)?, whole))
+    // A note is any text at all, so only the first word is read until it is known to be none.
+    let first_word = text.len() - text.trim_start().trim_start_matches(|letter: char| !letter.is_whitespace()).len();
+    let first = text[..first_word].trim_start();
+    let is_note = first.trim_start_matches('/').eq_ignore_ascii_case(Verb::Note.name()) && !names.is_action(first);
+    let end = if is_note { first_word } else { text.len() };
+    parser.command(Line::new(&tokens(&text[..end], whole.part(0, end))?, whole))
 }
 
 /// A text that can only be an action.
@@ -91,12 +100,23 @@ pub(crate) fn parse_action(text: &str, whole: Span, names: &dyn Names) -> Result
     arguments::action(&parser, Line::new(&tokens(text, whole)?, whole), false)
 }
 
-/// The byte of a command at which one more `name=value` goes: before its rolls, or else at its end.
-pub(crate) fn end_of_settings(text: &str, whole: Span, names: &dyn Names) -> Result<usize, Problem> {
+/// The bytes of a command's `rolled ...`, or else its end. One more `name=value` can go just before them.
+pub(crate) fn place_of_rolls(text: &str, whole: Span, names: &dyn Names) -> Result<Range<usize>, Problem> {
     let parser = Parser { text, whole, names, expectations: None };
     let tokens = tokens(text, whole)?;
-    let (before, _) = parser.rolled(Line::new(&tokens, whole))?;
-    Ok((before.span().end - whole.start) as usize)
+    let line = Line::new(&tokens, whole);
+    let offset = |byte: u32| (byte - whole.start) as usize;
+    let Some(keyword) = start_of_rolls(line) else { return Ok(offset(line.span().end)..offset(line.span().end)) };
+    let rolls = match parser.command(line)? {
+        Command::Act(action) | Command::Again(action) => action.rolls.span,
+        _ => None,
+    };
+    Ok(offset(line.slice(..keyword).span().end)..offset(rolls.unwrap_or(line.span()).end))
+}
+
+fn start_of_rolls(line: Line) -> Option<usize> {
+    let is_roll = |next: &Token| !next.text.starts_with(char::is_alphabetic) && !is_sign(next);
+    (0..line.len()).find(|&at| line.tokens[at].is("rolled") && line.tokens.get(at + 1).is_none_or(is_roll))
 }
 
 /// What could come at the end of `text`, the likeliest first.
@@ -183,6 +203,12 @@ impl Parser<'_> {
         self.optional_name(line, expected).ok_or_else(|| CommandError::Lacks(wanted).at(line.whole))
     }
 
+    /// The rest of the command, just as it was typed.
+    pub fn all_after(&self, verb: &Name) -> Result<String, Problem> {
+        let text = self.text(Span { start: verb.span.end, ..self.whole }).trim();
+        if text.is_empty() { Err(CommandError::Lacks(Wanted::Note).at(self.whole)) } else { Ok(text.into()) }
+    }
+
     fn file(&self, line: Option<Line>) -> Result<Option<Name>, Problem> {
         line.map(|line| line.something(Wanted::File).map(|_| self.name_of(line))).transpose()
     }
@@ -223,9 +249,7 @@ impl Parser<'_> {
 
     /// Takes `rolled 9, 12` off the end.
     fn rolled<'t>(&self, line: Line<'t>) -> Result<(Line<'t>, Rolls), Problem> {
-        let is_roll = |next: &Token| !next.text.starts_with(char::is_alphabetic) && !is_sign(next);
-        let starts_rolls = |&at: &usize| line.tokens[at].is("rolled") && line.tokens.get(at + 1).is_none_or(is_roll);
-        let (before, Some(after)) = line.around((0..line.len()).find(starts_rolls)) else {
+        let (before, Some(after)) = line.around(start_of_rolls(line)) else {
             return Ok((line, Rolls::default()));
         };
         let span = after.something(Wanted::Rolls)?;

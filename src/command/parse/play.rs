@@ -1,14 +1,12 @@
 //! The commands that change the table, other than actions.
 
-use super::arguments::{characters, name_start, settings, subject_and_targets};
+use super::arguments::{name_start, settings, subject_and_targets};
 use super::{Expected, Parser};
 use crate::base::problem::Problem;
 use crate::base::value::Word;
 use crate::command::error::{CommandError, Wanted};
 use crate::command::line::{Line, is_sign};
-use crate::command::tree::{
-    AddLine, EndLine, Given, Leaving, RemoveLine, RollLine, SetLine, Setting, Supplied, WaitLine,
-};
+use crate::command::tree::{EndLine, Given, ResetLine, RollLine, SetLine, Setting, Supplied, WaitLine};
 use crate::syntax::ast::{Expr, RuleSet};
 use crate::syntax::command::{TokenKind, place};
 use crate::syntax::{parse_roll, parse_rule_set};
@@ -21,7 +19,7 @@ pub(in crate::command) fn wait(parser: &Parser, line: Line, is_rest: bool) -> Re
 }
 
 /// Takes rolls and answers off the end. So many signs of the line are the command's own.
-fn supplied<'t>(parser: &Parser, line: Line<'t>, own_signs: usize) -> Result<(Line<'t>, Supplied), Problem> {
+pub(super) fn supplied<'t>(parser: &Parser, line: Line<'t>, own_signs: usize) -> Result<(Line<'t>, Supplied), Problem> {
     let (line, rolls) = parser.rolled(line)?;
     let is_answer = |&sign: &usize| {
         let name = line.tokens[..sign].last().and_then(|name| Word::known(name.text.rsplit('.').next()?));
@@ -43,12 +41,14 @@ pub(in crate::command) fn end(parser: &Parser, line: Line) -> Result<EndLine, Pr
     parser.expect(line, Expected::RunningSpell);
     let (line, supplied) = supplied(parser, line, 0)?;
     let (line, with_hooks) = hooks_option(parser, line)?;
-    let (subject, targets) = subject_and_targets(parser, line)?;
-    Ok(EndLine { subject, targets, with_hooks, supplied })
+    let is_spell = parser.longest(line, |name| parser.names.is_spell(name), |next| next.is("on")).is_some();
+    let after_all = line.after("all").or(line.after("everything")).filter(|_| !is_spell);
+    let (subject, targets) = subject_and_targets(parser, after_all.unwrap_or(line))?;
+    Ok(EndLine { is_all: after_all.is_some(), subject, targets, with_hooks, supplied })
 }
 
 /// Takes `hooks=no` off the end.
-fn hooks_option<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>, bool), Problem> {
+pub(super) fn hooks_option<'t>(parser: &Parser, line: Line<'t>) -> Result<(Line<'t>, bool), Problem> {
     let (line, settings) = settings(parser, line)?;
     let with_hooks = match &settings[..] {
         [] => true,
@@ -93,24 +93,11 @@ pub(in crate::command) fn set(parser: &Parser, line: Line) -> Result<SetLine, Pr
     Ok(SetLine { place, operator, value, supplied })
 }
 
-pub(in crate::command) fn add(parser: &Parser, line: Line) -> Result<AddLine, Problem> {
+pub(in crate::command) fn reset(parser: &Parser, line: Line) -> Result<ResetLine, Problem> {
+    super::reading::expect_value(parser, line);
     let (line, supplied) = supplied(parser, line, 0)?;
-    // A creature's name may start with a number.
-    let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_sheet(name));
-    let counted = line.count().filter(|_| !is_a_name && !parser.is_on_first_word(line));
-    let (count, name) = counted.unwrap_or((1, line));
-    Ok(AddLine { count, creature: parser.name(name, Wanted::Creature, Expected::Creature)?, supplied })
-}
-
-pub(in crate::command) fn remove(parser: &Parser, line: Line) -> Result<RemoveLine, Problem> {
-    let (line, supplied) = supplied(parser, line, 0)?;
-    let (line, with_hooks) = hooks_option(parser, line)?;
-    let is_a_name = parser.word_of(line).is_some_and(|name| parser.names.is_character(name));
-    let leaving = match line.after("all").filter(|_| !is_a_name && !parser.is_on_first_word(line)) {
-        Some(creature) => Leaving::AllOf(parser.name(creature, Wanted::Creature, Expected::Creature)?),
-        None => Leaving::Named(characters(parser, line, Expected::Character)?),
-    };
-    Ok(RemoveLine { leaving, with_hooks, supplied })
+    let span = line.something(Wanted::Reset)?;
+    Ok(ResetLine { place: place(parser.text(span), span)?, name: parser.name_of(line), supplied })
 }
 
 /// `SYSTEM with a, b`, if anything is written.

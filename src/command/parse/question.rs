@@ -72,7 +72,7 @@ fn step(parser: &Parser, line: Line) -> Result<Step, Problem> {
             if parser.is_on_first_word(line) {
                 parser.expect(line, Expected::Keywords(&["roll ", "wait ", "rest "]));
             }
-            Doing::Act(arguments::action(parser, line, false)?)
+            Doing::Act(Box::new(arguments::action(parser, line, false)?))
         }
     };
     Ok(Step { times, doing })
@@ -82,7 +82,8 @@ pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<Comp
     let tokens = with_names_whole(parser, line);
     let line = Line::new(&tokens, line.whole);
     let clauses = Clauses::new(line, &["under", "vs", "over", "for", "to"]);
-    let sequence = sequence(parser, clauses.head);
+    let (head, switched) = with_and_without(parser, clauses.head);
+    let sequence = sequence(parser, head);
     for alternative in clauses.all("under").chain(clauses.all("vs")) {
         play::expect_rules(parser, alternative);
     }
@@ -95,6 +96,13 @@ pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<Comp
     // Without `under`, the game as it stands comes first.
     let mut alternatives =
         vec![clauses.one("under")?.map(|line| alternative(parser, line)).transpose()?.unwrap_or_default()];
+    if let Some(name) = switched {
+        if let Some(other) = clauses.all("under").chain(clauses.all("vs")).next() {
+            return Err(CommandError::LeftOver.at(other.span()));
+        }
+        let switched = |is_on| Alternative { switched: Some((name.clone(), is_on)), ..Alternative::default() };
+        alternatives = vec![switched(false), switched(true)];
+    }
     for line in clauses.all("vs") {
         alternatives.push(alternative(parser, line)?);
     }
@@ -111,10 +119,20 @@ pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<Comp
     })
 }
 
+/// Takes `with and without HOUSE_RULE` off the end.
+fn with_and_without<'t>(parser: &Parser, line: Line<'t>) -> (Line<'t>, Option<Name>) {
+    let start = line.len().saturating_sub(4);
+    let name = ["with", "and", "without"].iter().try_fold(line.slice(start..), |rest, word| rest.after(word));
+    match name.filter(|name| !name.is_empty()) {
+        Some(name) => (line.slice(..start), Some(parser.name_of(name))),
+        None => (line, None),
+    }
+}
+
 fn alternative(parser: &Parser, line: Line) -> Result<Alternative, Problem> {
     let (rules, settings) = arguments::settings(parser, line)?;
     let rules = (!rules.is_empty()).then(|| parse_rule_set(parser.text(rules.span()), rules.span())).transpose()?;
-    Ok(Alternative { span: Some(line.span()), rules, settings })
+    Ok(Alternative { span: Some(line.span()), rules, switched: None, settings })
 }
 
 /// `NAME`, `NAME=1..5` or `NAME=a, b`.

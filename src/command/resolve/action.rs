@@ -1,14 +1,14 @@
 //! An action as a call, or a design for a part.
 
-use super::{Scope, answers, running, value};
-use crate::base::problem::Problem;
+use super::{Scope, answers, people, roster, running, unnamed, value};
 use crate::base::value::{RecordId, Value, Word};
+use crate::command::Verb;
 use crate::command::error::{CommandError, Wanted};
 use crate::command::names::{Names, verbs};
 use crate::command::tree::{ActionLine, Name, Setting};
 use crate::engine::{Call, Fault, Outcome};
 use crate::game::form::{self, Parameter};
-use crate::ir::{ActionId, KindId, Role, RuleId, Subject, SystemId, VariantId};
+use crate::ir::{KindId, Role, RuleId, Shape, Subject, SystemId, VariantId};
 
 pub(crate) fn call(scope: Scope, line: &ActionLine) -> Outcome<Call> {
     let mut call = call_without_record(scope, line)?;
@@ -27,14 +27,15 @@ pub(super) fn record_of(scope: Scope, line: &ActionLine, call: &Call) -> Outcome
 }
 
 pub(super) fn call_without_record(scope: Scope, line: &ActionLine) -> Outcome<Call> {
-    if !scope.game.is_action(&line.verb.text) {
+    let performer = performer(scope, line)?;
+    if performer.is_none() && !scope.game.is_action(&line.verb.text) {
         return Err(unknown_verb(scope, &line.verb));
     }
     if let Some(problem) = &line.unreadable {
         return Err(problem.clone().into());
     }
     let program = scope.game.program();
-    let caster = scope.game.acting()?;
+    let caster = performer.map_or_else(|| scope.game.acting(), Ok)?;
     let system = scope.game.system_of(caster);
     let namesakes = program[system].actions.get(&line.verb.word()).ok_or_else(|| unknown_verb(scope, &line.verb))?;
     let mut call = Call { action: namesakes[0], caster, ..Call::default() };
@@ -50,11 +51,42 @@ pub(super) fn call_without_record(scope: Scope, line: &ActionLine) -> Outcome<Ca
         }
         (Subject::Nothing, None) | (Subject::Entry(..), _) => {}
     }
-    call.targets = targets(scope, &line.targets, call.action)?;
-    for setting in &line.settings {
+    aim(scope, &line.targets, &mut call)?;
+    for setting in line.settings.iter().chain(&unnamed::settings(scope, &call, line)?) {
         give(scope, &mut call, setting)?;
     }
     Ok(call)
+}
+
+/// The same line, with each value under its option's name, if that can be told.
+pub(crate) fn with_names(scope: Scope, mut line: ActionLine) -> ActionLine {
+    let named = || unnamed::settings(scope, &call_without_record(scope, &line).ok()?, &line).ok();
+    if let Some(settings) = (!line.unnamed.is_empty()).then(named).flatten() {
+        line.settings.extend(settings);
+        line.unnamed.clear();
+    }
+    line
+}
+
+/// An action whose rules never read who does it needs nobody to act: its first target's system answers.
+fn performer(scope: Scope, line: &ActionLine) -> Outcome<Option<RecordId>> {
+    let game = scope.game;
+    let program = game.program();
+    let is_anyones = |system: SystemId| {
+        let actions = Word::known(&line.verb.text).and_then(|verb| program[system].actions.get(&verb));
+        actions.is_some_and(|actions| actions.iter().all(|&action| program.is_anyones(action)))
+    };
+    let own = game.actor().map(|actor| game.system_of(actor));
+    let Some(first) =
+        line.targets.first().filter(|_| program.system_ids().any(|other| Some(other) != own && is_anyones(other)))
+    else {
+        return Ok(None);
+    };
+    if own.is_some() && people::is_thing(scope, first) {
+        return Ok(None);
+    }
+    let target = people::all(scope, std::slice::from_ref(first))?.into_iter().next();
+    Ok(target.filter(|&target| Some(game.system_of(target)) != own && is_anyones(game.system_of(target))))
 }
 
 #[cold]
@@ -74,6 +106,9 @@ fn unknown_verb(scope: Scope, verb: &Name) -> Box<Fault> {
             .at(verb.span)
             .into();
     }
+    if let Some(verb_meant) = Verb::meant_by(&verb.text) {
+        return CommandError::OtherWord { verb: verb.text.clone(), meant: verb_meant }.at(verb.span).into();
+    }
     let verbs = verbs(game);
     let is_a_command = verbs.contains(word.as_str());
     let problem =
@@ -90,23 +125,37 @@ fn house_rule_off(scope: Scope, name: Word, system: SystemId, house_rule: Varian
     CommandError::HouseRuleOff { name, house_rule, system: program[system].name, with }.refused()
 }
 
-fn targets(scope: Scope, names: &[Name], action: ActionId) -> Outcome<Value> {
+/// An action with an option of this name may be aimed at other systems' characters, and is told their names there.
+const OUTSIDERS: &str = "outsiders";
+
+fn aim(scope: Scope, names: &[Name], call: &mut Call) -> Outcome<()> {
     let game = scope.game;
     let program = game.program();
-    let action = &program[action];
-    let Some((first, last)) = names.first().zip(names.last()) else { return Ok(Value::None) };
+    let action = &program[call.action];
+    let Some((first, last)) = names.first().zip(names.last()) else { return Ok(()) };
     match (action.targets, action.subject) {
         (Some(_), _) => {}
-        (None, Subject::Entry(..)) => return Ok(Value::None),
+        (None, Subject::Entry(..)) => return Ok(()),
         (None, _) => return Err(CommandError::NotTaken { action: action.name }.at(first.span.to(last.span)).into()),
     }
-    let targets = scope.characters(names)?;
-    if let Some(&stranger) = targets.iter().find(|&&target| game.system_of(target) != action.system) {
+    let is_thing = |name: &&Name| !action.has_one_target() && people::is_thing(scope, name);
+    call.outsiders = names.iter().filter(is_thing).map(|name| name.text.clone()).collect();
+    let named: Vec<Name> = names.iter().filter(|name| !is_thing(name)).cloned().collect();
+    let is_native = |&target: &RecordId| game.system_of(target) == action.system;
+    let (targets, strangers): (Vec<_>, Vec<_>) = people::all(scope, &named)?.into_iter().partition(is_native);
+    let told =
+        Parameter::named(program, call, Word::new(OUTSIDERS)).filter(|own| own.domain.ty.items().has(Shape::TEXT));
+    if let Some(&stranger) = strangers.first().filter(|_| told.is_none() || action.has_one_target()) {
         let name = game.state()[stranger].name.clone();
         let its_system = program[game.system_of(stranger)].name;
         return Err(CommandError::ForeignTarget { name, its_system, own_system: program[action.system].name }.refused());
     }
-    Ok(Value::list(targets.into_iter().map(Value::Record)))
+    call.outsiders.extend(strangers.into_iter().map(|stranger| game.state()[stranger].name.clone()));
+    if let Some(told) = told.filter(|_| !call.outsiders.is_empty()) {
+        told.give(call, Value::list(call.outsiders.iter().cloned().map(Value::Text)));
+    }
+    call.targets = Value::list(targets.into_iter().map(Value::Record));
+    Ok(())
 }
 
 pub(super) fn give(scope: Scope, call: &mut Call, setting: &Setting) -> Outcome<()> {
@@ -116,7 +165,10 @@ pub(super) fn give(scope: Scope, call: &mut Call, setting: &Setting) -> Outcome<
         return Ok(());
     }
     let parameter = parameter(scope, call, &setting.name)?;
-    let value = value::read(scope, setting, &parameter.domain.ty, call.caster)?;
+    let value = match value::in_usual_unit(scope, setting, parameter) {
+        Some(distance) => distance,
+        None => value::read(scope, setting, &parameter.domain.ty, call.caster)?,
+    };
     parameter.give(call, value);
     Ok(())
 }
@@ -165,20 +217,7 @@ pub(crate) fn design(scope: Scope, line: &ActionLine) -> Outcome<Option<Design>>
     if let Some(problem) = &line.unreadable {
         return Err(problem.clone().into());
     }
-    let writable = || program.visible(&program[kind].scope).filter(|&field| program[field].is_writable());
-    let unknown = |name: &Name| -> Problem {
-        let problem = CommandError::UnknownField { kind: word, field: name.text.clone() }.at(name.span);
-        problem.suggest(&name.text, writable().map(|field| program[field].name))
-    };
-    let mut fields = Vec::new();
-    for setting in &line.settings {
-        let field = writable().find(|&field| program[field].name == setting.name.word());
-        let field = field.ok_or_else(|| unknown(&setting.name))?;
-        fields.push((field, value::read(scope, setting, &program[field].domain.ty, owner)?));
-    }
-    let name = line.subject.as_ref().map(|subject| match line.targets.last() {
-        Some(last) => scope.sources.text(subject.span.to(last.span)).to_owned(),
-        None => subject.text.to_string(),
-    });
+    let fields = roster::fields(scope, kind, &line.settings, owner)?;
+    let name = line.subject.as_ref().map(|subject| subject.text.to_string());
     Ok(Some(Design { owner, kind, name, fields }))
 }

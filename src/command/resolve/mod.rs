@@ -3,8 +3,11 @@
 pub(crate) mod action;
 pub(crate) mod answers;
 pub(crate) mod operation;
+mod people;
 pub(crate) mod question;
+pub(crate) mod roster;
 mod running;
+mod unnamed;
 mod value;
 
 use super::error::{Advice, CommandError};
@@ -12,8 +15,8 @@ use super::tree::Name;
 use crate::base::code::Code;
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
-use crate::base::value::{RecordId, SheetId, Word};
-use crate::compile::command::{Checked, CommandChecker, Context, People, Place, Typed};
+use crate::base::value::{RecordId, SheetId, Value, Word};
+use crate::compile::command::{Checked, CommandChecker, Context, Place, Typed};
 use crate::engine::Outcome;
 use crate::game::{Field, Game, Last};
 use crate::ir::{self, ActionId, Owner, Role, Shape, Sort, Subject, SystemId, Type};
@@ -105,42 +108,82 @@ impl<'a> Scope<'a> {
     }
 
     fn field(self, place: &ast::Expr) -> Outcome<Field> {
-        let Checked { value: (record, rule), locals } = self.checker(self.context()?).place(place)?;
+        let found = self.checker(self.context()?).place(place).or_else(|problem| -> Outcome<_> {
+            let spelled_out = self.with_whole_name(place)?.ok_or(problem)?;
+            Ok(self.checker(self.context()?).place(&spelled_out)?)
+        });
+        let Checked { value: (record, rule), locals } = found?;
         Ok(Field { record: Checked { value: record, locals }, rule, span: place.span })
     }
 
+    /// `Clay.hits` as `"Clay Savilla".hits`, if it starts with the start of a name.
+    fn with_whole_name(self, place: &ast::Expr) -> Outcome<Option<ast::Expr>> {
+        let mut place = place.clone();
+        let (ast::ExprKind::Field(owner, _) | ast::ExprKind::Index(owner, _)) = &mut place.kind else {
+            return Ok(None);
+        };
+        if let Some(whole) = self.with_whole_name(owner)? {
+            **owner = whole;
+            return Ok(Some(place));
+        }
+        let root = &mut **owner;
+        let written = self.sources.text(root.span).trim();
+        let name = Name { text: written.into(), span: root.span, is_quoted: written.starts_with(['"', '“']) };
+        let character = match self.character(&name) {
+            Ok(character) => character,
+            Err(fault) if fault.problem.code() == Code::Ambiguous => return Err(fault),
+            _ => return Ok(None),
+        };
+        root.kind = ast::ExprKind::Text(ast::Text { text: self.game.state()[character].name.clone(), span: root.span });
+        Ok(Some(place))
+    }
+
     pub fn character(self, name: &Name) -> Outcome<RecordId> {
-        let found = Word::known(&name.text).and_then(|name| self.game.named(name));
-        found.map(|(character, _)| character).ok_or_else(|| self.nobody(name).into())
-    }
-
-    fn nobody(self, name: &Name) -> Problem {
-        let problem = CommandError::UnknownCharacter { name: name.text.clone() }.at(name.span);
-        let is_in_library = self.game.program().people.contains_key(&name.word());
-        let is_here = self.game.named(Word::new(&format!("{} 1", name.text))).is_some();
-        match is_in_library && !is_here {
-            true => problem.help(Advice::AddThem { name: name.text.clone() }),
-            false => problem.suggest(&name.text, self.game.names()),
-        }
-    }
-
-    /// Each once. `me` is the one who acts.
-    fn characters(self, names: &[Name]) -> Outcome<Vec<RecordId>> {
-        let mut characters = IndexSet::new();
-        for name in names {
-            let oneself = || self.game.actor().filter(|_| name.text.eq_ignore_ascii_case("me"));
-            let character = self.character(name).or_else(|nobody| oneself().ok_or(nobody))?;
-            if !characters.insert(character) {
-                return Err(CommandError::NamedTwice { name: self.game.state()[character].name.clone() }.refused());
-            }
-        }
-        Ok(characters.into_iter().collect())
+        people::one(self, name)
     }
 
     pub fn spell(self, name: &Name, system: SystemId) -> Outcome<SheetId> {
-        let spells = &self.game.program()[system].spells;
-        let found = Word::known(&name.text).and_then(|name| spells.get(&name));
-        found.copied().ok_or_else(|| self.no_spell(name, system).into())
+        let program = self.game.program();
+        let key = Word::known(&name.text);
+        if let Some(&spell) = key.and_then(|key| program[system].spells.get(&key)) {
+            return Ok(spell);
+        }
+        let is_elsewhere = key.is_some_and(|key| program.systems.iter().any(|other| other.spells.contains_key(&key)));
+        let spells = program[system].spells.iter().filter(|_| !is_elsewhere);
+        let found = people::only_one_starting(name, spells.map(|(&key, &spell)| (spell, key, &program[spell].name)))?;
+        found.ok_or_else(|| self.no_spell(name, system).into())
+    }
+
+    /// The one character or spell whose name starts so.
+    pub fn thing_starting(self, name: &Name) -> Outcome<Option<Value>> {
+        let program = self.game.program();
+        let state = self.game.state();
+        let characters = state.present().map(|one| (Value::Record(one), state[one].key, &state[one].name));
+        let spells = self.game.systems_in_play().flat_map(|system| &program[system].spells);
+        let spells = spells.map(|(&key, &spell)| (Value::Sheet(spell), key, &program[spell].name));
+        Ok(people::only_one_starting(name, characters.chain(spells))?)
+    }
+
+    /// The table's house rules, with one switched on or off.
+    pub fn switched(self, name: &Name, is_on: bool) -> Outcome<(SystemId, Rules)> {
+        let program = self.game.program();
+        let word = name.word();
+        let Some(system) = self.game.systems_in_play().find(|&system| program[system].variants.contains_key(&word))
+        else {
+            let system = &program[self.game.system()?];
+            let problem = CommandError::UnknownHouseRule { system: system.name, name: word }.at(name.span);
+            return Err(problem.suggest(&name.text, system.variants.keys()).into());
+        };
+        let mut rules = self.game.house_rules().on.clone();
+        let mut chosen = rules[system.0 as usize].clone();
+        chosen.retain(|&other| other != word);
+        chosen.extend(Some(word).filter(|_| is_on));
+        let on = self.game.library().complete_rules(system, &chosen);
+        if !is_on && on.contains(&word) {
+            return Err(CommandError::HouseRuleNeeded { name: word }.at(name.span).into());
+        }
+        rules[system.0 as usize] = on;
+        Ok((system, rules))
     }
 
     #[cold]

@@ -1,13 +1,12 @@
 //! The commands that change the table, as operations.
 
-use super::{Scope, running};
-use crate::base::value::{Number, RecordId, SheetId, Word};
-use crate::command::error::CommandError;
-use crate::command::tree::{AddLine, EndLine, Leaving, Name, RemoveLine, RollLine, SetLine, WaitLine};
+use super::{Scope, people, running};
+use crate::base::value::{Number, RecordId, Word};
+use crate::command::tree::{EndLine, ResetLine, RollLine, SetLine, WaitLine};
 use crate::compile::command::{Context, Place};
 use crate::engine::Outcome;
 use crate::game::{Assignment, GameError, Operation};
-use crate::ir::Shape;
+use crate::ir::{Shape, slot};
 use crate::syntax::ast::Expr;
 
 pub(crate) fn wait(scope: Scope, line: &WaitLine) -> Outcome<Operation> {
@@ -24,7 +23,15 @@ pub(super) fn duration(scope: Scope, written: &Expr) -> Outcome<Number> {
 
 pub(crate) fn end(scope: Scope, line: &EndLine) -> Outcome<Operation> {
     let wanted = running::Wanted { kind: None, owner: None, name: line.subject.as_ref(), subjects: &line.targets };
-    Ok(Operation::End { entry: running::find(scope, wanted)?, with_hooks: line.with_hooks })
+    // A permanent spell is ended only by name.
+    let is_wanted = |&entry: &RecordId| {
+        line.subject.is_some() || !scope.game.state().value(entry, slot::LENGTH).is_word("permanent")
+    };
+    let entries = match line.is_all {
+        true => running::all(scope, wanted)?.into_iter().filter(is_wanted).collect(),
+        false => vec![running::find(scope, wanted)?],
+    };
+    Ok(Operation::End { entries, with_hooks: line.with_hooks })
 }
 
 pub(crate) fn roll(scope: Scope, line: &RollLine) -> Outcome<Operation> {
@@ -39,41 +46,10 @@ pub(crate) fn set(scope: Scope, line: &SetLine) -> Outcome<Operation> {
     Ok(Operation::Set(Assignment { field, operator: line.operator, value }))
 }
 
-/// A character or creature of the library, whose name may be in the plural.
-fn sheet(scope: Scope, name: &Name) -> Option<SheetId> {
-    let find = |name: &str| scope.game.program().people.get(&Word::known(name)?).copied();
-    find(&name.text).or_else(|| find(name.text.strip_suffix('s')?))
-}
-
-pub(crate) fn add(scope: Scope, &AddLine { count, ref creature, .. }: &AddLine) -> Outcome<Operation> {
-    let program = scope.game.program();
-    let Some(sheet) = sheet(scope, creature) else {
-        let creatures = program.people.values().map(|&sheet| &program[sheet]).filter(|sheet| !sheet.at_table);
-        let problem = CommandError::UnknownCreature { name: creature.text.clone() }.at(creature.span);
-        return Err(problem.suggest(&creature.text, creatures.map(|sheet| &sheet.name)).into());
-    };
-    let start = scope.game.start();
-    let original = start.present().find(|&character| start[character].key == program[sheet].key);
-    match (original, count) {
-        (_, 0) => Err(CommandError::NoneToAdd.refused()),
-        (Some(character), 1) if !scope.game.state().is_present(character) => Ok(Operation::BringBack(character)),
-        _ => Ok(Operation::Add { sheet, count }),
+pub(crate) fn reset(scope: Scope, line: &ResetLine) -> Outcome<Operation> {
+    match scope.field(&line.place) {
+        Ok(field) => Ok(Operation::Reset(field)),
+        Err(fault) if line.name.text.contains(['.', '[']) && !line.name.is_quoted => Err(fault),
+        Err(_) => people::all(scope, std::slice::from_ref(&line.name)).map(Operation::ResetAll),
     }
-}
-
-pub(crate) fn remove(scope: Scope, line: &RemoveLine) -> Outcome<Operation> {
-    let leaving = match &line.leaving {
-        Leaving::Named(names) => scope.characters(names)?,
-        Leaving::AllOf(creature) => {
-            let state = scope.game.state();
-            let sheet = sheet(scope, creature);
-            let copies: Vec<RecordId> =
-                state.present().filter(|&one| sheet.is_some() && state[one].sheet == sheet).collect();
-            if copies.is_empty() {
-                return Err(scope.nobody(creature).into());
-            }
-            copies
-        }
-    };
-    Ok(Operation::Remove { leaving, with_hooks: line.with_hooks })
 }

@@ -10,11 +10,13 @@ use crate::command::error::{Advice, CommandError};
 use crate::command::tree::{
     ActionLine, AdviseLine, Alternative, CompareLine, Doing, Given, Name, Sequence, Sweep, Swept,
 };
+use crate::compile::command::Checked;
 use crate::compile::command::{Context, Typed, unrolled};
 use crate::engine::{Call, Outcome};
 use crate::game::Field;
 use crate::game::form::{self, Parameter};
 use crate::ir::{Builtin, Expr, ExprKind, Program, RuleId, Shape, Type};
+use crate::ir::{Role, Sort, slot};
 use crate::odds::{self, Play, Question};
 use crate::syntax::command::place;
 use crate::syntax::{ast, parse_values};
@@ -204,6 +206,26 @@ fn field_at(scope: Scope, span: Span) -> Outcome<Field> {
     scope.field(&place(scope.sources.text(span), span)?)
 }
 
+/// `skill`, for `knows["Shield"].skill`: a field of the caster's only part that is named after the spell and has it.
+fn of_spells_part(scope: Scope, name: &Name, question: &Question) -> Option<Field> {
+    let program = scope.game.program();
+    let state = scope.game.state();
+    let call = question.calls().rev().find(|call| call.spell.is_some())?;
+    let lists = program[state[call.caster].kind].slots.iter().map(|&list| &program[list]);
+    let parts = lists
+        .filter(|list| matches!(list.sort, Sort::Holds(_)))
+        .flat_map(|list| state.value(call.caster, list.slot).records());
+    let mut fields = parts.filter_map(|part| {
+        let kind = state[part].kind;
+        let is_its = program[kind].role == (Role::Part { of_spell: true })
+            && state.value(part, slot::SPELL).sheet() == call.spell;
+        let rule = program.field(kind, name.word()).filter(|&rule| is_its && program[rule].is_writable())?;
+        let record = Typed::constant(name.span, Value::Record(part)).expr;
+        Some(Field { record: Checked { value: record, locals: 0 }, rule, span: name.span })
+    });
+    fields.next().filter(|_| fields.next().is_none())
+}
+
 fn axis(scope: Scope, sweep: &Sweep, question: &Question) -> Outcome<Axis> {
     let program = scope.game.program();
     let word = sweep.name.word();
@@ -211,7 +233,8 @@ fn axis(scope: Scope, sweep: &Sweep, question: &Question) -> Outcome<Axis> {
     let (ty, context, varied) = match option {
         Some((call, option)) => (&option.domain.ty, scope.context_of(call.action, call.spell), Varied::Option(word)),
         None => {
-            let field = field_at(scope, sweep.name.span)?;
+            let field = field_at(scope, sweep.name.span)
+                .or_else(|fault| of_spells_part(scope, &sweep.name, question).ok_or(fault))?;
             (&program[field.rule].domain.ty, scope.context_for(&field)?, Varied::Field(field))
         }
     };

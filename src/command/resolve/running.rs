@@ -1,7 +1,8 @@
 //! Finds the running spell, or other record, that a command means.
 
-use super::Scope;
+use super::{Scope, people};
 use crate::base::value::RecordId;
+use crate::base::value::Word;
 use crate::command::error::{CommandError, Sought};
 use crate::command::tree::Name;
 use crate::engine::Outcome;
@@ -21,6 +22,24 @@ pub(super) struct Wanted<'a> {
 
 /// By number, by name, by whom it is on, or because there is only one. The actor's own come first.
 pub(super) fn find(scope: Scope, wanted: Wanted) -> Outcome<RecordId> {
+    let state = scope.game.state();
+    let mut entries = all(scope, wanted)?;
+    let actor = scope.game.actor();
+    let is_actors = |entry: &RecordId| Some(state[*entry].owner) == actor;
+    if entries.iter().any(is_actors) {
+        entries.retain(is_actors);
+    }
+    match entries[..] {
+        [only] => Ok(only),
+        _ => {
+            let records = entries.iter().map(|&entry| RecordName::of(state, entry)).collect();
+            Err(CommandError::SeveralRunning { records }.refused())
+        }
+    }
+}
+
+/// All that fit, which is at least one.
+pub(super) fn all(scope: Scope, wanted: Wanted) -> Outcome<Vec<RecordId>> {
     let program = scope.game.program();
     let state = scope.game.state();
     let record_kind = wanted.kind.filter(|&kind| kind != program[program[kind].system].running);
@@ -50,24 +69,20 @@ pub(super) fn find(scope: Scope, wanted: Wanted) -> Outcome<RecordId> {
             entries.retain(|&entry| state.value(entry, slot::NUMBER).as_whole() == i64::try_from(number).ok());
             sought.number = Some(number);
         } else {
-            let problem = CommandError::UnknownSpell { name: name.text.clone() }.at(name.span);
-            return Err(problem.suggest(&name.text, entries.iter().map(|&entry| &state[entry].name)).into());
+            let names: indexmap::IndexMap<_, _> =
+                entries.iter().map(|&entry| (state[entry].key, &state[entry].name)).collect();
+            let Some(key) = people::only_one_starting(name, names.iter().map(|(&key, name)| (key, key, name)))? else {
+                let problem = CommandError::UnknownSpell { name: name.text.clone() }.at(name.span);
+                return Err(problem.suggest(&name.text, names.values()).into());
+            };
+            entries.retain(|&entry| state[entry].key == key);
         }
     }
-    for character in scope.characters(wanted.subjects)? {
-        entries.retain(|&entry| state.value(entry, slot::SUBJECTS).records().any(|subject| subject == character));
+    let (things, named): (Vec<Name>, Vec<Name>) =
+        wanted.subjects.iter().cloned().partition(|name| people::is_thing(scope, name));
+    let characters = people::all(scope, &named)?.into_iter().map(|character| state[character].key);
+    for subject in characters.chain(things.iter().map(Name::word)) {
+        entries.retain(|&entry| RecordName::of(state, entry).subjects.iter().any(|own| Word::new(own) == subject));
     }
-    let actor = scope.game.actor();
-    let is_actors = |entry: &RecordId| Some(state[*entry].owner) == actor;
-    if entries.iter().any(is_actors) {
-        entries.retain(is_actors);
-    }
-    match entries[..] {
-        [only] => Ok(only),
-        [] => Err(CommandError::NotRunning(Box::new(sought)).refused()),
-        _ => {
-            let records = entries.iter().map(|&entry| RecordName::of(state, entry)).collect();
-            Err(CommandError::SeveralRunning { records }.refused())
-        }
-    }
+    if entries.is_empty() { Err(CommandError::NotRunning(Box::new(sought)).refused()) } else { Ok(entries) }
 }

@@ -1,16 +1,19 @@
 //! An option's value, read by its type. Names and text need no quotes.
 
-use super::Scope;
+use super::{Scope, people};
+use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
-use crate::base::value::{RecordId, Value, Word};
-use crate::command::error::{Advice, CommandError};
+use crate::base::value::{Measure, Number, RecordId, Value, Word, unit};
+use crate::command::error::CommandError;
 use crate::command::print;
 use crate::command::tree::{Given, Name, Setting};
 use crate::compile::command::{Context, Place};
 use crate::engine::{Fault, Outcome};
+use crate::game::form::Parameter;
 use crate::ir::{KindId, Role, Shape, Type};
 use crate::report::Datum;
 use crate::syntax::command::{Token, TokenKind, tokens};
+use crate::syntax::lexer::lexemes;
 use crate::syntax::parse_values;
 
 pub(super) fn read(scope: Scope, setting: &Setting, ty: &Type, caster: RecordId) -> Outcome<Value> {
@@ -71,9 +74,7 @@ impl OptionReader<'_> {
 
     fn constant(self, span: Span, ty: &Type) -> Outcome<Value> {
         let text = self.scope.sources.text(span);
-        let has_targets = || text.split_whitespace().any(|word| word.eq_ignore_ascii_case("on"));
-        let written = parse_values(text, span)
-            .map_err(|problem| if has_targets() { problem.help(Advice::TargetsComeFirst) } else { problem })?;
+        let written = parse_values(text, span)?;
         let mut context = Context::new(self.scope.game.system_of(self.caster), Place::Constant);
         context.about = Some((self.option.word(), "this command".into()));
         Ok(self.scope.checker(context).constant(&written, ty)?)
@@ -88,13 +89,30 @@ impl OptionReader<'_> {
         let name = |words: &[Token]| {
             let span = words.first()?.span.to(words.last()?.span);
             let text = if let [only] = words { only.text.clone() } else { sources.text(span).into() };
-            Some(Name { text, span, is_quoted: false })
+            Some(Name { text, span, is_quoted: words[0].kind == TokenKind::Quoted })
         };
         let tokens = tokens(sources.text(inside), inside)?;
-        Ok(tokens.split(|token| token.kind == TokenKind::Comma).filter_map(name).collect())
+        let mut names = Vec::new();
+        for words in tokens.split(|token| token.kind == TokenKind::Comma) {
+            // `and` parts two names, unless it stands in one.
+            let is_known = |name: &Name| Word::known(&name.text).is_some();
+            match name(words).filter(is_known) {
+                Some(whole) => names.push(whole),
+                None => names.extend(words.split(|token| token.is("and")).filter_map(name)),
+            }
+        }
+        Ok(names)
     }
 
     fn all_named(self, names: &[Name], kind: KindId) -> Outcome<Value> {
+        let program = self.scope.game.program();
+        if program[kind].role == Role::Character {
+            let characters = people::all(self.scope, names)?;
+            return match characters.iter().all(|&one| self.scope.game.state()[one].kind == kind) {
+                true => Ok(Value::list(characters.into_iter().map(Value::Record))),
+                false => Err(CommandError::WrongKind { kind: program[kind].name }.at(self.option.span).into()),
+            };
+        }
         let mut values = Vec::new();
         for name in names {
             let value = self.named(name, kind)?;
@@ -113,7 +131,8 @@ impl OptionReader<'_> {
         match (program[kind].role, program[kind].holder) {
             (Role::Spell, _) => self.scope.spell(name, program[kind].system).map(Value::Sheet),
             (_, Some((holder, list))) if holder == state[self.caster].kind => {
-                self.part(name, kind, state.value(self.caster, program[list].slot))
+                part(self.scope, self.caster, kind, state.value(self.caster, program[list].slot), name)
+                    .map(Value::Record)
             }
             _ => match self.scope.character(name)? {
                 character if state[character].kind == kind => Ok(Value::Record(character)),
@@ -121,20 +140,41 @@ impl OptionReader<'_> {
             },
         }
     }
+}
 
-    fn part(self, name: &Name, kind: KindId, parts: &Value) -> Outcome<Value> {
-        let program = self.scope.game.program();
-        let state = self.scope.game.state();
-        let key = name.word();
-        if let Some(part) = parts.records().find(|&part| state[part].key == key) {
-            return Ok(Value::Record(part));
-        }
-        let owner = state[self.caster].name.clone();
-        let mistake = CommandError::UnknownPart { owner, kind: program[kind].name, name: name.text.clone() };
-        let problem = crate::base::problem::Problem::of(mistake)
-            .suggest(&name.text, parts.records().map(|part| &state[part].name));
-        // A name that the library has somewhere was understood; any other is a slip.
-        let is_known = program.sheets.iter().any(|sheet| sheet.key == key && sheet.owner.is_some());
-        Err(if is_known { Fault::refused(problem) } else { problem.at(name.span).into() })
+/// One of `owner`'s `parts`.
+pub(super) fn part(scope: Scope, owner: RecordId, kind: KindId, parts: &Value, name: &Name) -> Outcome<RecordId> {
+    let program = scope.game.program();
+    let state = scope.game.state();
+    let key = name.word();
+    if let Some(part) = parts.records().find(|&part| state[part].key == key) {
+        return Ok(part);
     }
+    // A name that the library has somewhere was understood; any other is the start of one, or a slip.
+    let is_known = program.sheets.iter().any(|sheet| sheet.key == key && sheet.owner.is_some());
+    let keyed = parts.records().filter(|_| !is_known).map(|part| (part, state[part].key, &state[part].name));
+    if let Some(part) = people::only_one_starting(name, keyed)? {
+        return Ok(part);
+    }
+    let mistake = CommandError::UnknownPart {
+        owner: state[owner].name.clone(),
+        kind: program[kind].name,
+        name: name.text.clone(),
+    };
+    let problem = Problem::of(mistake).suggest(&name.text, parts.records().map(|part| &state[part].name));
+    Err(if is_known { Fault::refused(problem) } else { problem.at(name.span).into() })
+}
+
+/// A bare number for a distance is in the unit in which the option's limit or default is written.
+pub(super) fn in_usual_unit(scope: Scope, setting: &Setting, parameter: Parameter) -> Option<Value> {
+    let Given::Typed(typed) = &setting.value else { return None };
+    let ty = &parameter.domain.ty;
+    let count = Number::parse(&typed.text).filter(|_| ty.has(Shape::DISTANCE) && !ty.has(Shape::NUMBER))?;
+    let of_option = parameter.option().and_then(|option| scope.game.program()[option].body.as_ref());
+    let default = parameter.choice.and_then(|choice| choice.default.as_ref()).or(of_option);
+    let default = default.map(|default| scope.sources.text(default.expr.span)).unwrap_or_default();
+    let words = lexemes(&parameter.domain.written).chain(lexemes(default));
+    let mut sizes = words.filter_map(|word| unit::named(word.text)).filter(|(_, measure)| *measure == Measure::Length);
+    let (size, measure) = sizes.next()?;
+    sizes.all(|(other, _)| other == size).then(|| Some(Value::Amount(count.times(size)?, measure)))?
 }

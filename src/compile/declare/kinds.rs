@@ -136,6 +136,7 @@ fn built_in_fields(rules: &mut Rules, kind: KindId) {
             built_in(rules, "number", Sort::Kept, Shape::WHOLE | Shape::NONE, "Tells it from other running spells.");
             hidden(rules, "remembered values");
             hidden(rules, "is stalled");
+            hidden(rules, "other subjects");
         }
         Role::Part { of_spell: true } => {
             built_in(rules, "spell", Sort::Kept, spell, "The spell that it is named after.");

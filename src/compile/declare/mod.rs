@@ -150,6 +150,7 @@ fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
         units: Names::default(),
         scales: Names::default(),
         events: EVENTS.into_iter().map(|event| (Word::new(event), Vec::new())).collect(),
+        hints: gathered.hints.iter().flat_map(|texts| hints(texts)).collect(),
         procedures: None,
         procedure_names: members
             .filter_map(|item| match &item.member.kind {
@@ -160,4 +161,10 @@ fn new_system(builder: &mut Builder, gathered: &gather::System) -> SystemId {
         word_sets: vec![Type::lasting().words],
     });
     id
+}
+
+/// Each phrase of a `hint`, with its advice.
+fn hints(texts: &[ast::Text]) -> impl Iterator<Item = (std::sync::Arc<str>, std::sync::Arc<str>)> {
+    let pieces = texts.split_last().into_iter();
+    pieces.flat_map(|(advice, phrases)| phrases.iter().map(|phrase| (phrase.text.clone(), advice.text.clone())))
 }

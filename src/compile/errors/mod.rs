@@ -66,6 +66,7 @@ pub(crate) enum DeclarationError {
     RecursiveType,
     TypeAmongWords(Word),
     LimitInside,
+    LimitOnAVariable,
     BuiltInUnit(Word),
     UnitWithoutSize(Word),
     MeasureTwice {

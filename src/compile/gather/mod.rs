@@ -32,6 +32,7 @@ pub(super) struct System<'a> {
     pub types: Names<(Name, &'a ast::Domain)>,
     pub events: Vec<&'a ast::Event>,
     pub units: Vec<&'a ast::Unit>,
+    pub hints: Vec<&'a [ast::Text]>,
     /// Procedures at the top of the system, which every step may use.
     pub procedures: Vec<Item<'a>>,
     /// One for each of [`SECTIONS`].
@@ -109,6 +110,7 @@ impl<'a> Gatherer<'a, '_> {
         let mut written_actions = Vec::new();
         let mut events = Vec::new();
         let mut units = Vec::new();
+        let mut hints = Vec::new();
         // Whatever else stands at the top belongs to the scene, which is the first section.
         let mut loose = Vec::new();
         for item in self.groups.top_level(input, self.findings) {
@@ -116,6 +118,8 @@ impl<'a> Gatherer<'a, '_> {
                 MemberKind::Action(action) => written_actions.push((item, action)),
                 MemberKind::Events(declared) => events.extend(declared),
                 MemberKind::Unit(unit) => units.push(unit),
+                MemberKind::Hint(texts) if item.on => hints.push(&texts[..]),
+                MemberKind::Hint(_) => {}
                 _ => loose.push(item),
             }
         }
@@ -135,7 +139,7 @@ impl<'a> Gatherer<'a, '_> {
         }
         self.groups.report_unused(self.findings);
         let Groups { variants, types, procedures, .. } = self.groups;
-        System { block: input.block, variants, types, events, units, procedures, sections, actions, dormant }
+        System { block: input.block, variants, types, events, units, hints, procedures, sections, actions, dormant }
     }
 
     fn kind(&mut self, name: Word, role: Role, mut items: Vec<Item<'a>>, mut bodies: Vec<Body<'a>>) -> Kind<'a> {

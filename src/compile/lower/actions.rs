@@ -90,9 +90,11 @@ impl Lowered {
             | MemberKind::Status(..)
             | MemberKind::Part { .. } => misplaced(builder, item, Home::Character),
             MemberKind::WhenEnded(_) | MemberKind::Renew(..) => misplaced(builder, item, Home::Running),
-            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) | MemberKind::Unit(_) => {
-                misplaced(builder, item, Home::Top)
-            }
+            MemberKind::Action(_)
+            | MemberKind::Group(_)
+            | MemberKind::Events(_)
+            | MemberKind::Unit(_)
+            | MemberKind::Hint(_) => misplaced(builder, item, Home::Top),
             MemberKind::Type(..) | MemberKind::Inside(..) if item.origin.is_none() => {
                 misplaced(builder, item, Home::Top);
             }

@@ -98,13 +98,32 @@ impl<'a> Lowering<'_, 'a> {
         let parameters = &procedure.written.parameters;
         let values: Vec<Typed> =
             parameters.iter().zip(arguments).map(|(parameter, argument)| self.argument(parameter, argument)).collect();
+        let first_instruction = self.routine.code.len();
         let outer_locals = std::mem::take(&mut self.scratch.locals);
         for (parameter, value) in parameters.iter().zip(values) {
             self.named_local(parameter.name, value, false);
         }
+        let body = self.routine.code.len();
         let result = self.write_out(procedure);
+        self.name_rolls_after(name, first_instruction, body);
         self.scratch.locals = outer_locals;
         result.map(|(local, ty)| Typed::new(name.span, Ir::Local(local), ty))
+    }
+
+    /// On a receipt, the dice of a procedure's arguments and tables have no better name than its own.
+    fn name_rolls_after(&mut self, procedure: Name, arguments: usize, body: usize) {
+        let mut label = None;
+        for at in arguments..self.routine.code.len() {
+            let instruction = &self.routine.code[at];
+            if instruction.rolls
+                && matches!(instruction.op, Op::Assign(..))
+                && (at < body || instruction.reason == self.reason)
+            {
+                let label =
+                    label.get_or_insert_with(|| self.builder.reason(procedure.word.spoken(), self.context.origin));
+                self.routine.code[at].reason = *label;
+            }
+        }
     }
 
     /// A parameter has its argument's type, but for the lists and maps that only a declared type can tell apart.
@@ -115,7 +134,14 @@ impl<'a> Lowering<'_, 'a> {
             Some(ty) if ty.collection != Collection::List || ty.entries.is_some() => {
                 Typed { expr: checker.expect(argument, &ty), ty }
             }
-            hint => checker.check(argument, hint.as_ref()),
+            Some(ty) => {
+                let value = checker.check(argument, Some(&ty));
+                // Dice are rolled where the procedure uses them, and a list may be gone through there.
+                let could_fit =
+                    value.ty.overlaps(&ty) || value.ty.has(Shape::ANY_DICE) || value.ty.items().overlaps(&ty.items());
+                if could_fit { value } else { checker.operators().fit(value, &ty) }
+            }
+            None => checker.check(argument, None),
         })
     }
 
@@ -123,7 +149,7 @@ impl<'a> Lowering<'_, 'a> {
     pub fn write_out(&mut self, Procedure { written, origin }: Procedure<'a>) -> Option<(Local, Type)> {
         let name = written.name;
         let gives =
-            written.gives.as_ref().map(|gives| domains::read(self.builder, self.context.system, gives).domain.ty);
+            written.gives.as_ref().map(|gives| domains::without_limits(self.builder, self.context.system, gives));
         if gives.is_some() && !always_leaves(&written.body) {
             self.builder.report(StatementError::WrongReturn { procedure: name.word, gives: true }.at(name.span));
         }

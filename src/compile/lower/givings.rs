@@ -60,7 +60,7 @@ impl<'a> Lowering<'_, 'a> {
 
     pub fn variable(&mut self, span: Span, name: Name, domain: Option<&'a ast::Domain>, giving: &'a Giving) {
         let system = self.context.system;
-        let declared = domain.map(|domain| domains::read(self.builder, system, domain).domain.ty);
+        let declared = domain.map(|domain| domains::without_limits(self.builder, system, domain));
         let first = self.value_of(giving, declared.as_ref());
         let ty = declared.unwrap_or_else(|| foresee::widened(&self.builder.program, system, first.ty));
         let first = Typed { expr: collections::arranged(first.expr, &ty), ty };

@@ -116,7 +116,11 @@ impl<'a> MemberLowering<'_, 'a> {
             | MemberKind::Says(_)
             | MemberKind::Prefer { .. }
             | MemberKind::Advise(_) => misplaced(self.builder, item, Home::Action),
-            MemberKind::Action(_) | MemberKind::Group(_) | MemberKind::Events(_) | MemberKind::Unit(_) => {
+            MemberKind::Action(_)
+            | MemberKind::Group(_)
+            | MemberKind::Events(_)
+            | MemberKind::Unit(_)
+            | MemberKind::Hint(_) => {
                 misplaced(self.builder, item, Home::Top);
             }
             _ => {}

@@ -6,7 +6,7 @@ use crate::compile::builder::Builder;
 use crate::compile::context::Place;
 use crate::compile::errors::{Making, SheetError, StatementError};
 use crate::compile::index::Definition;
-use crate::ir::{ExprKind as Ir, Formula, KindId, Op, Program, Role, RuleId, Sort, Type};
+use crate::ir::{self, ExprKind as Ir, Formula, KindId, Op, Program, Role, RuleId, Sort, Type};
 use crate::syntax::ast::{self, Entry, Name};
 
 impl Lowering<'_, '_> {
@@ -37,7 +37,8 @@ impl Lowering<'_, '_> {
 
     pub fn end(&mut self, span: Span, entry: &ast::Expr) {
         let entry = self.check(|checker| checker.check(entry, None));
-        let is_entry = entry.ty.items().kind.is_some_and(|kind| self.builder.program[kind].role == Role::Entry);
+        let can_end = |kind: &ir::Kind| matches!(kind.role, Role::Entry | Role::Part { .. }) && !kind.is_static;
+        let is_entry = entry.ty.items().kind.is_some_and(|kind| can_end(&self.builder.program[kind]));
         if !is_entry && !entry.ty.is_unknown() {
             self.builder.report(StatementError::EndsNoRecord.at(span));
         }

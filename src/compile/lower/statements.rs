@@ -27,8 +27,8 @@ pub(super) struct Lowering<'b, 'a> {
     pub loops: Vec<Vec<usize>>,
     /// Whether a `let` here names a value of the action.
     pub names_values: bool,
-    reason: ReasonId,
-    routine: Routine,
+    pub reason: ReasonId,
+    pub routine: Routine,
 }
 
 impl<'b, 'a> Lowering<'b, 'a> {

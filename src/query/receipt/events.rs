@@ -26,10 +26,10 @@ pub(super) fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<Event>> {
     let mut groups: IndexMap<Key, Vec<&Note>> = IndexMap::new();
     for (index, note) in notes.iter().enumerate() {
         let key = match note {
-            Note::Said(text, _) => Key::Said(text),
+            Note::Said(text, ..) => Key::Said(text),
             Note::Renewed(entry, _) => Key::Renewed(*entry),
             Note::Joined(record, reason) if run.state()[*record].owner == WORLD => Key::Joined(*reason),
-            Note::Left(_) => Key::Left,
+            Note::Left(record) if run.state()[*record].owner == WORLD => Key::Left,
             Note::NoTarget(_) => Key::NoTarget,
             _ => Key::Alone(index),
         };
@@ -69,8 +69,9 @@ fn noted(run: &mut Run, group: &[&Note]) -> Outcome<Option<Event>> {
     };
     let names = || group.iter().filter_map(name).collect();
     Ok(Some(match group[0] {
-        Note::Said(text, reason) => {
-            Event::Said { text: text.clone(), house_rule: house_rule(*reason), times: group.len() }
+        Note::Said(text, reason, about) => {
+            let about = about.filter(|_| group.len() == 1).map(|about| state[about].name.to_string());
+            Event::Said { text: text.clone(), about, house_rule: house_rule(*reason), times: group.len() }
         }
         &Note::Started(entry) if state.is_present(entry) => runs(run, entry)?,
         &Note::Renewed(entry, _) => {
@@ -86,6 +87,11 @@ fn noted(run: &mut Run, group: &[&Note]) -> Outcome<Option<Event>> {
             Event::Joined { names: names(), house_rule: house_rule(reason) }
         }
         &Note::Joined(part, _) => Event::Gained {
+            character: state[state[part].owner].name.to_string(),
+            kind: program[state[part].kind].name.to_string(),
+            name: state[part].name.to_string(),
+        },
+        &Note::Left(part) if state[part].owner != WORLD => Event::Lost {
             character: state[state[part].owner].name.to_string(),
             kind: program[state[part].kind].name.to_string(),
             name: state[part].name.to_string(),

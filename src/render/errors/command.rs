@@ -5,6 +5,7 @@ use crate::base::diagnostic::series;
 use crate::base::limits;
 use crate::base::problem::{Hint, ProblemKind, Words};
 use crate::command::{Advice, CommandError, Sought, Wanted};
+use crate::render::commands::{About, about};
 use crate::render::phrases::{LISTED, record_title};
 
 const GOALS: &str = "write `for highest CONDITION, lowest VALUE`";
@@ -64,7 +65,7 @@ impl ProblemKind for CommandError {
             }
             Self::UnknownCreature { name } => {
                 Words::new(Code::UnknownCharacter, format!("there is no creature called {name}"))
-                    .help("write one in a file: `creature \"Name\" { ... }`")
+                    .help("none is in any file")
             }
             Self::NamedTwice { name } => Words::new(Code::Duplicate, format!("{name} is named twice")),
             Self::ForeignTarget { name, its_system, own_system } => Words::new(
@@ -107,6 +108,49 @@ impl ProblemKind for CommandError {
             Self::SeveralRunning { records } => {
                 let titles = series(records.iter().take(LISTED).map(record_title), "or");
                 Words::new(Code::Ambiguous, format!("this could be {titles}")).help("give its number, or add `on NAME`")
+            }
+            Self::SeveralFit { typed, names } => {
+                let mut told: Vec<String> = names.iter().take(LISTED).cloned().collect();
+                told.extend((names.len() > LISTED).then(|| format!("{} more", names.len() - LISTED)));
+                Words::new(Code::Ambiguous, format!("{typed} could be {}", series(told, "or")))
+                    .help("type more of the name")
+            }
+            Self::Unnamed { typed, options } => {
+                let written = series(options.iter().take(LISTED).map(|option| format!("`{option}={typed}`")), "or");
+                Words::new(Code::Ambiguous, format!("it is not plain what {typed} is for"))
+                    .help(format!("write {written}"))
+            }
+            Self::OtherWord { verb, meant } => {
+                let About { usage, does, .. } = about(*meant);
+                no_command(verb).help(format!("type `{usage}`: {does}"))
+            }
+            Self::Hinted { phrase, hint } => no_command(phrase).help(hint.to_string()),
+            Self::NameTaken { name } => {
+                Words::new(Code::Duplicate, format!("the name \"{name}\" is not free")).help("choose another")
+            }
+            Self::WhichSystem { name, systems } => {
+                Words::new(Code::Ambiguous, format!("{name} could belong to {}", series(systems, "or")))
+                    .help("choose someone of that system with `as` first")
+            }
+            Self::UnknownKindOfPart { name, kinds } => {
+                let words = Words::new(Code::UnknownPart, format!("a character has no parts of the kind `{name}`"));
+                let kinds = series(kinds.iter().map(|kind| format!("`{kind}`")), "or");
+                if kinds.is_empty() { words } else { words.help(format!("before the thing's name, write {kinds}")) }
+            }
+            Self::RollsWouldMove { position, was, is } => {
+                let [was, is] = [was, is].map(|(name, about)| match about {
+                    Some(about) => format!("{name} ({about})"),
+                    None => name.clone(),
+                });
+                Words::new(
+                    Code::Refused,
+                    format!("real roll number {position} was for {was}, and would now be for {is}"),
+                )
+                .help("give the rolls anew with `rolled`, in their new order; `_` leaves one to chance")
+            }
+            Self::TakesAll => syntax("`take` takes the whole of a thing").help("to change a figure of it, use `set`"),
+            Self::HouseRuleNeeded { name } => {
+                Words::new(Code::Refused, format!("{name} cannot be off: a file or another house rule needs it"))
             }
             Self::NoneToAdd => Words::new(Code::OutOfRange, "at least 1 must be added"),
 
@@ -157,6 +201,10 @@ fn wanted(wanted: Wanted) -> &'static str {
         Wanted::Probe => "something to find the odds of",
         Wanted::Measure => "something to measure",
         Wanted::Goal => "a value or condition",
+        Wanted::NewName => "a name, as in `add Goblin as Grishnak`",
+        Wanted::Part => "a character, a kind of part and its name, as in `give Brenna item Wand`",
+        Wanted::Reset => "a field or a character, as in `reset Aldric.hits`",
+        Wanted::Note => "some text",
         Wanted::Sweep => "something to sweep, as in `over FIELD=1..5`",
     }
 }
@@ -177,7 +225,7 @@ impl Hint for Advice {
     fn words(&self) -> String {
         match self {
             Self::RollsComeLast => "`rolled` comes last".into(),
-            Self::TargetsComeFirst => "targets come before the options".into(),
+            Self::QuoteANewName { name } => format!("for someone new, write `add \"{name}\"` and any fields"),
             Self::NameATarget => "no target was named; add `on NAME`".into(),
             Self::AddThem { name } => format!("`add {name}` brings them"),
             Self::ItIsAHouseRule { system, name } => format!("it is a house rule: write `{system} with {name}`"),

@@ -81,7 +81,12 @@ impl fmt::Display for TypedRollError {
                 write!(out, "{term} counts several kinds of face, so it needs each face in brackets, not a total")
             }
             Mismatch::OutOfRange { total, least, most } => {
-                write!(out, "{term} cannot show {total}: it shows {least} to {most}")
+                write!(out, "{term} cannot show {total}: it shows {least} to {most}")?;
+                match (total, most) {
+                    (0, 100) => write!(out, ", and 00 is typed as 100"),
+                    _ if term.counting.is_empty() => Ok(()),
+                    _ => write!(out, ", which is a count; faces go in brackets, as in `[{total}]`"),
+                }
             }
             Mismatch::InAGap { total } if term.explosions > 0 => {
                 write!(out, "{term} cannot show {total}: a die that explodes is rolled again")

@@ -177,7 +177,7 @@ fn say(text: Dynamic) -> Reply<()> {
         host.charge(limits::HOOK_BYTES / 2048 + 64 * text.len())?;
         let mut run = host.run();
         let reason = run.machine.reason();
-        run.machine.note(|| Note::Said(text, reason));
+        run.machine.note(|| Note::Said(text, reason, None));
         Ok(())
     })
 }

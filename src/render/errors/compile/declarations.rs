@@ -65,6 +65,8 @@ impl ProblemKind for DeclarationError {
                 Words::new(Code::Ambiguous, format!("`{word}` is the name of a type, but here it follows a word"))
                     .help(format!("for the word, write `word {word}`; for the type, put `{word}` before the words"))
             }
+            Self::LimitOnAVariable => Words::new(Code::Misplaced, "a `var`, or what a procedure gives, has no limits")
+                .help("leave out the range, and hold the value within it with `min` and `max`"),
             Self::LimitInside => {
                 Words::new(Code::Misplaced, "a key, or a field of a structure, has a plain type with no limits")
                     .help("for fields with limits and defaults, declare a `part`")
