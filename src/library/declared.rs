@@ -202,9 +202,28 @@ impl Declared<'_> {
             for &name in statement.names() {
                 self.add(name, Sort::Value, home);
             }
-            if let StatementKind::If(_, then, otherwise) = &statement.kind {
-                self.add_values(then, home);
-                self.add_values(otherwise, home);
+            match &statement.kind {
+                StatementKind::If(_, then, otherwise) => {
+                    self.add_values(then, home);
+                    self.add_values(otherwise, home);
+                }
+                StatementKind::For(.., body) | StatementKind::Repeat { body, .. } => self.add_decisions(body, home),
+                _ => {}
+            }
+        }
+    }
+
+    /// A decision is typed as an option is, even from inside a loop.
+    fn add_decisions(&mut self, statements: &[Statement], home: Home) {
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Ask(ask) => self.add(ask.name, Sort::Value, home),
+                StatementKind::If(_, then, otherwise) => {
+                    self.add_decisions(then, home);
+                    self.add_decisions(otherwise, home);
+                }
+                StatementKind::For(.., body) | StatementKind::Repeat { body, .. } => self.add_decisions(body, home),
+                _ => {}
             }
         }
     }

@@ -66,3 +66,13 @@ fn a_name_of_the_first_release_is_still_taken() {
     let errors = crate::support::errors("use gurps\nvariant mine of gurps { character { fatigue: whole = 1 } }");
     crate::support::assert_says(&errors, "declared twice");
 }
+
+#[test]
+fn a_decision_in_a_loop_gives_way_to_an_option() {
+    let mut table = crate::support::table(
+        "use fate with mine
+        variant mine of fate { in attempt { option invocation: whole = 0; add to effort: invocation } }
+        character \"Jo\" { sorcery: 0 }",
+    );
+    crate::support::play(&mut table, "improvise invocation=1 fate_invocation=yes, no rolled 0\nexpect effort is 3");
+}
