@@ -12,6 +12,7 @@ mod errors;
 mod files;
 mod formatting;
 mod forms;
+mod freeform;
 mod gurps_properties;
 mod honest_odds;
 mod hooks;
