@@ -3,6 +3,7 @@
 use super::phrases::spoken;
 use crate::report::{Cell, Changed, Deed, Event, Receipt, Roll, Section};
 use indexmap::IndexMap;
+use std::collections::HashSet;
 
 /// With fewer, sentences read better.
 const FEWEST: usize = 4;
@@ -25,8 +26,10 @@ pub(super) fn tabulate(receipt: &Receipt) -> Option<(Receipt, Section)> {
             None => rest.rolls.push(roll.clone()),
         }
     }
-    // What the caster paid keeps its own line, with its reason.
-    let is_a_targets = |change: &&Changed| names.contains(&change.character) && change.character != *caster;
+    // What the caster paid keeps its own line, with its reason: it is a field that changed for no other target.
+    let of_others = receipt.changes.iter().filter(|change| change.character != *caster);
+    let shared: HashSet<&String> = of_others.map(|change| &change.field).collect();
+    let is_a_targets = |change: &&Changed| names.contains(&change.character) && shared.contains(&change.field);
     rest.changes.extend(receipt.changes.iter().filter(|change| !is_a_targets(change)).cloned());
     for change in receipt.changes.iter().filter(is_a_targets) {
         let part = change.part.as_ref().map(|part| format!("{part} ")).unwrap_or_default();

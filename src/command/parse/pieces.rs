@@ -39,6 +39,7 @@ pub(super) fn read(parser: &Parser, line: Line, verb: Option<Word>, action: &mut
     let signature = parser.names.signature(verb, spell.and_then(|length| parser.word_of(line.slice(..length))));
     let mut scanner = Scanner::new(parser, line, signature)?;
     let mut at = scanner.subject_length(spell);
+    scanner.check_one_reading(at)?;
     if at > 0 {
         action.subject = Some(parser.name_of(line.slice(..at)));
         action.span = action.span.to(line.slice(..at).span());
@@ -140,7 +141,33 @@ impl<'p, 't> Scanner<'p, 't> {
             Some(length) if may_follow(length) => length,
             None if matches!(self.marker(0), Some(Marker::Targets | Marker::Rolls)) => 0,
             None if self.signature.may_omit_subject && self.signature.takes_targets && is_character().is_some() => 0,
-            _ => self.first(known.unwrap_or(1), |at| self.marker(at).is_some() || is_figure(&self.line.tokens[at])),
+            _ => {
+                let begun = self.longest_start_of_spell(known.unwrap_or(1));
+                if begun > known.unwrap_or(1) {
+                    return begun;
+                }
+                self.first(begun, |at| self.marker(at).is_some() || is_figure(&self.line.tokens[at]))
+            }
+        }
+    }
+
+    /// How many words start a spell's name, of which `least` are taken anyway.
+    fn longest_start_of_spell(&self, least: usize) -> usize {
+        let starts_spell = |length| self.parser.names.spell_starting(&self.parser.name_of(self.line.slice(..length)).text);
+        self.first(least, |at| !self.is_plain_word(at) || starts_spell(at + 1).is_none())
+    }
+
+    /// After a spell, the start of a target's name could also be more of another spell's.
+    fn check_one_reading(&self, subject: usize) -> Result<(), Problem> {
+        let is_cut_short = subject > 0 && self.is_plain_word(subject) && self.character_length(subject).is_none();
+        let longer = self.parser.name_of(self.line.slice(..subject + 1));
+        match is_cut_short.then(|| self.parser.names.spell_starting(&longer.text)).flatten() {
+            Some(other) => {
+                let spell = self.parser.name_of(self.line.slice(..subject)).text;
+                let names = vec![other.to_string(), format!("{spell} and then {}", self.line.tokens[subject].text)];
+                Err(CommandError::SeveralFit { typed: longer.text, names }.at(longer.span))
+            }
+            None => Ok(()),
         }
     }
 
