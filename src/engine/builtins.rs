@@ -3,7 +3,7 @@
 use super::{Eval, Fault, Outcome, collections};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value};
+use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value, with_dice_doubled};
 use crate::ir::Builtin;
 
 impl Eval<'_> {
@@ -31,6 +31,7 @@ impl Eval<'_> {
             }
             Builtin::Abs => first.clone(),
             Builtin::IsWhole => Value::YesNo(first.as_whole().is_some()),
+            Builtin::DoubleDice => with_dice_doubled(first).map_err(|trouble| Fault::trouble(span, trouble))?,
             Builtin::Count => Value::whole(items.len() as i64),
             Builtin::Sum => {
                 amounts().try_fold(second.clone(), |sum, item| self.apply(Arithmetic::Add, &sum, item, span))?

@@ -1,7 +1,7 @@
 //! Dice that have not been rolled yet: `2d6 + 3`, `2d days`, `max(1, 1d6 - 4)`.
 
 use super::{Arithmetic, Measure, Number, Operation, Trouble, Value, unit};
-use crate::base::dice::Term;
+use crate::base::dice::{Keep, Term};
 use crate::base::limits;
 use std::fmt;
 use std::sync::Arc;
@@ -25,6 +25,22 @@ impl Addend {
         match self {
             Self::Term(_) => Measure::Plain,
             Self::Pending(pending) => pending.measure,
+        }
+    }
+
+    fn doubled(&self) -> Result<Self, Trouble> {
+        match self {
+            Self::Term(term) => {
+                let (kept, _) = term.keep.of(term.count);
+                let named = if matches!(term.keep, Keep::Highest(_) | Keep::Lowest(_)) { kept } else { term.count - kept };
+                let term = Term { count: 2 * term.count, keep: term.keep.with_number(2 * named), ..(**term).clone() };
+                term.check().map_err(Trouble::Dice)?;
+                Ok(Self::Term(Arc::new(term)))
+            }
+            Self::Pending(pending) => {
+                let operands = pending.operands.iter().map(with_dice_doubled).collect::<Result<_, _>>()?;
+                Ok(Self::Pending(Arc::new(Pending { operation: pending.operation.clone(), operands, ..**pending })))
+            }
         }
     }
 }
@@ -136,6 +152,14 @@ impl DiceSum {
         }
         Some((least, most))
     }
+}
+
+/// Twice as many dice in each term, at any depth. Fixed figures stay as they are.
+pub(crate) fn with_dice_doubled(value: &Value) -> Result<Value, Trouble> {
+    let Some(dice) = value.dice() else { return Ok(value.clone()) };
+    let addends = dice.addends.iter().map(|(addend, factor)| Ok((addend.doubled()?, *factor)));
+    let addends = addends.collect::<Result<_, Trouble>>()?;
+    Ok(Value::Dice(Arc::new(DiceSum { addends, plus: dice.plus, measure: dice.measure })))
 }
 
 fn operand_size(operand: &Value) -> usize {

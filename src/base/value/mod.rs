@@ -10,7 +10,7 @@ pub(crate) mod unit;
 mod word;
 
 pub(crate) use arithmetic::{Arithmetic, AssignMode, Comparison, Quantifier, Trouble};
-pub(crate) use dice::{Addend, DiceSum, Pending};
+pub(crate) use dice::{Addend, DiceSum, Pending, with_dice_doubled};
 pub use number::Number;
 pub(crate) use operation::{Builtin, Operation};
 pub(crate) use scale::{DeclaredUnit, Scale};

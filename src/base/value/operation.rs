@@ -51,6 +51,7 @@ pub(crate) enum Builtin {
     AsBag,
     /// The same, without repeats.
     AsSet,
+    DoubleDice,
 }
 
 impl Builtin {

@@ -56,6 +56,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     row("round", &["round(x)", "round(time, 1 s)"], Dice::Total, |call| call.round(Builtin::Round)),
     row("abs", &["abs(x)"], Dice::Total, |call| call.of(Shape::AMOUNT)?.unary(Builtin::Abs, amounts)),
     row("is_whole", &["is_whole(x)"], Dice::Total, |call| call.of(Shape::NUMBER)?.unary(Builtin::IsWhole, yes_or_no)),
+    row("double_dice", &["double_dice(2d6 + 2)"], Dice::Kept, |call| call.double_dice()),
     row("count", &["count(list)"], Dice::Counted, |call| call.unary(Builtin::Count, whole)),
     row("sum", &["sum(list)"], Dice::Total, |call| call.sum()),
     row("highest", &["highest(list)"], Dice::OneFace(Reading::Highest), |call| {
@@ -181,6 +182,18 @@ impl Call<'_> {
         let steps = self.operators.fit(steps, &Shape::NUMBER.into());
         let steps = self.gives(rounding, [steps], Shape::WHOLE);
         Some(self.operators.arithmetic(self.span, Arithmetic::Multiply, steps, step))
+    }
+
+    /// Under `rolled`, the dice are doubled before they fall.
+    fn double_dice(&mut self) -> Option<Typed> {
+        let [dice] = self.take().filter(|[dice]| dice.ty.has(Shape::ANY_DICE | Shape::AMOUNT))?;
+        if !dice.expr.has_roll() {
+            let ty = dice.ty.clone();
+            return Some(self.gives(Builtin::DoubleDice, [dice], ty));
+        }
+        let waiting = super::dice::deferred(self.span, dice)?;
+        let ty = waiting.ty.clone();
+        Some(super::dice::roll(self.gives(Builtin::DoubleDice, [waiting], ty)))
     }
 
     /// An empty list gives a zero of the right measure.
