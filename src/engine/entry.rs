@@ -29,9 +29,12 @@ impl NewEntry {
         let program = run.program();
         let now = run.state().clock();
         let due = length.amount().map(|length| now.plus(length).ok_or_else(|| Fault::overflow(span))).transpose()?;
-        let memory = Memory::of_cast(run)?;
         let is_spell = program.is_running_spell(kind);
-        let spell = run.machine.frame.spell;
+        // A spell that is started in answer to the action's own has nothing of that cast.
+        let other_spell = fields.iter().find(|(field, _)| program[*field].slot == slot::SPELL);
+        let other_spell = other_spell.and_then(|(_, value)| value.sheet());
+        let memory = if other_spell.is_some() { Value::None } else { Memory::of_cast(run)?.into_value() };
+        let spell = other_spell.or(run.machine.frame.spell);
         let name = match spell {
             Some(spell) => program[spell].name.clone(),
             None if is_spell => "Improvised spell".into(),
@@ -44,12 +47,12 @@ impl NewEntry {
         run.preset(entry, slot::LENGTH, length);
         run.preset(entry, slot::DUE, due.map_or(Value::None, Value::seconds));
         run.preset(entry, slot::BEGAN, Value::seconds(now));
-        run.preset(entry, slot::MEMORY, memory.into_value());
+        run.preset(entry, slot::MEMORY, memory);
         new.fill(run, fields);
         new.initialise(run)?;
         let holding = Holding::of(run, entry);
         holding.add(run)?;
-        if is_spell {
+        if is_spell && other_spell.is_none() {
             run.machine.frame.running = Some(entry);
         }
         if is_spell && holding.slot == slot::RUNNING {

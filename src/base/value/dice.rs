@@ -32,7 +32,8 @@ impl Addend {
         match self {
             Self::Term(term) => {
                 let (kept, _) = term.keep.of(term.count);
-                let named = if matches!(term.keep, Keep::Highest(_) | Keep::Lowest(_)) { kept } else { term.count - kept };
+                let named =
+                    if matches!(term.keep, Keep::Highest(_) | Keep::Lowest(_)) { kept } else { term.count - kept };
                 let term = Term { count: 2 * term.count, keep: term.keep.with_number(2 * named), ..(**term).clone() };
                 term.check().map_err(Trouble::Dice)?;
                 Ok(Self::Term(Arc::new(term)))

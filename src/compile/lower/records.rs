@@ -6,7 +6,7 @@ use crate::compile::builder::Builder;
 use crate::compile::context::Place;
 use crate::compile::errors::{Making, SheetError, StatementError};
 use crate::compile::index::Definition;
-use crate::ir::{self, ExprKind as Ir, Formula, KindId, Op, Program, Role, RuleId, Sort, Type};
+use crate::ir::{self, ExprKind as Ir, Formula, KindId, Op, Program, Role, RuleId, Sort, Type, slot};
 use crate::syntax::ast::{self, Entry, Name};
 
 impl Lowering<'_, '_> {
@@ -71,7 +71,10 @@ impl Lowering<'_, '_> {
                 self.builder.report(StatementError::NotASetting.at(span));
                 continue;
             };
-            if let Some(field) = settable(self.builder, kind, *name) {
+            let program = &self.builder.program;
+            let is_its_spell = program[kind].role == Role::Entry && name.word == "spell";
+            let spell = is_its_spell.then(|| program[kind].slots[slot::SPELL]);
+            if let Some(field) = spell.or_else(|| settable(self.builder, kind, *name)) {
                 let ty = self.builder.program[field].domain.ty.clone();
                 fields.push((field, self.lower(|checker| checker.assigned(None, value, &ty))));
             }
