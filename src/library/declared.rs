@@ -144,7 +144,10 @@ impl Declared<'_> {
                     is_field: field.kept_from().is_none(),
                 });
             }
-            MemberKind::Procedure(procedure) => self.add(procedure.name, Sort::Procedure, home),
+            MemberKind::Procedure(procedure) => {
+                self.add(procedure.name, Sort::Procedure, home);
+                self.add_decisions(&procedure.body, home);
+            }
             MemberKind::Step { name, .. } => self.add(*name, Sort::Step, home),
             MemberKind::Check { name, .. } => self.add(*name, Sort::Check, home),
             MemberKind::Type(name, _) => self.add(*name, Sort::Type, Home::Everywhere),
@@ -199,8 +202,10 @@ impl Declared<'_> {
     /// Outside loops, what a step names is a value of its action.
     fn add_values(&mut self, statements: &[Statement], home: Home) {
         for statement in statements {
-            for &name in statement.names() {
-                self.add(name, Sort::Value, home);
+            // Like an option, a `var` is changed by a spell's field of its name: it would be known only in its block.
+            let is_field = matches!(statement.kind, StatementKind::Var(..));
+            for &Name { word, span } in statement.names() {
+                self.names.push(Declaration { word, span, sort: Sort::Value, home, is_field });
             }
             match &statement.kind {
                 StatementKind::If(_, then, otherwise) => {
