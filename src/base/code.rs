@@ -62,6 +62,7 @@ pub(crate) enum Code {
     Syntax,
     Table,
     TableGap,
+    SystemWarning,
     TableOverlap,
     TooManyPaths,
     UnknownBook,

@@ -129,6 +129,7 @@ impl<'a> Builder<'a> {
             origin,
             uncapped: None,
             moves_limits: false,
+            moves_with_default: false,
             kept_from: None,
             rolls_default: false,
             is_variable: false,

@@ -15,7 +15,7 @@ const MOST_PLACES_IN_A_CYCLE: usize = 4;
 pub(super) struct Dependencies {
     /// For each rule, those that its body reads.
     reads: Vec<Vec<RuleId>>,
-    /// The rules that some field's limit reads, directly or not.
+    /// The rules that some field's limit reads, or the default that it moves with, directly or not.
     read_by_limits: FxHashSet<RuleId>,
     pub has_cycle: bool,
 }
@@ -54,7 +54,9 @@ pub(super) fn analyse(program: &Program, problems: &mut Vec<Problem>) -> Depende
 
     let fields = program.rules.iter().filter(|rule| rule.is_writable());
     let limits = fields.flat_map(|field| field.domain.low.iter().chain(&field.domain.high));
-    let read_by_limits = reachable(limits.flat_map(|limit| reads_of(&limit.expr)).collect(), reads_of_rule);
+    let followed = program.rules.iter().filter(|rule| rule.moves_with_default).flat_map(|field| &field.body);
+    let read = limits.chain(followed).flat_map(|formula| reads_of(&formula.expr));
+    let read_by_limits = reachable(read.collect(), reads_of_rule);
     Dependencies { reads, read_by_limits, has_cycle }
 }
 

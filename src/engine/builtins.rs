@@ -3,7 +3,7 @@
 use super::{Eval, Fault, Outcome, collections};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value, with_dice_doubled};
+use crate::base::value::{Arithmetic, Measure, Number, Operation, Trouble, Value, fold, with_dice_doubled};
 use crate::ir::Builtin;
 
 impl Eval<'_> {
@@ -51,11 +51,7 @@ impl Eval<'_> {
                 self.spend(8 * items.len())?;
                 let mut seen = rustc_hash::FxHashSet::default();
                 let key = |item: &Value| {
-                    if let Value::Text(text) = item {
-                        Value::Text(crate::base::value::fold(text).into())
-                    } else {
-                        item.clone()
-                    }
+                    if let Value::Text(text) = item { Value::Text(fold(text).into()) } else { item.clone() }
                 };
                 Value::list(items.iter().filter(|item| seen.insert(key(item))).cloned())
             }
@@ -81,6 +77,13 @@ impl Eval<'_> {
                 }
                 Value::Amount(Number::whole(square.ceil_root()), Measure::Length)
             }
+            Builtin::StartsWith => Value::YesNo(match (first, second) {
+                (Value::Text(text), Value::Text(start)) => {
+                    self.spend(text.len() / 4)?;
+                    fold(text).starts_with(&*fold(start))
+                }
+                _ => false,
+            }),
             Builtin::Name if *first == Value::None => Value::None,
             Builtin::Name => Value::Text(self.name_of(first).into()),
             Builtin::Owner => match first {

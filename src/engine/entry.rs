@@ -178,8 +178,9 @@ impl Entry {
                 run.with_this(Value::Record(entry), |run| run_nested(run, routine))?;
             }
             run.machine.reason = ReasonId::ENDED;
+            let since = run.state().journal.len();
             for record in remove_changes(run, entry) {
-                run.keep_within_limits(record)?;
+                run.settle_since(record, since)?;
             }
             holding.settle_limits(run)?;
             run.spend(run.state().headcount())?;

@@ -58,6 +58,12 @@ impl Holding {
 
     /// For after the record has come or gone.
     pub fn settle_limits(&self, run: &mut Run) -> Outcome<()> {
-        if self.moves_limits { run.keep_within_limits(self.record) } else { Ok(()) }
+        if !self.moves_limits {
+            return Ok(());
+        }
+        let journal = &run.state().journal;
+        let listed =
+            journal.iter().rposition(|change| change.record == self.owner && change.slot as usize == self.slot);
+        run.settle_since(self.record, listed.unwrap_or(journal.len()))
     }
 }

@@ -23,6 +23,7 @@ mod link;
 mod lookup;
 mod machine;
 mod memory;
+mod moving;
 mod options;
 mod place;
 mod reactions;

@@ -59,7 +59,7 @@ impl Place {
 }
 
 /// The records whose limits a change to one of them may move.
-pub(super) struct Family(Vec<RecordId>);
+pub(super) struct Family(pub Vec<RecordId>);
 
 impl Family {
     pub fn around(eval: &Eval, changed: RecordId) -> Self {

@@ -89,6 +89,11 @@ impl Eval<'_> {
         setting.is_some_and(|setting| !matches!(setting.written, Written::Constant(Value::None)))
     }
 
+    /// Whether a sheet, a rule or the GM has given the field a value, if only for now.
+    pub(super) fn has_own(&self, record: RecordId, field: RuleId) -> bool {
+        *self.state().stored_as_of(record, self.program()[field].slot, self.machine.as_of) != Stored::Default
+    }
+
     /// A value of the action being run.
     #[inline]
     pub fn cell(&mut self, rule: RuleId) -> Outcome<Value> {

@@ -151,6 +151,12 @@ impl Run<'_> {
         Family::around(self, changed).settle(self)
     }
 
+    /// The same, for changes made since the journal was `since` long. Fields that move with their defaults move first.
+    pub fn settle_since(&mut self, changed: RecordId, since: usize) -> Outcome<()> {
+        super::moving::follow_defaults(self, changed, since)?;
+        self.keep_within_limits(changed)
+    }
+
     pub fn pass(&mut self, time: Number, resting: bool) -> Outcome<()> {
         Clock::new(self, resting).pass(time)
     }

@@ -46,8 +46,9 @@ impl Write {
         let rule = &run.program()[self.field];
         let checked = self.check(run)?;
         let stored = self.result(run, checked)?;
+        let since = run.state().journal.len();
         run.store(self.record, rule.slot, stored);
-        if rule.moves_limits { run.keep_within_limits(self.record) } else { Ok(()) }
+        if rule.moves_limits { run.settle_since(self.record, since) } else { Ok(()) }
     }
 
     /// Whether it is a step from what the field shows.

@@ -6,7 +6,7 @@ use crate::ir::System;
 
 const MEMBERS: &str = "character scene spell running action part record group include type unit events procedure \
     option options sum table ladder check step show quote says status regain renew prefer advise hook effect when \
-    every replace adjust add remove in";
+    every replace adjust add remove in hint warn";
 const STATEMENTS: &str =
     "let var if for repeat break return ask draw pick cases follow trigger start end say refuse raise lower add offer";
 const GIVINGS: &str = "rolled draw pick cases follow";

@@ -167,7 +167,7 @@ impl Footprint {
     fn clamp(&mut self, program: &Program, base: Base, owner: Owner) {
         let is_character = matches!(owner, Owner::Kind(kind) if program[kind].role == Role::Character);
         for &field in program.kinds.iter().filter(|kind| !kind.is_static).flat_map(|kind| &kind.slots) {
-            if program[field].has_moving_limit() {
+            if program[field].has_moving_limit() || program[field].moves_with_default {
                 self.write(
                     program,
                     if is_character && program[field].owner == owner { base } else { Base::Any },
@@ -279,6 +279,7 @@ mod tests {
             origin: None,
             uncapped: None,
             moves_limits: false,
+            moves_with_default: false,
             kept_from: None,
             rolls_default: false,
             is_variable: false,

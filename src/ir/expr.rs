@@ -36,6 +36,8 @@ pub(crate) enum ExprKind {
     Get(Box<Expr>, RuleId),
     /// Whether a sheet has a value written for a field.
     Written(Box<Expr>, RuleId),
+    /// Whether the record's field that this [`ExprKind::Get`] reads has a value other than its default.
+    HasOwn(Box<Expr>),
     /// Works out the second with `target` standing for the first.
     Aimed(Box<Expr>, Box<Expr>),
     /// A function, on a record or else in the action.
@@ -204,7 +206,9 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
-            Get(one, _) | Written(one, _) | Roll(one) | Pick(one) | Not(one) | Question(_, one, _) => vec![one],
+            Get(one, _) | Written(one, _) | HasOwn(one) | Roll(one) | Pick(one) | Not(one) | Question(_, one, _) => {
+                vec![one]
+            }
             Aimed(a, b)
             | Draw(a, b)
             | Arithmetic(_, a, b)

@@ -209,6 +209,7 @@ pub(crate) struct Kind {
     pub statuses: Vec<(Formula, Formula)>,
     /// The statuses whose text is fixed: the rule for each, and its text.
     pub flags: Vec<(RuleId, ReasonId)>,
+    pub cautions: Vec<Caution>,
     pub regains: Vec<Regain>,
     pub periodics: Vec<Periodic>,
     pub when_ended: Vec<Routine>,
@@ -274,6 +275,8 @@ pub(crate) struct Rule {
     pub uncapped: Option<RuleId>,
     /// Writing it may move another field's limits.
     pub moves_limits: bool,
+    /// Its written value shifts by as much as its default does. What that default reads has `moves_limits`.
+    pub moves_with_default: bool,
     /// For a field of an entry that `starts at ACTION.VALUE`: that value.
     pub kept_from: Option<Word>,
     /// An option or starting field whose default is left to chance.
@@ -289,6 +292,11 @@ pub(crate) struct Rule {
 impl Rule {
     pub fn is_writable(&self) -> bool {
         matches!(self.sort, Sort::Field | Sort::Starting)
+    }
+
+    /// Its body or default, unless that is a formula.
+    pub fn constant(&self) -> Option<&Value> {
+        self.body.as_ref()?.expr.constant()
     }
 
     pub fn has_moving_limit(&self) -> bool {
@@ -308,6 +316,14 @@ pub(crate) struct Shown {
     pub note: Option<Formula>,
     pub only_in_quotes: bool,
     pub condition: Option<Formula>,
+}
+
+/// What `check` says of a spell that meets the condition, and whose own effect changes someone else's field.
+#[derive(Debug)]
+pub(crate) struct Caution {
+    pub field: Word,
+    pub condition: Formula,
+    pub text: Formula,
 }
 
 #[derive(Debug)]
@@ -415,7 +431,7 @@ impl Sheet {
         match self.setting(field.slot).filter(|_| field.is_writable()).map(|setting| &setting.written) {
             Some(Written::Constant(value)) => Some(value),
             Some(Written::Formula(_)) => None,
-            None => field.body.as_ref()?.expr.constant(),
+            None => field.constant(),
         }
     }
 }

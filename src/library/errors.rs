@@ -53,6 +53,8 @@ pub(crate) enum Warning {
     NeverTriggered(Word),
     /// The field of a table with statements.
     NeverFollowed(Word),
+    /// In the words of a system's `warn`.
+    Declared(String),
     /// `field` says how long the spell lasts.
     NeverRunning {
         spell: Arc<str>,

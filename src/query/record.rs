@@ -20,16 +20,40 @@ pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
         let fields = fields_by_kind.entry(kind).or_insert_with(|| visible_fields(program, kind));
         held.push(self::held(run, part, fields)?);
     }
+    let mut own = Vec::new();
+    for rule in program.visible(&kind.scope) {
+        if if_known(lacks(run, record, rule))? != Some(true) {
+            own.push(rule);
+        }
+    }
     Ok(RecordView {
         name: run.state()[record].name.to_string(),
         system: program[kind.system].name.to_string(),
         kind: kind.name.to_string(),
         owner: owner.map(|owner| run.state()[owner].name.to_string()),
-        fields: facts(run, record, |_, _| true)?,
+        fields: facts_among(run, record, own.into_iter(), |_, _| true)?,
         statuses: statuses(run, record)?,
         lines: receipt::lines(run, Some(&Value::Record(record)), &kind.shown, false)?,
         held,
     })
+}
+
+/// Whether it is something that a character does not have: a pool that holds nothing, or a trait that nobody gave.
+fn lacks(run: &mut Run, record: RecordId, id: RuleId) -> Outcome<bool> {
+    let program = run.program();
+    let rule = &program[id];
+    if program[run.state()[record].kind].role != Role::Character {
+        return Ok(false);
+    }
+    if rule.sort == Sort::Starting {
+        return Ok(!program.is_on(rule.definer) || run.field_limits(record, id)? == [Some(Number::ZERO); 2]);
+    }
+    let is_unset = rule.is_writable() && *run.state().stored(record, rule.slot) == Stored::Default;
+    if is_unset && (rule.slot == slot::POSITION || rule.constant() == Some(&Value::whole(0))) {
+        return Ok(true);
+    }
+    let is_told = is_unset || (rule.sort == Sort::Derived && !rule.doc.is_empty());
+    Ok(is_told && run.get(&Value::Record(record), id)? == Value::YesNo(false))
 }
 
 fn visible_fields(program: &Program, kind: KindId) -> Vec<RuleId> {

@@ -21,6 +21,7 @@ impl Played {
 /// Gives the fields these values, and works out afresh what starts from them: a higher level has its slots.
 pub(super) fn write_on_sheets(run: &mut Run, fields: &[(&Field, &Value)], played: &Played) -> Outcome<()> {
     let program = run.program();
+    let since = run.state().journal.len();
     let mut written = Vec::new();
     for &(field, value) in fields {
         let head = field.record(run)?.map(|record| run.state().head_of(record));
@@ -65,7 +66,7 @@ pub(super) fn write_on_sheets(run: &mut Run, fields: &[(&Field, &Value)], played
         })?;
         run.machine.state.set(record, slot, stored, Default::default());
     }
-    heads.into_iter().try_for_each(|head| run.keep_within_limits(head))
+    heads.into_iter().try_for_each(|head| run.settle_since(head, since))
 }
 
 fn set_own(run: &mut Run, record: RecordId, slot: usize, own: Value) {

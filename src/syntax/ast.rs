@@ -211,6 +211,8 @@ pub(crate) enum MemberKind {
     },
     Advise(Vec<Name>),
     Status(Text, Expr),
+    /// `warn of FIELD when c "text"`.
+    Caution(Name, Expr, Text),
     Regain {
         /// `None` for `after TIME of CONDITION`.
         field: Option<Name>,
@@ -285,6 +287,8 @@ pub(crate) struct Field {
     pub default: Option<Expr>,
     /// `starts at` copies the default once; `=` follows it until the field is written.
     pub starts: bool,
+    /// `moves with`: once written, it still shifts by as much as its default does.
+    pub moves: bool,
 }
 
 impl Field {

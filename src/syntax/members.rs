@@ -102,6 +102,7 @@ impl ItemBuilder<'_> {
             Rule::advise => MemberKind::Advise(node.names()),
             Rule::says => MemberKind::Says(text()),
             Rule::hint => MemberKind::Hint(node.all(Rule::text).map(|text| text.as_text()).collect()),
+            Rule::caution => MemberKind::Caution(node.name(), self.required_condition(node), text()),
             Rule::status => MemberKind::Status(
                 text(),
                 self.condition(node).unwrap_or(Expr { span: node.span(), kind: ExprKind::Literal(Value::YesNo(true)) }),
@@ -160,6 +161,7 @@ impl ItemBuilder<'_> {
             domain: self.exprs.domain(node.child(Rule::domain)),
             default: node.find(Rule::values).map(|values| self.exprs.values(values)),
             starts: node.has(Rule::starts_at),
+            moves: node.has(Rule::moves_with),
         }
     }
 

@@ -178,3 +178,17 @@ fn handlers_that_can_never_run_are_reported() {
     let codes: Vec<_> = library(text).proofread().into_iter().map(|warning| warning.code).collect();
     assert_eq!(codes, ["spell::never_running", "spell::never_running", "spell::never_triggered"]);
 }
+
+#[test]
+fn a_system_may_warn_of_an_effect_that_does_its_work_again() {
+    let text = r#"
+        use gurps
+        spell "Twice" { cost: 1; harm: 1d6; effect { target.hits -= 1 } }
+        spell "Mends Twice" { cost: 1; heals: 2; effect { raise target.hits by 2 } }
+        spell "Reported" { cost: 1; damage: 1d6; harm: 1d6; effect { target.hits -= damage } }
+        spell "Dear" { cost: 1; harm: 1d6; effect { caster.hits -= 1; target.fatigue -= 1 } }
+    "#;
+    let warnings: Vec<_> = library(text).proofread().into_iter().map(|warning| warning.message).collect();
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert!(warnings[0].starts_with("Twice has `harm`") && warnings[1].starts_with("Mends Twice has `heals`"));
+}

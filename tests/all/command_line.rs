@@ -102,8 +102,8 @@ fn what_the_demo_suggests_works() {
         .skip_while(|line| !line.ends_with("Try:"))
         .filter_map(|line| line.strip_prefix("  "))
         .collect();
-    assert_eq!(suggested.len(), 3);
-    assert!(folder.run("run", &suggested.join("\n")).ok().contains("Aldric casts Shield"));
+    assert_eq!(suggested.len(), 4);
+    assert!(folder.run("run", &suggested.join("\n")).ok().contains("Hesper casts Cinder Storm"));
 }
 
 #[test]

@@ -192,3 +192,22 @@ fn another_answer_does_not_move_real_dice_to_another_roll() {
     assert_says(&refusal, "real roll number 2 was for nerve (Rival), and would now be for nerve (Widow)");
     play(&mut table, "again Rival.counter=no rolled 1, 1; expect Rival.grit is 1 and Widow.grit is 1");
 }
+
+#[test]
+fn the_first_target_of_nobodys_action_has_its_row() {
+    let mut table = table(GAME);
+    play(&mut table, "add 4 Wolves");
+    let receipt = answer(&mut table, "hurt all Wolves 2 rolled 1, 1, 1, 1");
+    assert_eq!(receipt.lines().filter(|line| line.contains("1      8 -> 6")).count(), 4, "{receipt}");
+}
+
+#[test]
+fn a_sheet_leaves_out_what_its_character_does_not_have() {
+    let mut table = table("use spell_slots\ncharacter \"Pip\" { ritual_caster: no }");
+    let sheet = answer(&mut table, "show Pip");
+    assert_says(&sheet, "slots_1 2");
+    assert_says(&sheet, "ritual_caster no");
+    for lacked in ["slots_2", "points", "position", "temp_hits", "arcane_recovery"] {
+        assert!(!sheet.contains(lacked), "{sheet}");
+    }
+}

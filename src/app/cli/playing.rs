@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// What the demo's prompt suggests.
-const FIRST_COMMANDS: [&str; 3] = ["as Aldric", "cast Shield on Brenna bonus=2", "show"];
+const FIRST_COMMANDS: [&str; 4] = ["as Hesper", "add 3 Goblins", "cast Cinder Storm on all Goblins radius 2", "show"];
 
 /// Where a game is saved.
 enum Saving {

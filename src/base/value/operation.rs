@@ -25,6 +25,7 @@ pub(crate) enum Builtin {
     /// The part with a name.
     Part,
     Distance,
+    StartsWith,
     Name,
     Owner,
     Summons,

@@ -153,7 +153,8 @@ impl<'p, 't> Scanner<'p, 't> {
 
     /// How many words start a spell's name, of which `least` are taken anyway.
     fn longest_start_of_spell(&self, least: usize) -> usize {
-        let starts_spell = |length| self.parser.names.spell_starting(&self.parser.name_of(self.line.slice(..length)).text);
+        let starts_spell =
+            |length| self.parser.names.spell_starting(&self.parser.name_of(self.line.slice(..length)).text);
         self.first(least, |at| !self.is_plain_word(at) || starts_spell(at + 1).is_none())
     }
 
@@ -180,7 +181,7 @@ impl<'p, 't> Scanner<'p, 't> {
             Some(Marker::Rolls) if action.rolls.span.is_some() => twice("rolled"),
             Some(Marker::Targets) => self.targets(at + 1, action),
             Some(Marker::Rolls) => {
-                let end = self.first(at + 1, |at| self.marker(at).is_some());
+                let end = self.first(at + 1, |at| self.marker(at).is_some() || self.is_name_after_figure(at));
                 action.rolls = self.parser.rolled(self.line.slice(at..end))?.1;
                 Ok(end)
             }
@@ -246,6 +247,11 @@ impl<'p, 't> Scanner<'p, 't> {
 
     fn is_plain_word(&self, at: usize) -> bool {
         self.line.tokens.get(at).is_some_and(|token| !is_gap(token) && !is_figure(token)) && self.marker(at).is_none()
+    }
+
+    /// `Clara`, in `rolled 2 Clara`.
+    fn is_name_after_figure(&self, at: usize) -> bool {
+        !self.is_in_brackets[at] && is_figure(&self.line.tokens[at - 1]) && self.character_length(at).is_some()
     }
 
     /// `fire`, in `amount=8 fire`.

@@ -75,6 +75,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     row("values", &["values(map)"], Dice::Total, |call| {
         call.unary(Builtin::Values, |ty| Some(ty.entries.as_ref()?.value.clone().list()))
     }),
+    row("starts_with", &["starts_with(name, \"Fire\")"], Dice::Total, |call| call.starts_with()),
     row("distance", &["distance(caster, target)"], Dice::Total, |call| call.distance()),
     row("given", &["given(option)", "given(spell.field)"], Dice::Kept, |call| call.given()),
     row("uncapped", &["uncapped(skill)"], Dice::Total, |call| call.uncapped()),
@@ -213,6 +214,11 @@ impl Call<'_> {
         count.ty.has(Shape::NUMBER).then(|| self.gives(Builtin::Take, [list, count], ty))
     }
 
+    fn starts_with(&mut self) -> Option<Typed> {
+        let texts = self.take::<2>().filter(|texts| texts.iter().all(|text| text.ty.has(Shape::TEXT)))?;
+        Some(self.gives(Builtin::StartsWith, texts, Shape::YES_NO))
+    }
+
     fn distance(&mut self) -> Option<Typed> {
         let points = self.take::<2>()?.map(|argument| self.point(argument));
         Some(self.gives(Builtin::Distance, points, Shape::DISTANCE))
@@ -232,9 +238,11 @@ impl Call<'_> {
         let [argument] = self.take()?;
         let program = self.operators.program;
         let rule = argument.expr.rule()?;
+        let read = argument.expr.clone();
         let test = match (argument.expr.kind, &program[rule].sort, program[rule].owner) {
             (Ir::Cell(_), Sort::Option(_), _) => Ir::Typed(rule),
             (Ir::Get(sheet, _), Sort::Field, Owner::Kind(kind)) if program[kind].is_static => Ir::Written(sheet, rule),
+            (Ir::Get(..), Sort::Field, _) => Ir::HasOwn(read.into()),
             _ => return None,
         };
         Some(Typed::new(self.span, test, Shape::YES_NO))

@@ -24,6 +24,7 @@ pub(super) fn new_kind(program: &mut Program, name: Word, role: Role, system: Sy
         is_static: role == Role::Spell,
         shown: Vec::new(),
         statuses: Vec::new(),
+        cautions: Vec::new(),
         flags: Vec::new(),
         regains: Vec::new(),
         periodics: Vec::new(),

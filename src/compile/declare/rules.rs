@@ -127,6 +127,7 @@ impl<'a> Rules<'_, 'a> {
         let rule = &mut self.builder.program[id];
         rule.domain = domain;
         rule.kept_from = kept_from;
+        rule.moves_with_default = field.moves;
         rule.rolls_default =
             rule.sort != Sort::Field && field.default.as_ref().is_some_and(ast::Expr::is_left_to_chance);
         rule.doc = item.member.doc.clone();

@@ -132,6 +132,7 @@ pub(crate) enum Home {
     Top,
     Action,
     Character,
+    Spell,
     Running,
     Lasting,
 }

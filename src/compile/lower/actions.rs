@@ -95,6 +95,7 @@ impl Lowered {
             | MemberKind::Events(_)
             | MemberKind::Unit(_)
             | MemberKind::Hint(_) => misplaced(builder, item, Home::Top),
+            MemberKind::Caution(..) => misplaced(builder, item, Home::Spell),
             MemberKind::Type(..) | MemberKind::Inside(..) if item.origin.is_none() => {
                 misplaced(builder, item, Home::Top);
             }

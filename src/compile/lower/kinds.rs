@@ -18,6 +18,7 @@ pub(super) struct Lowered {
     shown: Vec<ir::Shown>,
     statuses: Vec<(Formula, Formula)>,
     flags: Vec<(RuleId, ReasonId)>,
+    cautions: Vec<ir::Caution>,
     regains: Vec<ir::Regain>,
     periodics: Vec<ir::Periodic>,
     when_ended: Vec<Routine>,
@@ -30,6 +31,7 @@ impl Lowered {
         kind.shown = self.shown;
         kind.statuses = self.statuses;
         kind.flags = self.flags;
+        kind.cautions = self.cautions;
         kind.regains = self.regains;
         kind.periodics = self.periodics;
         kind.when_ended = self.when_ended;
@@ -76,6 +78,8 @@ impl<'a> MemberLowering<'_, 'a> {
         match &item.member.kind {
             MemberKind::Field(field) if role == Role::Entry => self.check_kept(field),
             MemberKind::Status(text, condition) => self.status(text, condition),
+            MemberKind::Caution(field, condition, text) if role == Role::Spell => self.caution(*field, condition, text),
+            MemberKind::Caution(..) => misplaced(self.builder, item, Home::Spell),
             MemberKind::Regain { field, every, ceiling, condition, then } if !is_static => {
                 let reason = self.reason(match (field, condition) {
                     (None, Some(test)) => format!("after {} of {}", sources.text(every.span), sources.text(test.span)),
@@ -171,6 +175,14 @@ impl<'a> MemberLowering<'_, 'a> {
             self.lowered.flags.push((flag, label));
         }
         self.lowered.statuses.push((text, condition));
+    }
+
+    fn caution(&mut self, field: Name, condition: &ast::Expr, text: &ast::Text) {
+        let character = self.builder.program[self.context.system].character;
+        settable(self.builder, character, field);
+        let text = self.builder.lower(&self.context, |checker| checker.template(text));
+        let condition = self.formula(condition, Shape::YES_NO);
+        self.lowered.cautions.push(ir::Caution { field: field.word, condition, text });
     }
 
     /// In `starts at ACTION.VALUE`, the action must have that value.

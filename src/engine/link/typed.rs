@@ -174,6 +174,11 @@ impl Output for bool {
                 })
             }
             &ExprKind::Typed(option) => code(move |eval| Ok(eval.machine.frame.typed.contains(&option))),
+            ExprKind::HasOwn(read) => {
+                let &ExprKind::Get(ref record, field) = &read.kind else { return None };
+                let record = link::<Value>(linker, record);
+                code(move |eval| Ok(record.get(eval)?.record().is_some_and(|record| eval.has_own(record, field))))
+            }
             &ExprKind::Written(ref sheet, field) => {
                 let sheet = link::<Value>(linker, sheet);
                 code(move |eval| Ok(sheet.get(eval)?.sheet().is_some_and(|sheet| eval.is_written(sheet, field))))

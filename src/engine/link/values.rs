@@ -152,6 +152,7 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
         | ExprKind::Compare(..)
         | ExprKind::In(..)
         | ExprKind::Typed(_)
+        | ExprKind::HasOwn(_)
         | ExprKind::Written(..) => {
             let test = link::<bool>(linker, expr);
             code(move |eval| test.get(eval).map(Value::YesNo))

@@ -1,5 +1,6 @@
 //! Warnings: what is not wrong, but is unlikely to be what its author meant. And the paths by which spells are learned.
 
+mod declared;
 mod effects;
 mod learning;
 mod prerequisites;
@@ -32,6 +33,7 @@ impl Library {
         }
         problems.extend(effects::never_triggered(&default.engine.program, &triggered));
         problems.extend(effects::never_running(&default.engine.program));
+        problems.extend(declared::check(&default));
         problems.retain(|problem| problem.marks.first().is_some_and(|mark| self.is_users(mark.span.source)));
         problems.sort_by_key(|problem| (problem.place(), problem.code()));
         // Each choice of house rules finds much the same things again.

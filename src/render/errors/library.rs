@@ -70,6 +70,7 @@ impl ProblemKind for Warning {
                 Words::new(Code::NeverTriggered, "nothing follows this table, so its statements never run")
                     .help(format!("write `follow spell.{field}` in a step, or in an effect"))
             }
+            Self::Declared(message) => Words::new(Code::SystemWarning, message.clone()),
             Self::NeverRunning { spell, field } => {
                 Words::new(Code::NeverRunning, format!("this needs {spell} to run on, but it is instant"))
                     .help(format!("add something like `{field}: 1 min`"))

@@ -151,6 +151,7 @@ fn place(home: &Home) -> &'static str {
         Home::Top => "the top of the system",
         Home::Action => "an action, as in `in cast { ... }`",
         Home::Character => "`character { ... }`",
+        Home::Spell => "`spell { ... }`",
         Home::Running => "`running { ... }`",
         Home::Lasting => "a spell, an action, `running { ... }` or a record",
     }
