@@ -65,6 +65,26 @@ pub(crate) enum CommandError {
     NotTaken {
         action: Word,
     },
+    /// `choices` are the spell's own.
+    NotAChoice {
+        spell: Text,
+        action: Word,
+        choices: Vec<Word>,
+    },
+    AfterName {
+        name: Text,
+        rest: Text,
+    },
+    /// `line` is what follows the name, as an action; `hint` is their system's for it.
+    StartsWithName {
+        name: Text,
+        line: Option<String>,
+        hint: Option<Text>,
+    },
+    SeveralGroups {
+        typed: Text,
+        groups: Vec<Vec<String>>,
+    },
     UnknownCharacter {
         name: Text,
     },
@@ -225,13 +245,29 @@ pub(crate) enum Wanted {
 #[derive(Debug)]
 pub(crate) enum Advice {
     RollsComeLast,
-    QuoteANewName { name: Text },
+    Hinted {
+        hint: Text,
+    },
+    /// The running spells of others, each with its owner and the line that they could type.
+    OthersRunning {
+        spells: Vec<(RecordName, Text, Option<String>)>,
+    },
+    QuoteANewName {
+        name: Text,
+    },
     NameATarget,
-    AddThem { name: Text },
-    ItIsAHouseRule { system: Word, name: Word },
+    AddThem {
+        name: Text,
+    },
+    ItIsAHouseRule {
+        system: Word,
+        name: Word,
+    },
     ActionValuesAreGone,
     ActionMustComeLast,
-    GiveOrVary { choice: Word },
+    GiveOrVary {
+        choice: Word,
+    },
     RefusalNotExpected,
 }
 

@@ -4,6 +4,7 @@ mod action;
 mod catalog;
 mod complete;
 mod error;
+mod hints;
 mod line;
 mod names;
 mod parse;
@@ -16,5 +17,8 @@ pub(crate) use catalog::{Command, Verb};
 pub use complete::Completions;
 pub(crate) use complete::complete;
 pub(crate) use error::{Advice, CommandError, Sought, Wanted};
-pub(crate) use names::{help_topics, hinted};
+pub(crate) use hints::hinted;
+pub(crate) use names::help_topics;
+#[cfg(feature = "terminal")]
+pub(crate) use names::verbs;
 pub(crate) use parse::{parse, parse_action, place_of_rolls};

@@ -1,14 +1,10 @@
 //! Names need no quotes, so only the library and the table can say where one ends.
 
-use super::CommandError;
 use super::Verb;
-use crate::base::code::Code;
-use crate::base::source::Span;
 use crate::base::value::Word;
 use crate::base::value::{fold, unit};
 use crate::compile::command::People;
 use crate::engine::WORLD;
-use crate::engine::{Fault, FaultKind};
 use crate::game::Game;
 use crate::ir::slot;
 use crate::ir::{Shape, Subject, Type};
@@ -215,22 +211,4 @@ pub(crate) fn help_topics(game: &Game) -> IndexSet<&'static str> {
         topics.extend(system.variants.keys().chain(system.kinds.keys()).map(|name| name.as_str()));
     }
     topics
-}
-
-/// The system's own advice in place of `fault`, if the command starts with a phrase that it has a `hint` for.
-pub(crate) fn hinted(game: &Game, fault: Box<Fault>, text: &str, span: Span) -> Box<Fault> {
-    if fault.kind == FaultKind::Refused {
-        return fault;
-    }
-    let typed = fold(text);
-    let is_unknown = fault.problem.code() == Code::UnknownCommand;
-    let fits = |phrase: &str| {
-        let phrase = fold(phrase);
-        typed == phrase || is_unknown && format!("{typed} ").starts_with(&format!("{phrase} "))
-    };
-    let mut hints = game.systems_in_play().flat_map(|system| &game.program()[system].hints);
-    match hints.find(|(phrase, _)| fits(phrase)) {
-        Some((phrase, hint)) => CommandError::Hinted { phrase: phrase.clone(), hint: hint.clone() }.at(span).into(),
-        None => fault,
-    }
 }

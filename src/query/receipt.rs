@@ -127,12 +127,19 @@ fn action(run: &mut Run, call: &Call) -> Outcome<Deed> {
     let targets = call.targets.items().iter().map(|target| run.name_of(target));
     let outsiders = Value::list(call.outsiders.iter().cloned().map(Value::Text));
     let is_typed = |(_, value): &(_, Value)| call.outsiders.is_empty() || *value != outsiders;
+    let mut options = run.typed_options(call);
+    // The frame also has the spell's choices that took their defaults.
+    for (name, value) in &run.machine.frame.choices {
+        if *value != Value::None && options.iter().all(|(typed, _)| typed != name) {
+            options.push((*name, value.clone()));
+        }
+    }
     Ok(Deed::Action {
         caster: run.state()[call.caster].name.to_string(),
         action: action.name.to_string(),
         subject: subject.map(|subject| run.name_of(&subject)),
         targets: targets.chain(call.outsiders.iter().map(ToString::to_string)).collect(),
-        options: run.typed_options(call).into_iter().filter(is_typed).map(option).collect(),
+        options: options.into_iter().filter(is_typed).map(option).collect(),
         says,
     })
 }

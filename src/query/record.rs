@@ -18,7 +18,17 @@ pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
     for part in family.into_iter().skip(1) {
         let kind = run.state()[part].kind;
         let fields = fields_by_kind.entry(kind).or_insert_with(|| visible_fields(program, kind));
-        held.push(self::held(run, part, fields)?);
+        let own = self::held(run, part, fields)?;
+        let is_spent = matches!(&own, Held::Record { running, .. } if running.left == TimeLeft::Ending && running.statuses.is_empty());
+        if !is_spent || run.is_spell_entry(part) {
+            held.push(own);
+        }
+    }
+    let mut under = Vec::new();
+    for spell in run.spells_on(&Value::Record(record))? {
+        if run.state()[spell].owner != record {
+            under.push(running(run, spell)?);
+        }
     }
     let mut own = Vec::new();
     for rule in program.visible(&kind.scope) {
@@ -35,6 +45,7 @@ pub(crate) fn view(run: &mut Run, record: RecordId) -> Outcome<RecordView> {
         statuses: statuses(run, record)?,
         lines: receipt::lines(run, Some(&Value::Record(record)), &kind.shown, false)?,
         held,
+        under,
     })
 }
 
@@ -118,9 +129,15 @@ pub(super) fn statuses(run: &mut Run, record: RecordId) -> Outcome<Vec<String>> 
     Ok(texts)
 }
 
+/// Whether its kind has no way to be renewed.
+pub(super) fn is_final(run: &Run, entry: RecordId) -> bool {
+    run.program()[run.state()[entry].kind].renewal.is_none()
+}
+
 pub(super) fn running(run: &mut Run, entry: RecordId) -> Outcome<Running> {
     let state = run.state();
     let left = match state.value(entry, slot::DUE).amount().and_then(|due| due.minus(state.clock())) {
+        Some(left) if left <= Number::ZERO && is_final(run, entry) => TimeLeft::Ending,
         Some(left) if left <= Number::ZERO => TimeLeft::Due,
         Some(left) => TimeLeft::Time(Datum::of(run, &Value::seconds(left))),
         None => TimeLeft::Length(Datum::of(run, state.value(entry, slot::LENGTH))),

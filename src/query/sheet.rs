@@ -21,7 +21,9 @@ pub(crate) fn view(game: &Game, id: SheetId) -> SheetView {
     // A choice at the place of a field is that field's `ask`.
     for choice in sheet.choices.iter().filter(|choice| sheet.settings.iter().all(|setting| setting.span != choice.span))
     {
-        lines.push(SheetLine { head: format!("choose {}", choice.name), written: choice.domain.written.clone() });
+        let default = choice.default.as_ref().map(|default| format!(" = {}", sources.text(default.expr.span)));
+        let written = format!("{}{}", choice.domain.written, default.unwrap_or_default());
+        lines.push(SheetLine { head: format!("choose {}", choice.name), written });
     }
     for setting in &sheet.settings {
         let field = &program[kind.slots[setting.slot]];

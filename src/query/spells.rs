@@ -4,7 +4,7 @@ use crate::base::value::{RecordId, SheetId, Value, Word, fold};
 use crate::command::CommandError;
 use crate::command::resolve::own_spells;
 use crate::command::tree::{Name, Search};
-use crate::engine::{FaultKind, Outcome, Run, if_known};
+use crate::engine::{Call, FaultKind, Outcome, Run, if_known};
 use crate::game::{Game, form};
 use crate::ir::{Setting, Written};
 use crate::report::{Datum, Fact, Outlook, SpellList, SpellRow};
@@ -80,7 +80,7 @@ pub(super) fn outlook(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcom
     let Some(call) = form::smallest_cast(run, caster, spell)? else {
         return Ok(Outlook::Ready { choices: Vec::new(), figures: Vec::new() });
     };
-    if let Err(fault) = run.begin(&call) {
+    if let Err(fault) = begin_on_someone(run, &call) {
         return match fault.kind {
             FaultKind::Halted => Err(fault),
             FaultKind::Missing(_) => Ok(Outlook::Asks { why: fault.problem.words().message }),
@@ -98,4 +98,29 @@ pub(super) fn outlook(run: &mut Run, caster: RecordId, spell: SheetId) -> Outcom
         }
     }
     Ok(Outlook::Ready { choices, figures })
+}
+
+/// Begins a cast with no target or, if the rules want one, on the caster or someone else.
+fn begin_on_someone(run: &mut Run, call: &Call) -> Outcome<()> {
+    let unaimed = match run.begin(call) {
+        Err(fault) if fault.kind == FaultKind::Refused && run.program()[call.action].targets.is_some() => fault,
+        outcome => return outcome,
+    };
+    let on = |target| Call { targets: Value::list([Value::Record(target)]), ..call.clone() };
+    let on_self = match run.begin(&on(call.caster)) {
+        Err(fault) if fault.kind == FaultKind::Refused => fault,
+        outcome => return outcome,
+    };
+    let why = on_self.problem.words().message;
+    if why == unaimed.problem.words().message {
+        return Err(unaimed);
+    }
+    let state = run.state();
+    let other = state.present().find(|&one| one != call.caster && state[one].kind == state[call.caster].kind);
+    match other.map(|other| run.begin(&on(other))) {
+        // A refusal that holds for any target is the real reason.
+        Some(Err(fault)) if fault.kind == FaultKind::Refused && fault.problem.words().message != why => Err(unaimed),
+        Some(outcome) => outcome,
+        None => Err(on_self),
+    }
 }

@@ -110,6 +110,7 @@ fn event(event: &Event) -> String {
             let why = why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
             format!("{} ends{at}{why}", record_title(record))
         }
+        Event::Ending { record } => format!("{} is ending now", record_title(record)),
         Event::Due { record } => format!("{} is due now", record_title(record)),
         Event::Joined { names, house_rule } => {
             format!("{} join{} the table{}", some_of(names), ending(names), from(house_rule.as_deref()))

@@ -58,6 +58,8 @@ pub(super) fn change(change: &Changed) -> String {
                 false => format!("{title} {}, and has {}", moves.join("; "), to.len()),
             }
         }
+        // Otherwise the name's figure would run into the value.
+        (from, to) if title.ends_with(|last: char| last.is_ascii_digit()) => format!("{title}: {from} -> {to}"),
         (from, to) => format!("{title} {from} -> {to}"),
     }
 }

@@ -95,11 +95,21 @@ fn decision(decided: &Decided) -> ReceiptLine {
     ReceiptLine { name: decided.name.clone(), value: decided.answer.clone(), note, ..ReceiptLine::default() }
 }
 
+fn roll_orders(receipt: &Receipt) -> Vec<u64> {
+    let rolls = receipt.lines.iter().flat_map(|line| &line.rolls).chain(&receipt.rolls);
+    let mut orders: Vec<u64> = rolls.map(|roll| roll.order).collect();
+    orders.sort_unstable();
+    orders
+}
+
 /// What a receipt has that an earlier one of the same command had not.
 pub(super) fn since(receipt: &Receipt, earlier: &Receipt) -> Receipt {
     let mut new = Receipt { headline: String::new(), ..receipt.clone() };
-    new.lines.retain(|line| !earlier.lines.contains(line));
-    new.rolls.retain(|roll| !earlier.rolls.contains(roll));
+    // Each run numbers its rolls anew, but on the same dice, so the earliest are those that were shown.
+    let last_shown = roll_orders(receipt).into_iter().take(roll_orders(earlier).len()).max();
+    let is_new = |roll: &Roll| Some(roll.order) > last_shown;
+    new.lines.retain(|line| !earlier.lines.contains(line) && (line.rolls.is_empty() || line.rolls.iter().any(is_new)));
+    new.rolls.retain(is_new);
     new.changes.retain(|change| !earlier.changes.contains(change));
     new.events.retain(|event| !earlier.events.contains(event));
     new.decisions.clear();

@@ -117,6 +117,7 @@ fn add_character(section: &mut Section, character: &CharacterState) {
 fn running(running: &Running) -> String {
     let mut pieces = match &running.left {
         TimeLeft::Due => vec!["due now".into()],
+        TimeLeft::Ending => vec!["ending now".into()],
         TimeLeft::Time(time) => vec![format!("{time} left")],
         TimeLeft::Length(Datum::None) => Vec::new(),
         TimeLeft::Length(length) => vec![length.to_string()],
@@ -170,6 +171,10 @@ fn record(record: &RecordView) -> Section {
             }
             Held::Record { kind, running: own } => section.row([kind, &record_title(&own.record), &running(own)]),
         }
+    }
+    for spell in &record.under {
+        let about = format!("{}'s; {}", spell.owner, running(spell));
+        section.row(["under", &record_title(&spell.record), about.trim_end_matches([';', ' '])]);
     }
     section
 }

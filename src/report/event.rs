@@ -65,6 +65,8 @@ pub enum Event {
     Ended { record: RecordName, at: Option<String>, why: Option<String> },
     /// A running spell will end as soon as the clock moves.
     Due { record: RecordName },
+    /// The same, of one that nothing can renew.
+    Ending { record: RecordName },
     /// Creatures came to the table.
     Joined { names: Vec<String>, house_rule: Option<String> },
     /// Characters left it.

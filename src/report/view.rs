@@ -90,6 +90,8 @@ pub struct Running {
 #[serde(rename_all = "snake_case")]
 pub enum TimeLeft {
     Due,
+    /// Its time is up, and nothing can renew it.
+    Ending,
     Time(Datum),
     Length(Datum),
 }
@@ -105,6 +107,8 @@ pub struct RecordView {
     pub statuses: Vec<String>,
     pub lines: Vec<ReceiptLine>,
     pub held: Vec<Held>,
+    /// The spells that others have running on it.
+    pub under: Vec<Running>,
 }
 
 /// What a character or scene holds. A part lists its first field, and any that is not its default.

@@ -34,6 +34,17 @@ impl Table {
         outcome
     }
 
+    /// Says whose the spell is, where the one who acts has none such running.
+    fn with_owners(&mut self, mut fault: Box<Fault>, typed: &CommandText, line: &ActionLine) -> Box<Fault> {
+        if matches!(fault.problem.code(), Code::NotRunning | Code::UnknownSpell)
+            && let Ok(calls) = command::resolve::action::calls_by_owners(self.scope(typed), line)
+            && let Some(advice) = super::whose::advice(&mut self.game, &calls)
+        {
+            fault.problem.set_help(advice);
+        }
+        fault
+    }
+
     fn handle(&mut self, command: Command, typed: &mut CommandText, span: Span) -> Outcome<Report> {
         let text = typed.text(span);
         let scope = self.scope(typed);
@@ -42,7 +53,7 @@ impl Table {
         match command {
             Command::Nothing => Ok(Report::Nothing),
 
-            Command::Act(line) => self.act(typed, &line, text),
+            Command::Act(line) => self.act(typed, &line, text).map_err(|fault| self.with_owners(fault, typed, &line)),
             Command::As(name) => self.play(Operation::ChooseActor(scope.character(&name)?), Supplies::default(), text),
             Command::Wait(line) => {
                 self.play(operation::wait(scope, &line)?, self.supplies(typed, line.supplied)?, text)

@@ -8,6 +8,7 @@ mod prepared;
 mod saving;
 mod testing;
 mod timeline;
+mod whose;
 
 pub use prepared::{Prepared, Reading};
 pub use testing::{TestOutcome, run_tests};
@@ -180,6 +181,12 @@ impl Table {
         self.progress = other.progress.clone();
         self.asks_decisions = other.asks_decisions;
         self
+    }
+
+    /// Whether a command may start with this word.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn is_verb(&self, word: &str) -> bool {
+        crate::command::verbs(&self.game).contains(word.trim_start_matches('/').to_lowercase().as_str())
     }
 
     /// The seed of its dice.

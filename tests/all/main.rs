@@ -9,6 +9,7 @@ mod edited_games;
 mod editor;
 mod endless_play;
 mod errors;
+mod fights;
 mod files;
 mod formatting;
 mod forms;

@@ -82,3 +82,34 @@ fn a_decision_shows_the_dice_and_dropping_it_is_no_reroll() {
     enter(&mut prompt, "maybe\r", "answer again");
     enter(&mut prompt, "\r", "tokens 2 -> 1");
 }
+
+#[test]
+fn questions_can_be_skipped_and_silenced() {
+    let system = r#"system omens {
+      character { luck: whole = 0 }
+      action peer {
+        step looking {
+          let sign = rolled 1d6
+          ask early: yes_no "Early?" = no
+          ask late: yes_no "Late?" = no
+          caster.luck += 1
+        }
+        show sign
+      }
+    }
+    character "Ann" {}"#;
+    let folder = Folder::with(&[("a.spell", system)]);
+    let mut prompt = open(&folder);
+    enter(&mut prompt, "as Ann\r", "Ann acts");
+    enter(&mut prompt, "peer\r", "`!!` stops asking `early`");
+    enter(&mut prompt, "show Ann\r", "A question is waiting");
+    enter(&mut prompt, "!\r", "luck 0 -> 1");
+    enter(&mut prompt, "peer\r", "Early?");
+    prompt.send("!!\r").and_then(|_| prompt.flush()).unwrap();
+    let screen = wait_for_prompt(&mut prompt);
+    assert!(screen.contains("Late?") && !screen.contains("1d6"), "{screen}");
+    enter(&mut prompt, "\r", "luck 1 -> 2");
+    enter(&mut prompt, "peer\r", "Late?");
+    enter(&mut prompt, "\r", "luck 2 -> 3");
+    enter(&mut prompt, "peer early=yes late=no\r", "early  yes");
+}

@@ -13,12 +13,26 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
 const DROPPED: &str = "Nothing was changed. The same command will have the same dice.\n";
+
+const WAITING: &str = "A question is waiting: answer it, press Enter for its default, or drop the command with Ctrl-C.";
+
+/// The questions of one command.
+#[derive(Default)]
+struct Asking {
+    /// The last that was put to the user, whose receipt they have seen.
+    shown: Option<Box<Decision>>,
+    /// The last that was answered, by the user or for them.
+    answered: Option<Box<Decision>>,
+    answer_was_a_command: bool,
+    takes_defaults: bool,
+}
 
 /// An option that a command lacks.
 #[derive(Clone)]
@@ -34,6 +48,8 @@ struct Repl<'a> {
     editor: Editor<Helper<'a>, FileHistory>,
     session: &'a RefCell<Session>,
     look: Look,
+    /// The decisions that take their defaults unasked, each with whose it is.
+    silenced: HashSet<(Option<String>, String)>,
 }
 
 /// Reads commands until the user leaves. `history` is where typed lines are kept between runs.
@@ -44,8 +60,8 @@ pub(crate) fn run(mut session: Session, look: Look, history: Option<&Path>) -> i
     let session = RefCell::new(session);
     let config =
         Config::builder().completion_type(CompletionType::List).max_history_size(5_000).map_err(io::Error::other)?;
-    let mut repl =
-        Repl { editor: Editor::with_config(config.build()).map_err(io::Error::other)?, session: &session, look };
+    let editor = Editor::with_config(config.build()).map_err(io::Error::other)?;
+    let mut repl = Repl { editor, session: &session, look, silenced: HashSet::new() };
     repl.editor.set_helper(Some(Helper::new(&session, look)));
     // History is a convenience: a missing or unwritable file must not stop a game.
     _ = history.map(|path| repl.editor.load_history(path));
@@ -75,35 +91,49 @@ pub(crate) fn run(mut session: Session, look: Look, history: Option<&Path>) -> i
     }
 }
 
+/// Whose a decision is, and its name, which are the same whoever acts.
+fn identity(decision: &Decision) -> (Option<String>, String) {
+    (decision.character.clone(), decision.input.name.rsplit('.').next().unwrap_or_default().into())
+}
+
 impl Repl<'_> {
     /// Runs a command, asking for any choice that it lacks. Says whether it went through.
     fn obey(&mut self, typed: &str) -> io::Result<ControlFlow<(), bool>> {
         let mut command = typed.trim().to_owned();
         let mut asked: Option<Question> = None;
-        let mut deciding: Option<Box<Decision>> = None;
+        let mut asking = Asking::default();
         loop {
             let answer = self.session.borrow_mut().command(&command);
             let error = match answer {
                 Ok(Report::Request(Request::Quit)) => return Ok(ControlFlow::Break(())),
                 Ok(Report::Nothing) if !self.is_blank(&command) => return self.say("It holds.\n", true),
                 Ok(Report::Decision(decision)) => {
-                    let earlier = deciding.replace(decision.clone());
-                    io::stdout().write_all(render::question(&decision, earlier.as_deref(), self.look).as_bytes())?;
-                    let Some(answered) = self.decide(&decision) else { return self.say(DROPPED, false) };
+                    asking.answered = Some(decision.clone());
+                    asking.answer_was_a_command = false;
+                    if asking.takes_defaults || self.silenced.contains(&identity(&decision)) {
+                        command = decision.answered("");
+                        continue;
+                    }
+                    self.put(&decision, &mut asking)?;
+                    let Some(answered) = self.decide(&decision, &mut asking) else { return self.say(DROPPED, false) };
                     command = answered;
                     continue;
                 }
                 Ok(report) => return self.say(&render::text(&report, self.look), true),
                 Err(error) => error,
             };
-            if let Some(decision) = deciding.as_deref().filter(|_| error.kind != ErrorKind::Interrupted) {
+            if let Some(decision) = asking.answered.clone().filter(|_| error.kind != ErrorKind::Interrupted) {
                 // Another answer may do, and the dice so far stand.
-                writeln!(
-                    io::stdout(),
-                    "{}; answer again, or drop the command with Ctrl-C",
-                    clean(error.diagnostic.message.trim_end_matches('.'))
-                )?;
-                let Some(answered) = self.decide(decision) else { return self.say(DROPPED, false) };
+                if asking.answer_was_a_command {
+                    writeln!(io::stdout(), "{WAITING}")?;
+                } else {
+                    let why = clean(error.diagnostic.message.trim_end_matches('.'));
+                    writeln!(io::stdout(), "{why}; answer again, or drop the command with Ctrl-C")?;
+                }
+                if asking.shown.as_ref() != Some(&decision) {
+                    self.put(&decision, &mut asking)?;
+                }
+                let Some(answered) = self.decide(&decision, &mut asking) else { return self.say(DROPPED, false) };
                 command = answered;
                 continue;
             }
@@ -150,12 +180,31 @@ impl Repl<'_> {
         answer.ok()
     }
 
+    /// Shows what is new since the last question, and then this one.
+    fn put(&self, decision: &Decision, asking: &mut Asking) -> io::Result<()> {
+        let earlier = asking.shown.replace(Box::new(decision.clone()));
+        io::stdout().write_all(render::question(decision, earlier.as_deref(), self.look).as_bytes())?;
+        let name = clean(&decision.input.name);
+        writeln!(io::stdout(), "  `!` takes this command's defaults; `!!` stops asking `{name}`")
+    }
+
     /// The command with its answer in it.
-    fn decide(&mut self, decision: &Decision) -> Option<String> {
+    fn decide(&mut self, decision: &Decision, asking: &mut Asking) -> Option<String> {
         let typed = self.ask(&decision.input.name, &decision.input.candidates)?;
         let typed = typed.trim();
         let (first, rest) = typed.split_at(typed.find(' ').unwrap_or(typed.len()));
+        asking.answer_was_a_command = self.session.borrow().table.is_verb(first)
+            && !decision.input.candidates.iter().any(|own| own.eq_ignore_ascii_case(first));
+        // These are signs, since any word could be a real answer.
         let first = match (decision.input.kind, first) {
+            (_, "!") => {
+                asking.takes_defaults = true;
+                ""
+            }
+            (_, "!!") => {
+                self.silenced.insert(identity(decision));
+                ""
+            }
             (InputKind::YesNo, "y" | "Y") => "yes",
             (InputKind::YesNo, "n" | "N") => "no",
             _ => first,

@@ -134,13 +134,17 @@ impl<'p, 't> Scanner<'p, 't> {
                 self.marker(at).is_some() || is_figure(next) || is_target || self.signature.has_word(&next.text)
             })
         };
-        let is_character = || self.parser.longest(self.line, |name| self.parser.names.is_character(name), |_| true);
+        let names = self.parser.names;
+        let is_character = || {
+            let is_creature = names.is_numbered(&first.text) && names.spell_starting(&first.text).is_none();
+            is_creature || self.parser.longest(self.line, |name| names.is_character(name), |_| true).is_some()
+        };
         match known {
             _ if self.signs[0].is_some() => 0,
             _ if first.kind == TokenKind::Quoted && may_follow(1) => 1,
             Some(length) if may_follow(length) => length,
             None if matches!(self.marker(0), Some(Marker::Targets | Marker::Rolls)) => 0,
-            None if self.signature.may_omit_subject && self.signature.takes_targets && is_character().is_some() => 0,
+            None if self.signature.may_omit_subject && self.signature.takes_targets && is_character() => 0,
             _ => {
                 let begun = self.longest_start_of_spell(known.unwrap_or(1));
                 if begun > known.unwrap_or(1) {

@@ -26,6 +26,18 @@ pub(super) fn record_of(scope: Scope, line: &ActionLine, call: &Call) -> Outcome
     running::find(scope, wanted).map(Some)
 }
 
+/// The action as a call on each running spell that the line could mean, made by that spell's owner.
+pub(crate) fn calls_by_owners(scope: Scope, line: &ActionLine) -> Outcome<Vec<Call>> {
+    let call = call_without_record(scope, line)?;
+    let action = &scope.game.program()[call.action];
+    let Subject::Entry(_, kind) = action.subject else { return Ok(Vec::new()) };
+    let subjects = if action.targets.is_some() { &[][..] } else { &line.targets };
+    let wanted = running::Wanted { kind: Some(kind), owner: None, name: line.subject.as_ref(), subjects };
+    let state = scope.game.state();
+    let entries = running::all(scope, wanted)?.into_iter().filter(|&entry| state[entry].kind == kind);
+    Ok(entries.map(|entry| Call { caster: state[entry].owner, subject: Some(entry), ..call.clone() }).collect())
+}
+
 pub(super) fn call_without_record(scope: Scope, line: &ActionLine) -> Outcome<Call> {
     let performer = performer(scope, line)?;
     if performer.is_none() && !scope.game.is_action(&line.verb.text) {

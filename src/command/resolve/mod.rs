@@ -2,6 +2,7 @@
 
 pub(crate) mod action;
 pub(crate) mod answers;
+mod groups;
 pub(crate) mod operation;
 mod people;
 pub(crate) mod question;
@@ -204,7 +205,8 @@ impl<'a> Scope<'a> {
         };
         match written.rmatch_indices(' ').find_map(starts_with_spell) {
             Some((spell, rest)) if unknown.fix.is_none() => {
-                CommandError::AfterSpell { spell }.at(name.span.part(rest, written.len()))
+                let problem = CommandError::AfterSpell { spell }.at(name.span.part(rest, written.len()));
+                super::hints::advised(self.game, problem, &written[rest..])
             }
             _ => unknown,
         }

@@ -1,14 +1,16 @@
 //! Who is meant: by a name, the start of one, `all Goblins`, or `Goblin 1-3`.
 
-use super::Scope;
+use super::{Scope, groups};
 use crate::base::limits;
 use crate::base::problem::{Problem, closest};
 use crate::base::value::{RecordId, SheetId, Word, fold};
 use crate::command::error::{Advice, CommandError};
+use crate::command::hints;
 use crate::command::names::{abbreviates, range, without_number};
+use crate::command::parse::LONGEST_NAME;
 use crate::command::tree::Name;
 use crate::compile::command::People;
-use crate::engine::Outcome;
+use crate::engine::{Fault, Outcome};
 use indexmap::IndexSet;
 
 /// The endings of English plurals, each with its singular's.
@@ -64,8 +66,29 @@ fn nobody(scope: Scope, name: &Name) -> Problem {
         Some(sheet) if copies(scope, &name.text).is_empty() => {
             problem.help(Advice::AddThem { name: scope.game.program()[sheet].name.clone() })
         }
-        _ => problem.suggest(&name.text, scope.game.names()),
+        _ => {
+            let game = scope.game;
+            let is_in_play = |&one: &RecordId| game.systems_in_play().any(|system| system == game.system_of(one));
+            let in_play = game.state().present().filter(is_in_play).map(|one| &game.state()[one].name);
+            let problem = problem.suggest(&name.text, in_play).suggest_closest(&name.text, &game.names());
+            with_words_left_over(scope, name).filter(|_| problem.fix.is_none()).unwrap_or(problem)
+        }
     }
+}
+
+/// `Mage at level` is a known name, and words that are no part of it.
+fn with_words_left_over(scope: Scope, name: &Name) -> Option<Problem> {
+    let is_known = |start: &str| {
+        Word::known(start).is_some_and(|key| scope.game.named(key).is_some()) || !copies(scope, start).is_empty()
+    };
+    let ends = name.text.match_indices(' ').map(|(end, _)| end).take(LONGEST_NAME);
+    let (known, rest) = name.text.split_at(ends.filter(|&end| is_known(&name.text[..end])).last()?);
+    let rest = rest.trim_start();
+    if name.is_quoted || !rest.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    let error = CommandError::AfterName { name: known.into(), rest: rest.into() };
+    Some(hints::advised(scope.game, error.at(name.span), rest))
 }
 
 /// Those who were added under a name, or from the sheet of that name.
@@ -86,7 +109,9 @@ pub(super) fn all(scope: Scope, names: &[Name]) -> Outcome<Vec<RecordId>> {
     for name in names {
         for character in several(scope, name, characters.last().copied())? {
             if !characters.insert(character) {
-                return Err(CommandError::NamedTwice { name: scope.game.state()[character].name.clone() }.refused());
+                let problem =
+                    Problem::of(CommandError::NamedTwice { name: scope.game.state()[character].name.clone() });
+                return Err(Fault::refused(hints::advised(scope.game, problem, hints::NAMED_TWICE)));
             }
         }
     }
@@ -107,9 +132,16 @@ fn several(scope: Scope, name: &Name, previous: Option<RecordId>) -> Outcome<Vec
         return Ok(game.state().present().filter(|&one| system.is_none_or(|own| own == game.system_of(one))).collect());
     }
     if let Some((_, kind)) = name.text.split_once(' ').filter(|_| folded.starts_with("all ")) {
-        let copies = copies(scope, kind);
+        let copies = groups::called(scope, name, kind, copies(scope, kind))?;
         let kind = Name { span: name.span.part(name.text.len() - kind.len(), name.text.len()), ..called(kind.into()) };
         return if copies.is_empty() { Err(nobody(scope, &kind).into()) } else { Ok(copies) };
+    }
+    if let Some(word) = folded.strip_prefix("the ").filter(|_| one(scope, name).is_err()) {
+        let plural = if is_singular(scope, word) { Vec::new() } else { copies(scope, word) };
+        let group = groups::called(scope, name, word, plural)?;
+        if !group.is_empty() {
+            return Ok(group);
+        }
     }
     let earlier_stem = previous.and_then(|previous| without_number(&game.state()[previous].name));
     let (stem, last) =

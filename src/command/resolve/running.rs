@@ -48,7 +48,10 @@ pub(super) fn all(scope: Scope, wanted: Wanted) -> Outcome<Vec<RecordId>> {
         (None, Some(_)) => &[slot::RUNNING],
         (None, None) => &[slot::RUNNING, slot::PERMANENT],
     };
-    let owners: Vec<RecordId> = wanted.owner.map_or_else(|| state.present().collect(), |owner| vec![owner]);
+    // The slot of a list means something else in another system.
+    let is_native = |&one: &RecordId| wanted.kind.is_none_or(|kind| program[kind].system == scope.game.system_of(one));
+    let owners: Vec<RecordId> =
+        wanted.owner.map_or_else(|| state.present().filter(is_native).collect(), |owner| vec![owner]);
     let held = |&owner: &RecordId| lists.iter().flat_map(move |&list| state.value(owner, list).records());
     let mut entries: Vec<RecordId> = owners.iter().flat_map(held).collect();
     let mut sought = Sought {

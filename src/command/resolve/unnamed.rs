@@ -1,8 +1,10 @@
 //! A figure or word that is typed without the name of its option: `cast Shield 3`, `hurt Orc 8 fire`.
 
 use super::{Scope, value};
+use crate::base::problem::Problem;
 use crate::base::value::{Measure, Value, Word};
 use crate::command::error::CommandError;
+use crate::command::hints;
 use crate::command::tree::{ActionLine, Given, Name, Setting};
 use crate::engine::{Call, Outcome};
 use crate::game::form::{Parameter, parameters};
@@ -39,7 +41,7 @@ pub(super) fn settings(scope: Scope, call: &Call, line: &ActionLine) -> Outcome<
         let name = match (&needed[..], &all[..]) {
             (&[only], _) => only,
             ([], &[only]) if !is_plain => only,
-            (_, []) => return Err(CommandError::NotTaken { action: program[call.action].name }.at(typed.span).into()),
+            (_, []) => return Err(not_taken(scope, call, line, typed).into()),
             _ => {
                 let options = if needed.is_empty() { all } else { needed };
                 return Err(CommandError::Unnamed { typed: typed.text.clone(), options }.at(typed.span).into());
@@ -48,4 +50,21 @@ pub(super) fn settings(scope: Scope, call: &Call, line: &ActionLine) -> Outcome<
         settings.push(setting(name));
     }
     Ok(settings)
+}
+
+/// Offers the word that was probably meant, or else the system's hint, or else the spell's own choices.
+fn not_taken(scope: Scope, call: &Call, line: &ActionLine, typed: &Name) -> Problem {
+    let program = scope.game.program();
+    let action = program[call.action].name;
+    let error = match call.spell.map(|spell| &program[spell]).filter(|spell| !spell.choices.is_empty()) {
+        Some(spell) => {
+            let choices = spell.choices.iter().map(|choice| choice.name).collect();
+            CommandError::NotAChoice { spell: spell.name.clone(), action, choices }
+        }
+        None => CommandError::NotTaken { action },
+    };
+    let rest: Vec<&str> = line.unnamed.iter().skip_while(|own| own.span != typed.span).map(|own| &*own.text).collect();
+    let words = parameters(program, call).into_iter().flat_map(|parameter| parameter.domain.ty.items().words);
+    let words: Vec<String> = words.map(|word| word.to_string()).collect();
+    hints::advised(scope.game, error.at(typed.span), &rest.join(" ")).suggest_closest(&typed.text, &words)
 }

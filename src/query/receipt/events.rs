@@ -49,7 +49,10 @@ pub(super) fn events(run: &mut Run, mark: Mark) -> Outcome<Vec<Event>> {
     }
     if clock {
         let due = run.running_spells().into_iter().filter(|&entry| is_due(run, entry));
-        events.extend(due.take(LISTED).map(|entry| Event::Due { record: RecordName::of(run.state(), entry) }));
+        events.extend(due.take(LISTED).map(|entry| {
+            let record = RecordName::of(run.state(), entry);
+            if crate::query::record::is_final(run, entry) { Event::Ending { record } } else { Event::Due { record } }
+        }));
     }
     if characters.len() <= LISTED {
         for character in characters {

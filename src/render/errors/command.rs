@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::base::problem::{Hint, ProblemKind, Words};
 use crate::command::{Advice, CommandError, Sought, Wanted};
 use crate::render::commands::{About, about};
-use crate::render::phrases::{LISTED, record_title};
+use crate::render::phrases::{LISTED, record_title, some_of};
 
 const GOALS: &str = "write `for highest CONDITION, lowest VALUE`";
 
@@ -59,6 +59,25 @@ impl ProblemKind for CommandError {
                 .help("targets come after `on`, and an option is written `name=value`"),
             Self::NotTaken { action } => {
                 syntax(&format!("`{action}` does not take this")).help(format!("`help {action}` shows what it takes"))
+            }
+            Self::NotAChoice { spell, action, choices } => {
+                let choices = series(choices.iter().map(|choice| format!("`{choice}`")), "and");
+                syntax(&format!("`{action}` does not take this"))
+                    .help(format!("{spell} takes {choices}; `help {action}` shows the other options"))
+            }
+            Self::AfterName { name, rest } => syntax(&format!("`{rest}` is not understood after {name}"))
+                .help("put a comma between targets, and write an option as `name=value`"),
+            Self::StartsWithName { name, line, hint } => {
+                Words::new(Code::UnknownCommand, format!("a command starts with what is done, and {name} is a name"))
+                    .help(match (line, hint) {
+                        (Some(line), _) => format!("type `as {name}`, then `{line}`"),
+                        (None, Some(hint)) => format!("type `as {name}`; then {hint}"),
+                        (None, None) => format!("type `as {name}` to act as them, or `show {name}`"),
+                    })
+            }
+            Self::SeveralGroups { typed, groups } => {
+                let groups: Vec<String> = groups.iter().map(|names| some_of(names)).collect();
+                Words::new(Code::Ambiguous, format!("{typed} could be {}", groups.join("; or "))).help("name them")
             }
             Self::UnknownCharacter { name } => {
                 Words::new(Code::UnknownCharacter, format!("nobody at the table is called {name}"))
@@ -224,6 +243,14 @@ fn not_running(sought: &Sought) -> String {
 impl Hint for Advice {
     fn words(&self) -> String {
         match self {
+            Self::Hinted { hint } => hint.to_string(),
+            Self::OthersRunning { spells } => {
+                let told = spells.iter().take(LISTED).map(|(record, owner, line)| {
+                    let lines = line.as_ref().map(|line| format!(": type `as {owner}`, then `{line}`"));
+                    format!("{} is {owner}'s{}", record_title(record), lines.unwrap_or_default())
+                });
+                told.collect::<Vec<_>>().join("; ")
+            }
             Self::RollsComeLast => "`rolled` comes last".into(),
             Self::QuoteANewName { name } => format!("for someone new, write `add \"{name}\"` and any fields"),
             Self::NameATarget => "no target was named; add `on NAME`".into(),
