@@ -50,12 +50,16 @@ pub const HOOK_SUMMONS: usize = 1_000;
 pub const SPREAD_WORK: u64 = 30_000_000;
 /// Steps of work, and values kept, for one exact answer. Past it, odds are sampled.
 pub const ODDS_WORK: usize = 100_000_000;
+/// Fields that odds chart unasked.
+pub const FIELDS_CHARTED: usize = 24;
 /// Trials when exact odds fall back to sampling.
 pub const FALLBACK_TRIALS: usize = 100_000;
 /// Actions in all when exact odds fall back to sampling; a long sequence gets fewer trials.
 pub const FALLBACK_PLAYS: usize = 2_000_000;
 /// Actions in a row in one question.
 pub const PLAYS: usize = 100_000;
+/// Turns of an `until` with no limit, in one trial of a sample.
+pub const TRIES: usize = 1_000;
 /// Actions in all the trials of one simulation.
 pub const SIMULATED_PLAYS: usize = 1_000_000_000;
 /// Points in one sweep.

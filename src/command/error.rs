@@ -188,7 +188,11 @@ pub(crate) enum CommandError {
     TooManyPlays,
     TooManyTrials,
     TooManyPoints,
-    TotalOfLastAction,
+    /// It needs an action's values together with the table as a later step leaves it.
+    ValuesLeftBehind,
+    LimitWithoutUntil,
+    QuestionsAndRules,
+    NotArithmeticOnFigures,
     NotAMeasure {
         written: String,
     },
@@ -264,7 +268,7 @@ pub(crate) enum Advice {
         name: Word,
     },
     ActionValuesAreGone,
-    ActionMustComeLast,
+    NoActionBefore,
     GiveOrVary {
         choice: Word,
     },

@@ -21,6 +21,7 @@ pub(crate) trait Names {
     /// A character or creature of the library.
     fn is_sheet(&self, name: Word) -> bool;
     fn is_decision(&self, name: Word) -> bool;
+    fn is_system(&self, word: &str) -> bool;
     /// A part that anyone has.
     fn is_part(&self, name: Word) -> bool;
     fn is_kind_of_part(&self, name: Word) -> bool;
@@ -159,6 +160,10 @@ impl Names for Game {
         let text = fold(text);
         let mut spells = self.systems_in_play().flat_map(|system| self.program()[system].spells.keys());
         spells.find(|spell| abbreviates(&text, spell.as_str())).copied()
+    }
+
+    fn is_system(&self, word: &str) -> bool {
+        Word::known(word).is_some_and(|name| self.program().system_named(name).is_some())
     }
 
     fn has_signature(&self, verb: Word) -> bool {

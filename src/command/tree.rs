@@ -187,8 +187,13 @@ impl Sequence {
 }
 
 pub(crate) struct Step {
-    pub times: usize,
+    /// `None` for an `until` with no limit.
+    pub times: Option<usize>,
+    /// Who acts, if not the table's actor.
+    pub actor: Option<Name>,
     pub doing: Doing,
+    pub condition: Option<Expr>,
+    pub until: Option<Expr>,
 }
 
 pub(crate) enum Doing {
@@ -220,6 +225,8 @@ pub(crate) struct CompareLine {
 pub(crate) struct Alternative {
     /// `None` for the game as it stands.
     pub span: Option<Span>,
+    /// In the place of the comparison's own.
+    pub sequence: Option<Sequence>,
     pub rules: Option<RuleSet>,
     /// A house rule to switch on or off, with the others as they stand.
     pub switched: Option<(Name, bool)>,

@@ -30,7 +30,7 @@ pub(crate) struct Checked<T> {
 }
 
 impl CommandChecker<'_> {
-    /// `named` are the first locals after the program's own. Three are always set aside for them.
+    /// `named` are the first locals after the program's own. Four are always set aside for them.
     fn checking<T>(
         &self,
         named: &[(&str, Type)],
@@ -43,7 +43,7 @@ impl CommandChecker<'_> {
         for (name, ty) in named {
             checker.bind(ast::Name { word: Word::new(name), span: Span::NOWHERE }, ty.clone());
         }
-        checker.next_local = self.program.local_count + 3;
+        checker.next_local = self.program.local_count + 4;
         let value = check(&mut checker);
         if let Some(problem) = checker.faults.problems.into_iter().next() {
             return Err(problem);

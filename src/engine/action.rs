@@ -2,7 +2,7 @@
 
 use super::Answers;
 use super::entry::Entry;
-use super::handlers::Firing;
+use super::handlers::{Firing, Occasion};
 use super::options::Admission;
 use super::steps::{execute, run_routine};
 use super::{Fault, FaultKind, Outcome, Refusal, Run};
@@ -92,10 +92,17 @@ impl Call {
 impl Run<'_> {
     #[inline]
     pub fn perform(&mut self, call: &Call) -> Outcome<()> {
-        self.begin(call)?;
+        self.open(call);
+        self.carry_out(call)
+    }
+
+    /// All of an action whose frame is open.
+    #[inline]
+    pub(super) fn carry_out(&mut self, call: &Call) -> Outcome<()> {
+        self.check(call)?;
         run_routine(self, &self.program()[call.action].steps)?;
-        if let Some(firing) = Firing::always(self) {
-            firing.run(self)?;
+        if let Some(firing) = Firing::always(self.program(), &self.machine.frame) {
+            firing.run(self, &Occasion::default())?;
         }
         self.close()
     }
@@ -111,19 +118,28 @@ impl Run<'_> {
     /// All that comes before the dice: the action is refused, or it may go ahead.
     #[inline]
     pub fn begin(&mut self, call: &Call) -> Outcome<()> {
-        let action = &self.program()[call.action];
         self.open(call);
+        self.check(call)
+    }
+
+    #[inline]
+    fn check(&mut self, call: &Call) -> Outcome<()> {
         // What the clock sets off is part of a command, whose answers go on.
         if !call.unasked {
             self.machine.decisions.start(&call.answers);
         }
+        self.admit(call)?;
+        run_routine(self, &self.program()[call.action].checks)
+    }
+
+    /// Completes the open frame's choices, and refuses what was typed if it is out of bounds.
+    #[inline]
+    pub fn admit(&mut self, call: &Call) -> Outcome<()> {
+        let action = &self.program()[call.action];
         if action.has_one_target() && call.targets.items().len() != 1 {
             return Err(Fault::refused(Problem::of(Refusal::NeedsOneTarget { action: action.name })));
         }
-        match Admission::new(self).check(call) {
-            Ok(()) => run_routine(self, &action.checks),
-            Err(fault) => Err(call.likelier_cause(self, fault)?),
-        }
+        Admission::new(self).check(call).or_else(|fault| Err(call.likelier_cause(self, fault)?))
     }
 
     /// All that comes after the `always` handlers.

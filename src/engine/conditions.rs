@@ -5,7 +5,7 @@
 
 use super::handlers::Handling;
 use super::reactions::Reaction;
-use super::{Change, Eval, Fault, LimitError, Machine, Outcome, Run, Stored, WORLD};
+use super::{Eval, Fault, LimitError, Outcome, Read, Run, State, WORLD};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::value::{RecordId, Value};
@@ -15,6 +15,7 @@ pub(super) fn notice(run: &mut Run) -> Outcome<()> {
     if run.machine.is_reacting {
         return Ok(());
     }
+    run.state().log(|| Read::Unnoticed);
     for _ in 0..limits::CHAIN {
         let now = run.state().journal.len();
         let since = std::mem::replace(&mut run.machine.watched_to, now).min(now);
@@ -47,11 +48,12 @@ impl Watch<'_> {
     }
 }
 
-fn is_watched(program: &Program, machine: &Machine, change: &Change) -> bool {
-    if change.record == WORLD {
+/// Whether some condition may read a place.
+pub(crate) fn is_watched(program: &Program, state: &State, record: RecordId, slot: usize) -> bool {
+    if record == WORLD {
         return program.listening.looks_afar;
     }
-    let field = &program[program[machine.state[change.record].kind].slots[change.slot as usize]];
+    let field = &program[program[state[record].kind].slots[slot]];
     field.is_watched || program.listening.looks_afar && !field.is_writable()
 }
 
@@ -79,7 +81,8 @@ fn turned_true<'a>(eval: &mut Eval<'a>, since: usize) -> Outcome<Vec<Watch<'a>>>
 fn concerned(eval: &mut Eval, since: usize) -> Outcome<Vec<RecordId>> {
     let program = eval.program();
     let state = eval.state();
-    let changes = state.journal[since..].iter().filter(|change| is_watched(program, eval.machine, change));
+    let changes =
+        state.journal[since..].iter().filter(|change| is_watched(program, state, change.record, change.slot as usize));
     let mut records: Vec<RecordId> = changes.map(|change| change.record).collect();
     if program.listening.looks_afar && !records.is_empty() {
         let heads = program.system_ids().map(|system| system.scene()).chain(state.present());
@@ -90,39 +93,4 @@ fn concerned(eval: &mut Eval, since: usize) -> Outcome<Vec<RecordId>> {
     records.dedup();
     eval.spend(4 * records.len())?;
     Ok(records)
-}
-
-/// The changes that conditions have not been looked at for, each with what its place held before. Exact odds keep this
-/// with a paused action, whose own journal is gone.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Unnoticed(Vec<(RecordId, u32, Stored)>);
-
-impl Unnoticed {
-    #[inline]
-    pub fn of(program: &Program, machine: &Machine) -> Self {
-        if !program.listening.has_conditions {
-            return Self::default();
-        }
-        let changes = machine.state.journal.get(machine.watched_to..).unwrap_or_default();
-        let watched = changes.iter().filter(|change| is_watched(program, machine, change));
-        let mut before: Vec<_> = watched.map(|change| (change.record, change.slot, change.other.clone())).collect();
-        before.sort_by_key(|&(record, slot, _)| (record, slot));
-        before.dedup_by_key(|&mut (record, slot, _)| (record, slot));
-        Self(before)
-    }
-
-    /// Takes the changes back, and makes them again after the last look.
-    #[inline]
-    pub fn restore(&self, machine: &mut Machine) {
-        let state = &mut machine.state;
-        let first = state.journal.len();
-        for (record, slot, before) in &self.0 {
-            state.set(*record, *slot as usize, before.clone(), Default::default());
-        }
-        machine.watched_to = state.journal.len();
-        for at in first..machine.watched_to {
-            let Change { record, slot, other, .. } = state.journal[at].clone();
-            state.set(record, slot as usize, other, Default::default());
-        }
-    }
 }

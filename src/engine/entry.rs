@@ -1,10 +1,10 @@
 //! Running spells and other entries, from their start to their end.
 
-use super::handlers::{Firing, Handling};
+use super::handlers::{Firing, Handling, Occasion};
 use super::holding::Holding;
 use super::records::NewRecord;
 use super::steps::run_nested;
-use super::{Eval, Fault, Frame, Memory, Note, Outcome, Refusal, Run, WORLD, remove_changes, world};
+use super::{Eval, Fault, Frame, Memory, Note, Outcome, Read, Refusal, Run, WORLD, remove_changes, world};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Number, RecordId, Value};
@@ -27,7 +27,7 @@ impl NewEntry {
             return Err(Fault::refused(Problem::of(Refusal::NegativeLength { length }).at(span)));
         }
         let program = run.program();
-        let now = run.state().clock();
+        let now = run.moment();
         let due = length.amount().map(|length| now.plus(length).ok_or_else(|| Fault::overflow(span))).transpose()?;
         let is_spell = program.is_running_spell(kind);
         // A spell that is started in answer to the action's own has nothing of that cast.
@@ -56,7 +56,8 @@ impl NewEntry {
             run.machine.frame.running = Some(entry);
         }
         if is_spell && holding.slot == slot::RUNNING {
-            Entry(entry).number(run);
+            let number = Entry(entry).next_number(run);
+            run.preset(entry, slot::NUMBER, number);
         }
         holding.settle_limits(run)
     }
@@ -83,15 +84,16 @@ impl Entry {
     /// `None` too for a record that is no entry.
     pub fn due(self, eval: &Eval) -> Option<Number> {
         let is_entry = eval.program()[eval.state()[self.0].kind].role == Role::Entry;
-        if is_entry { eval.state().value(self.0, slot::DUE).amount() } else { None }
+        let due = if is_entry { eval.state().value(self.0, slot::DUE).amount() } else { None };
+        due.inspect(|_| eval.state().log(|| Read::Moment))
     }
 
-    fn number(self, run: &mut Run) {
+    fn next_number(self, run: &mut Run) -> Value {
         let last = run.state().value(WORLD, world::LAST_NUMBER).as_whole().unwrap_or(0);
         let number = Value::whole(last.saturating_add(1));
-        run.preset(self.0, slot::NUMBER, number.clone());
-        run.set(WORLD, world::LAST_NUMBER, number);
+        run.set(WORLD, world::LAST_NUMBER, number.clone());
         run.machine.note(|| Note::Started(self.0));
+        number
     }
 
     /// For the end of the action that started it.
@@ -104,10 +106,11 @@ impl Entry {
         for handler in run.handlers_of(self.0) {
             run.with_this(Value::Record(self.0), |run| Handling(handler).interval(run))?;
         }
-        let is_unnumbered = run.state().is_present(self.0) && run.state().get(self.0, slot::NUMBER).is_none();
+        let is_unnumbered = run.state().is_present(self.0) && Holding::of(run, self.0).slot == slot::PERMANENT;
         // A permanent spell is remembered only if there is something to end.
         if is_unnumbered && self.has_something_to_end(run) {
-            self.number(run);
+            let number = self.next_number(run);
+            run.set(self.0, slot::NUMBER, number);
         } else if is_unnumbered {
             Holding::of(run, self.0).remove(run);
         }
@@ -115,7 +118,7 @@ impl Entry {
     }
 
     fn has_something_to_end(self, eval: &Eval) -> bool {
-        !eval.state().changed_by(self.0).is_empty()
+        eval.state().changed_by(self.0).next().is_some()
             || eval.summons(self.0).next().is_some()
             || eval
                 .state()
@@ -166,9 +169,9 @@ impl Entry {
         run.nested(self.frame(run), |run| {
             if with_hooks
                 && run.is_spell_entry(entry)
-                && let Some(firing) = Firing::of(run, "end")
+                && let Some(firing) = Firing::of(run.program(), &run.machine.frame, "end")
             {
-                firing.run(run)?;
+                firing.run(run, &Occasion::default())?;
             }
             let own = run.program()[run.state()[entry].kind].handlers.iter();
             for handler in own.filter(|handler| with_hooks && handler.handles("end")) {

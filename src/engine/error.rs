@@ -14,6 +14,7 @@ pub(crate) enum RuleError {
     FieldOutsideCast { field: Word, spell: Arc<str> },
     ValueOutsideCast { name: Word },
     NotRolled { name: Word },
+    OfRefusedAction,
     NoCase,
     NoRow { key: Value },
     Unexpected { found: Value, needed: Needed },

@@ -84,9 +84,9 @@ impl<'a> Eval<'a> {
     }
 
     pub(super) fn aimed<T>(&mut self, target: Value, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.machine.frame.aim.replace(target);
+        let outer = self.machine.frame.focus.aim.replace(target);
         let result = work(self);
-        self.machine.frame.aim = outer;
+        self.machine.frame.focus.aim = outer;
         result
     }
 

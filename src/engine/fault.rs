@@ -1,9 +1,10 @@
 //! Why a run stopped.
 
-use super::LimitError;
+use super::{LimitError, RuleError};
 use crate::base::problem::{Problem, ProblemKind};
 use crate::base::source::Span;
 use crate::base::value::{Trouble, Value, Word};
+use crate::ir::Rule;
 
 /// Boxed, so that a result that holds a number travels in registers.
 pub(crate) type Outcome<T> = Result<T, Box<Fault>>;
@@ -24,6 +25,8 @@ pub(crate) enum FaultKind {
     Missing(Word),
     /// It needs a roll that has not been made.
     Unknown,
+    /// It needs a value of an action that was refused.
+    WasRefused,
     /// A mistake in the rules that only running them could find.
     Broken,
     /// The same, where the mistake is to need a value that is `none`.
@@ -69,6 +72,10 @@ impl Fault {
             }
             Trouble::DivisionByZero | Trouble::KeyTwice(_) | Trouble::Mismatch(..) => Self::broken(span, trouble),
         }
+    }
+
+    pub fn not_rolled(rule: &Rule) -> Box<Self> {
+        Self::new(FaultKind::Unknown, Problem::of(RuleError::NotRolled { name: rule.name }).at(rule.span))
     }
 
     pub fn interrupted() -> Box<Self> {

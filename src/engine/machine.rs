@@ -5,7 +5,7 @@ use super::chance::{Dice, Rolled};
 use super::place::Place;
 use super::temporary::Filter;
 use super::trace::Trace;
-use super::{Call, Decided, Decisions, State};
+use super::{Call, Decided, Decisions, Outcome, State};
 use crate::base::dice::Term;
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value, Word};
@@ -27,21 +27,47 @@ pub(crate) struct Frame {
     /// The running spell that summons and bonuses belong to.
     pub running: Option<RecordId>,
     pub targets: Value,
-    /// Those whom the event being handled reaches, if not all the targets.
-    pub reached: Option<Value>,
-    /// That event's values.
-    pub event_values: Vec<(Word, Value)>,
-    pub aim: Option<Value>,
+    pub focus: Focus,
     pub unasked: bool,
     /// The action's values, each worked out at most once.
     pub cells: Vec<Option<Value>>,
+    /// Empty but for `odds`, which keeps here those that may differ from one run to the next.
+    pub watched_cells: Vec<Option<Outcome<Value>>>,
     pub typed: Vec<RuleId>,
     pub choices: Vec<(Word, Value)>,
     /// The length of the journal when the action began. Its rules read the state as it was then.
     pub opened: usize,
 }
 
+/// What the code that is running is about, within its frame.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Focus {
+    pub is_in_handler: bool,
+    /// Those whom the event being handled reaches, if not all the targets.
+    pub reached: Option<Value>,
+    /// That event's values.
+    pub event_values: Vec<(Word, Value)>,
+    pub aim: Option<Value>,
+    /// The frame's spell, where the handler is not to see it.
+    pub hidden_spell: Option<SheetId>,
+}
+
 impl Frame {
+    pub fn reached(&self) -> &Value {
+        self.focus.reached.as_ref().unwrap_or(&self.targets)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_watched(&self) -> bool {
+        !self.watched_cells.is_empty()
+    }
+
+    /// Whether a value of the action can be worked out in it just as it stands.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.is_watched() && !self.focus.is_in_handler && self.focus.aim.is_none()
+    }
+
     /// Becomes the frame of a call, reusing its own memory.
     #[inline]
     pub(super) fn open(&mut self, call: &Call, program: &Program, state: &State) {
@@ -101,6 +127,8 @@ pub(crate) struct Machine {
     pub state: State,
     pub frame: Frame,
     pub locals: Vec<Value>,
+    /// What [`crate::ir::ExprKind::Supplied`] reads.
+    pub supplied: Vec<Outcome<Value>>,
     pub dice: Dice,
     pub decisions: Decisions,
     /// The length of the journal when `when` conditions were last looked at.
@@ -202,6 +230,9 @@ impl Machine {
     /// The same table with no history, for another thread.
     pub fn copy(&self) -> Self {
         let state = self.state.without_history();
-        Self { state, locals: self.locals.clone(), interrupt: self.interrupt.clone(), ..Self::default() }
+        let mut copy =
+            Self { state, locals: self.locals.clone(), interrupt: self.interrupt.clone(), ..Self::default() };
+        copy.dice.generator = self.dice.generator.clone();
+        copy
     }
 }

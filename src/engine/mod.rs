@@ -19,6 +19,7 @@ mod explain;
 mod fault;
 mod handlers;
 mod holding;
+mod kept;
 mod link;
 mod lookup;
 mod machine;
@@ -39,29 +40,33 @@ mod steps;
 mod stored;
 mod temporary;
 mod trace;
+mod watch;
 mod write;
 
 pub(crate) use action::{Call, Choosable};
 pub(crate) use chance::Rolled;
-pub(crate) use conditions::Unnoticed;
+pub(crate) use conditions::is_watched;
 pub(crate) use decisions::{Answer, Answers, Decided, Decisions, OpenReply, Reply, Undecided};
 pub(crate) use drawing::Bag;
 pub(crate) use error::{Asker, ChanceError, Example, HandlerFailed, LimitError, Needed, Refusal, RuleError};
 pub(crate) use eval::Eval;
 pub(crate) use explain::{Derivation, Provenance};
 pub(crate) use fault::{Fault, FaultKind, Outcome, if_known, unless_unknown};
-pub(crate) use handlers::{Cursor, Firing, Occasion};
+pub(crate) use handlers::{Firing, Handling, Occasion};
+pub(crate) use kept::Kept;
 pub(crate) use link::Linked;
-pub(crate) use machine::{Frame, Machine, Note};
+pub(crate) use machine::{Focus, Frame, Machine, Note};
 pub(crate) use memory::Memory;
 pub(crate) use rolling::Roller;
 #[cfg(feature = "hooks")]
 pub(crate) use roster::Roster;
+pub(crate) use roster::{Newcomers, Pattern};
 pub(crate) use run::Run;
 pub(crate) use state::{Change, Mark, Record, State, Undone, WORLD, world};
-pub(crate) use steps::execute;
+pub(crate) use steps::{execute, start_on, write_to};
 pub(crate) use stored::{Changes, Stored, Temporary};
 pub(crate) use temporary::remove_changes;
+pub(crate) use watch::{Read, take_reads};
 pub(crate) use write::Write;
 
 use crate::ir::{Formula, HookId, Program};
@@ -95,8 +100,7 @@ impl Engine {
     }
 
     #[inline]
-    fn linked(&self, formula: &Formula) -> &Arc<Linked> {
+    pub fn linked(&self, formula: &Formula) -> &Arc<Linked> {
         self.linked[formula.id as usize].get_or_init(|| Arc::new(Linked::new(self, &formula.expr)))
     }
 }
-pub(crate) use roster::{Newcomers, Pattern};

@@ -1,6 +1,6 @@
 //! Admitting an action's options and its spell's choices: defaults, ranges, and what is missing.
 
-use super::{Asker, Call, Eval, Example, Fault, FaultKind, Outcome, Refusal, RuleError};
+use super::{Asker, Call, Eval, Example, Fault, FaultKind, Outcome, Refusal};
 use crate::base::problem::Problem;
 use crate::base::value::{Measure, Number, SheetId, Value, Word};
 use crate::ir::{ActionId, Domain, Program, RuleId, Subject};
@@ -85,9 +85,7 @@ impl<'e, 'a> Admission<'e, 'a> {
                 let value = self.eval.get(&source, field)?;
                 self.admit(rule.name, &rule.domain, &value).map(|()| value)
             }
-            (None, Some(_)) if rule.rolls_default => {
-                Err(Fault::new(FaultKind::Unknown, Problem::of(RuleError::NotRolled { name: rule.name }).at(rule.span)))
-            }
+            (None, Some(_)) if rule.rolls_default => Err(Fault::not_rolled(rule)),
             (None, Some(default)) => self.eval.value(default),
             (None, None) => Err(self.missing(Asker::Action(action.name), rule.name, &rule.domain, None)),
         }

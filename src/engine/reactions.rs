@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::handlers::Handling;
-use super::{Eval, Frame, Outcome, Run};
+use super::{Eval, Focus, Frame, Outcome, Run};
 use crate::base::value::{RecordId, Value, Word};
 use crate::ir::{Handler, Role, Trigger};
 
@@ -23,7 +23,8 @@ impl Reaction<'_> {
             Role::Entry => Entry(self.holder).frame(eval),
             _ => Frame { caster: state.head_of(self.holder), opened: state.journal.len(), ..Frame::default() },
         };
-        Frame { reached: self.target.map(|target| Value::list([Value::Record(target)])), ..frame }
+        let reached = self.target.map(|target| Value::list([Value::Record(target)]));
+        Frame { focus: Focus { reached, ..Focus::default() }, ..frame }
     }
 
     /// It does nothing if an earlier reaction has ended its holder.
@@ -35,7 +36,8 @@ impl Reaction<'_> {
         if run.is_spell_entry(self.holder) {
             Entry(self.holder).check_not_stalled(run)?;
         }
-        let frame = Frame { event_values: values.to_vec(), ..self.frame(run) };
+        let mut frame = self.frame(run);
+        frame.focus.event_values = values.to_vec();
         let was_reacting = std::mem::replace(&mut run.machine.is_reacting, true);
         let about = std::mem::replace(&mut run.machine.about, Value::Record(self.holder));
         let react = |run: &mut Run| run.with_this(Value::Record(self.holder), |run| Handling(self.handler).run(run));

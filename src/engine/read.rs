@@ -2,7 +2,7 @@
 
 use super::options::Admission;
 use super::place::{Limits, Place};
-use super::{Eval, Fault, FaultKind, Memory, Outcome, Refusal, RuleError, Stored, WORLD, world};
+use super::{Eval, Fault, FaultKind, Memory, Outcome, Read, Refusal, RuleError, Stored, WORLD, watch, world};
 use crate::base::problem::Problem;
 use crate::base::value::{Number, RecordId, SheetId, Value, Word};
 use crate::ir::{Contextual, Formula, RuleId, Setting, Sort, Written};
@@ -98,26 +98,43 @@ impl Eval<'_> {
     #[inline]
     pub fn cell(&mut self, rule: RuleId) -> Outcome<Value> {
         let slot = self.program()[rule].slot;
-        if self.machine.frame.cells[slot].is_none() {
-            self.fill_cell(rule)?;
+        if let Some(known) = &self.machine.frame.cells[slot] {
+            return Ok(known.clone());
         }
-        Ok(self.machine.frame.cells[slot].clone().unwrap_or_default())
+        if self.machine.frame.is_watched() {
+            return watch::cell(self, rule);
+        }
+        let value = self.work_out(rule)?;
+        self.machine.frame.cells[slot] = Some(value.clone());
+        Ok(value)
     }
 
-    pub(super) fn fill_cell(&mut self, id: RuleId) -> Outcome<()> {
+    /// A value of the action that has none yet. It is the same whichever effect or `against` reads it first.
+    pub fn work_out(&mut self, id: RuleId) -> Outcome<Value> {
         let rule = &self.program()[id];
-        let value = match (&rule.sort, &rule.body) {
-            (Sort::Derived, Some(body)) => {
-                return self.as_opened(|eval| eval.engine.linked(body).store(eval, rule.slot));
-            }
-            (Sort::Option(inherited), _) => self.as_opened(|eval| Admission::new(eval).default_of(id, *inherited))?,
-            _ => {
-                let problem = Problem::of(RuleError::NotRolled { name: rule.name });
-                return Err(Fault::new(FaultKind::Unknown, problem.at(rule.span)));
-            }
-        };
-        self.machine.frame.cells[rule.slot] = Some(value);
-        Ok(())
+        let focus = std::mem::take(&mut self.machine.frame.focus);
+        let spell = self.machine.frame.spell;
+        self.machine.frame.spell = spell.or(focus.hidden_spell);
+        let value = self.as_opened(|eval| match (&rule.sort, &rule.body) {
+            (Sort::Derived, Some(body)) => eval.value(body),
+            (Sort::Option(inherited), _) => Admission::new(eval).default_of(id, *inherited),
+            _ => Err(Fault::not_rolled(rule)),
+        });
+        self.machine.frame.spell = spell;
+        self.machine.frame.focus = focus;
+        value
+    }
+
+    /// A value that `odds` has worked out apart.
+    pub(super) fn supplied(&self, index: u32) -> Outcome<Value> {
+        self.state().log(|| Read::Supplied(index));
+        self.machine.supplied.get(index as usize).cloned().unwrap_or(Ok(Value::None))
+    }
+
+    /// The clock, for something that would go otherwise at another time.
+    pub(super) fn moment(&self) -> Number {
+        self.state().log(|| Read::Moment);
+        self.state().clock()
     }
 
     pub fn call(&mut self, this: Option<Value>, id: RuleId, arguments: Vec<Value>) -> Outcome<Value> {
@@ -139,7 +156,12 @@ impl Eval<'_> {
     /// A value of the cast by name: the event's, a choice, a value of this action, or what its entry remembers.
     pub fn recall(&mut self, name: Word) -> Outcome<Value> {
         let frame = &self.machine.frame;
-        if let Some((_, chosen)) = frame.event_values.iter().chain(&frame.choices).find(|choice| choice.0 == name) {
+        let is_named = |(own, _): &&(Word, Value)| *own == name;
+        if let Some((_, told)) = frame.focus.event_values.iter().find(is_named) {
+            return Ok(told.clone());
+        }
+        if let Some((_, chosen)) = frame.choices.iter().find(is_named) {
+            self.state().log(|| Read::Choices);
             return Ok(chosen.clone());
         }
         let is_choice =
@@ -156,19 +178,31 @@ impl Eval<'_> {
     #[inline]
     pub fn contextual(&mut self, contextual: Contextual) -> Outcome<Value> {
         let frame = &self.machine.frame;
-        let reached = frame.reached.as_ref().unwrap_or(&frame.targets);
+        let log = |read| {
+            if frame.focus.is_in_handler {
+                self.state().log(|| read);
+            }
+        };
+        let reached = || {
+            log(Read::Reached);
+            frame.reached()
+        };
         Ok(match contextual {
             Contextual::This => self.machine.this.clone(),
             Contextual::Caster => Value::Record(frame.caster),
             Contextual::Spell => frame.spell.map_or(Value::None, Value::Sheet),
             Contextual::Subject => frame.subject.map_or(Value::None, Value::Record),
             Contextual::Targets => as_list(&frame.targets),
-            Contextual::Reached => as_list(reached),
-            Contextual::Aim => frame.aim.as_ref().or(reached.items().first()).cloned().unwrap_or_default(),
+            Contextual::Reached => as_list(reached()),
+            Contextual::Aim => {
+                log(Read::Aim);
+                frame.focus.aim.as_ref().or_else(|| reached().items().first()).cloned().unwrap_or_default()
+            }
             Contextual::Unasked => Value::YesNo(frame.unasked),
             Contextual::Resting => Value::YesNo(self.machine.resting),
             Contextual::Clock | Contextual::Now => {
                 self.machine.clock_was_read = true;
+                self.state().log(|| Read::Moment);
                 self.stored(WORLD, world::CLOCK).cloned().unwrap_or(Value::seconds(Number::ZERO))
             }
             Contextual::Characters(kind) => {

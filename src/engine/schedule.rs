@@ -66,7 +66,7 @@ impl<'a> Schedule<'a> {
         }
         for periodic in &kind.periodics {
             if run.allows(periodic.condition.as_ref())? {
-                let at = fits(next_beat(Number::ZERO, interval(run, &periodic.every)?, self.now))?;
+                let at = fits(next_beat(Number::ZERO, interval(run, &periodic.every)?, run.moment()))?;
                 self.events.push(Event { at, record, kind: EventKind::Periodic(periodic) });
             }
         }
@@ -84,7 +84,7 @@ impl<'a> Schedule<'a> {
                 |eval: &mut Eval| eval.with_this(Value::Record(record), |eval| Handling(handler).interval(eval));
             if let Some(interval) = eval.in_frame(entry.frame(eval), interval)? {
                 let began = eval.state().value(record, slot::BEGAN).amount().unwrap_or(self.now);
-                let at = fits(next_beat(began, interval, self.now))?;
+                let at = fits(next_beat(began, interval, eval.moment()))?;
                 self.events.push(Event { at, record, kind: EventKind::Tick(handler) });
             }
         }

@@ -1,6 +1,6 @@
 //! Everything that play can change, and the journal that can take any change back.
 
-use super::Stored;
+use super::{Read, Stored, watch};
 use crate::base::value::{Number, RecordId, SheetId, Value, Word};
 use crate::ir::{KindId, ReasonId, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -64,6 +64,8 @@ pub(crate) struct State {
     /// Each spell with each place that it has ever changed until it ends. It is checked at each use, so undoing need
     /// not keep it right.
     changed: BTreeSet<(RecordId, RecordId, usize)>,
+    /// Reads go to the thread's log.
+    pub is_watched: bool,
 }
 
 impl std::ops::Index<RecordId> for State {
@@ -81,11 +83,20 @@ impl State {
             characters: self.characters.clone(),
             journal: Vec::new(),
             changed: self.changed.clone(),
+            is_watched: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn log(&self, read: impl FnOnce() -> Read) {
+        if self.is_watched {
+            watch::log(read());
         }
     }
 
     #[inline(always)]
     pub fn stored(&self, record: RecordId, slot: usize) -> &Stored {
+        self.log(|| Read::Field { record, slot, as_of: usize::MAX });
         &self[record].fields[slot]
     }
 
@@ -98,13 +109,11 @@ impl State {
     /// What it held when the journal was `length` long.
     #[inline]
     pub fn stored_as_of(&self, record: RecordId, slot: usize, length: usize) -> &Stored {
-        if length >= self.journal.len() {
-            return self.stored(record, slot);
-        }
-        let later = &self.journal[length..];
+        self.log(|| Read::Field { record, slot, as_of: length });
+        let later = self.journal.get(length..).unwrap_or_default();
         match later.iter().find(|change| change.record == record && change.slot as usize == slot) {
             Some(change) => &change.other,
-            None => self.stored(record, slot),
+            None => &self[record].fields[slot],
         }
     }
 
@@ -114,13 +123,22 @@ impl State {
     }
 
     /// The places on which a spell has changes in force.
-    pub fn changed_by(&self, spell: RecordId) -> Vec<(RecordId, usize)> {
-        let ever = self.changed.range((spell, WORLD, 0)..).take_while(|(own, ..)| *own == spell);
-        let is_in_force = |&(record, slot): &(RecordId, usize)| {
-            let stored = self.records.get(record.0 as usize).and_then(|record| record.fields.get(slot));
-            stored.is_some_and(|stored| stored.temporaries().iter().any(|change| change.spell == spell))
+    pub fn changed_by(&self, spell: RecordId) -> impl Iterator<Item = (RecordId, usize)> {
+        self.log(|| Read::Temporaries);
+        let ever = self.changed.range((spell, WORLD, 0)..).take_while(move |(own, ..)| *own == spell);
+        let is_in_force = move |&(record, slot): &(RecordId, usize)| {
+            let exists = self.records.get(record.0 as usize).is_some_and(|record| slot < record.fields.len());
+            exists && self.stored(record, slot).temporaries().iter().any(|change| change.spell == spell)
         };
-        ever.map(|&(_, record, slot)| (record, slot)).filter(is_in_force).collect()
+        ever.map(|&(_, record, slot)| (record, slot)).filter(is_in_force)
+    }
+
+    /// Has [`Self::changed_by`] look at a place that may come to hold `stored`.
+    #[inline(always)]
+    pub fn index_changes(&mut self, record: RecordId, slot: usize, stored: &Stored) {
+        for change in stored.temporaries() {
+            self.changed.insert((change.spell, record, slot));
+        }
     }
 
     /// For the slots that the engine keeps, which no spell changes until it ends.
@@ -131,9 +149,7 @@ impl State {
 
     #[inline(always)]
     pub fn set(&mut self, record: RecordId, slot: usize, stored: Stored, reason: ReasonId) {
-        for change in stored.temporaries() {
-            self.changed.insert((change.spell, record, slot));
-        }
+        self.index_changes(record, slot, &stored);
         let other = std::mem::replace(&mut self.records[record.0 as usize].fields[slot], stored);
         self.journal.push(Change { record, slot: slot as u32, reason, other });
         if slot == slot::PRESENT {
@@ -183,16 +199,19 @@ impl State {
     }
 
     pub fn present(&self) -> impl Iterator<Item = RecordId> + '_ {
+        self.log(|| Read::Roster { as_of: usize::MAX });
         self.characters.iter().copied()
     }
 
     /// Who was present when the journal was `length` long.
     pub fn present_as_of(&self, length: usize) -> Vec<RecordId> {
+        self.log(|| Read::Roster { as_of: length });
         let later = self.journal.get(length..).unwrap_or_default().iter().rev();
         let moves = later.filter(|change| change.slot as usize == slot::PRESENT && self.is_character(change.record));
         let was_present: FxHashMap<RecordId, bool> =
             moves.map(|change| (change.record, change.other.plain().is_some_and(Value::is_yes))).collect();
-        let mut present: Vec<_> = self.present().filter(|character| !was_present.contains_key(character)).collect();
+        let mut present = self.characters.clone();
+        present.retain(|character| !was_present.contains_key(character));
         present.extend(was_present.into_iter().filter_map(|(character, was)| was.then_some(character)));
         present.sort();
         present

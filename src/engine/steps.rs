@@ -93,7 +93,24 @@ fn record_of(eval: &mut Eval, formula: &Formula) -> Outcome<RecordId> {
     if let ExprKind::Contextual(Contextual::Caster) = formula.expr.kind {
         return Ok(eval.machine.frame.caster);
     }
-    eval.value(formula)?.record().ok_or_else(|| Fault::unfit(formula.expr.span, &Value::None, RuleError::NoRecord))
+    as_record(&eval.value(formula)?, formula)
+}
+
+#[inline]
+fn as_record(value: &Value, formula: &Formula) -> Outcome<RecordId> {
+    value.record().ok_or_else(|| Fault::unfit(formula.expr.span, &Value::None, RuleError::NoRecord))
+}
+
+/// An [`Op::Write`] whose two formulas have been worked out. Says whether it would go through whatever the field held.
+pub(crate) fn write_to(run: &mut Run, instruction: &Instruction, holder: &Value, value: Value) -> Outcome<bool> {
+    let &Op::Write { ref record, field, operator, mode, .. } = &instruction.op else { return Ok(false) };
+    let write = Write { record: as_record(holder, record)?, field, operator, value, mode, span: instruction.span };
+    write.apply(run).map(|()| write.is_sure(run.program()))
+}
+
+/// An [`Op::Start`] whose subjects have been worked out.
+pub(crate) fn start_on(run: &mut Run, instruction: &Instruction, subjects: Value) -> Outcome<()> {
+    Step { run, span: instruction.span, reason: instruction.reason }.start(&instruction.op, Some(subjects))
 }
 
 /// One of the rarer instructions, being run.
@@ -135,17 +152,7 @@ impl Step<'_, '_> {
                 machine.locals[item.0 as usize] = next;
                 machine.locals[index.0 as usize] = Value::whole(at + 1);
             }
-            Op::Start { owner, kind, on, lasting, fields } => {
-                let length = self.optional(lasting.as_ref())?.unwrap_or_default();
-                if !length.is_word("instant") {
-                    let subjects =
-                        self.optional(on.as_ref())?.unwrap_or_else(|| self.run.machine.frame.targets.clone());
-                    let length = self.roll_length(length)?;
-                    let owner = record_of(self.run, owner)?;
-                    let fields = self.fields(fields)?;
-                    NewEntry { owner, kind: *kind, subjects, length, fields, span: self.span }.start(self.run)?;
-                }
-            }
+            Op::Start { .. } => self.start(op, None)?,
             Op::AddPart { owner, kind, name, fields } => {
                 let owner = record_of(self.run, owner)?;
                 let name = self.run.value(name)?;
@@ -158,9 +165,9 @@ impl Step<'_, '_> {
                 }
             }
             Op::Fire(event, audience) => {
-                if let Some(mut firing) = Firing::of(self.run, event.as_str()) {
-                    firing.occasion = Occasion::of(self.run, audience)?;
-                    self.run.deeper(|run| firing.run(run))?;
+                if let Some(firing) = Firing::of(program, &self.run.machine.frame, event.as_str()) {
+                    let occasion = Occasion::of(self.run, audience)?;
+                    self.run.deeper(|run| firing.run(run, &occasion))?;
                 }
             }
             Op::Say(text) if self.run.machine.notes.is_some() => {
@@ -175,6 +182,22 @@ impl Step<'_, '_> {
             Op::Stop => return Ok(Next::To(usize::MAX)),
         }
         Ok(Next::Onward)
+    }
+
+    fn start(&mut self, op: &Op, subjects: Option<Value>) -> Outcome<()> {
+        let Op::Start { owner, kind, on, lasting, fields } = op else { return Ok(()) };
+        let length = self.optional(lasting.as_ref())?.unwrap_or_default();
+        if length.is_word("instant") {
+            return Ok(());
+        }
+        let subjects = match subjects {
+            Some(given) => given,
+            None => self.optional(on.as_ref())?.unwrap_or_else(|| self.run.machine.frame.targets.clone()),
+        };
+        let length = self.roll_length(length)?;
+        let owner = record_of(self.run, owner)?;
+        let fields = self.fields(fields)?;
+        NewEntry { owner, kind: *kind, subjects, length, fields, span: self.span }.start(self.run)
     }
 
     fn let_values(&mut self, names: &[RuleId], formula: &Formula) -> Outcome<()> {

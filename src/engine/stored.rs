@@ -79,6 +79,25 @@ impl Stored {
         Self::new(own, self.changes())
     }
 
+    /// The same, with other numbers for the records that it names.
+    pub fn renumbered(&self, renumber: &impl Fn(RecordId) -> RecordId) -> Self {
+        let change = |change: &Temporary| Temporary {
+            spell: renumber(change.spell),
+            operator: change.operator,
+            value: change.value.renumbered(renumber),
+        };
+        let changes = Changes(self.temporaries().iter().map(change).collect());
+        Self::new(self.own().map(|own| own.renumbered(renumber)), changes)
+    }
+
+    pub fn visit_records(&self, visit: &mut impl FnMut(RecordId)) {
+        self.own().into_iter().for_each(|own| own.visit_records(visit));
+        for change in self.temporaries() {
+            visit(change.spell);
+            change.value.visit_records(visit);
+        }
+    }
+
     /// About how many values it holds.
     pub fn size(&self) -> usize {
         self.own().map_or(0, Value::size)

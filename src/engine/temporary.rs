@@ -157,7 +157,7 @@ fn make_show(own: &Value, changes: &mut Changes, checked: &Checked) -> Result<()
 /// Removes a spell's changes. Gives the records whose limits may have moved.
 pub(crate) fn remove_changes(run: &mut Run, spell: RecordId) -> Vec<RecordId> {
     let mut moved = Vec::new();
-    for (record, slot) in run.state().changed_by(spell) {
+    for (record, slot) in run.state().changed_by(spell).collect::<Vec<_>>() {
         let stored = run.state().stored(record, slot);
         let mut changes = stored.changes();
         changes.0.retain(|change| change.spell != spell);

@@ -6,7 +6,7 @@ use super::{Eval, Fault, Outcome, Refusal, Run, Stored};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::base::value::{Arithmetic, AssignMode, RecordId, Value};
-use crate::ir::RuleId;
+use crate::ir::{Program, RuleId, Shape};
 
 /// `record.field = value`, or `+=` or `-=`.
 pub(crate) struct Write<V = Value> {
@@ -49,6 +49,26 @@ impl Write {
         let since = run.state().journal.len();
         run.store(self.record, rule.slot, stored);
         if rule.moves_limits { run.settle_since(self.record, since) } else { Ok(()) }
+    }
+
+    /// Whether, having gone through, it would have whatever the field held, and with nothing else to follow from it.
+    pub(super) fn is_sure(&self, program: &Program) -> bool {
+        let rule = &program[self.field];
+        let domain = &rule.domain;
+        if rule.moves_limits || rule.is_watched {
+            return false;
+        }
+        let Some(operator) = self.operator else { return self.mode != AssignMode::FromItself };
+        let is_a_count = (domain.ty.outline() - Shape::NUMBER).is_empty() && domain.only.is_empty();
+        let Some(step) = self.value.as_whole().filter(|_| is_a_count) else { return false };
+        let limit_ahead = match operator {
+            Arithmetic::Add | Arithmetic::Subtract if step == 0 => return true,
+            Arithmetic::Add | Arithmetic::Subtract if (step > 0) == (operator == Arithmetic::Add) => &domain.high,
+            Arithmetic::Add | Arithmetic::Subtract => &domain.low,
+            _ => return false,
+        };
+        // No question has plays enough for steps this small to overflow.
+        step.unsigned_abs() < 1 << 32 && (limit_ahead.is_none() || self.mode == AssignMode::Clamped)
     }
 
     /// Whether it is a step from what the field shows.

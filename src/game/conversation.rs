@@ -3,8 +3,8 @@
 use super::Game;
 use crate::base::value::Value;
 use crate::engine::Frame;
-use crate::ir::Type;
-use crate::odds::Question;
+use crate::ir::{Expr, Type};
+use crate::odds::{Answer, Question};
 use std::sync::Arc;
 
 /// What `expect` and `why` read first.
@@ -23,7 +23,9 @@ pub(crate) struct Asked {
     pub question: Question,
     /// The type of its total, if it ends with a roll.
     pub total: Option<Type>,
-    pub trials: Option<usize>,
+    /// Each probe as it was asked for, so that `expect` can find its tally.
+    pub probes: Vec<Expr>,
+    pub answer: Answer,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ impl Conversation {
     pub fn note_turn(&mut self) {
         self.failed = None;
         self.undone.clear();
-        // Odds are worked out again for each question about them, so they hold only while the table stands still.
+        // A new question about the odds is worked out from the table, so they hold only while that stands still.
         if matches!(self.last, Last::Odds(_)) {
             self.last = Last::Nothing;
         }

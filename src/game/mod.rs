@@ -17,7 +17,7 @@ use crate::base::dice::{Generator, Shown};
 use crate::base::value::{RecordId, Word};
 use crate::compile::command::People;
 use crate::engine::Answers;
-use crate::engine::{Call, Engine, Fault, Frame, Machine, Outcome, Run, State, Undone, WORLD, world};
+use crate::engine::{Call, Engine, Fault, Frame, Kept, Machine, Outcome, Run, State, Undone, WORLD, world};
 use crate::ir::{KindId, Program, SystemId};
 use crate::library::{Library, Rulebook, Rules};
 use rustc_hash::FxHashMap;
@@ -270,9 +270,10 @@ impl Game {
 
     /// An action as a transaction, with no notes.
     #[inline]
-    pub fn perform(&mut self, call: &Call) -> Outcome<Extent> {
+    pub fn perform(&mut self, call: &Call, kept: &mut Kept) -> Outcome<Extent> {
         let mut extent = self.extent_from_here();
-        self.run().transaction(|run| run.perform(call))?;
+        self.run().transaction(|run| kept.perform(run, call))?;
+        kept.note_performed(&mut self.run(), call);
         extent.dice_after = self.machine.dice.generator.position();
         Ok(extent)
     }

@@ -11,7 +11,7 @@ pub(crate) struct Formula {
     pub expr: Expr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Local(pub u32);
 
 #[derive(Clone, Debug)]
@@ -70,6 +70,8 @@ pub(crate) enum ExprKind {
     Labelled(Box<Expr>, Box<Expr>),
     /// `chance(...)` or `mean(...)`, whose answer the table leaves in the local beforehand.
     Question(Question, Box<Expr>, Local),
+    /// A value that `odds` works out apart, by its number. No file can write one.
+    Supplied(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,7 +196,46 @@ pub(crate) struct Term {
     pub origin: Origin,
 }
 
+/// The operands of a node, by either sort of reference.
+macro_rules! children {
+    ($kind:expr, $iter:ident, $as_deref:ident, $as_ref:ident, $($by:tt)+) => {{
+        use ExprKind::*;
+        match $kind {
+            Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) | Supplied(_) => Vec::new(),
+            Get(one, _) | Written(one, _) | HasOwn(one) | Roll(one) | Pick(one) | Not(one) | Question(_, one, _) => {
+                vec![one]
+            }
+            Aimed(a, b) | Draw(a, b) | Arithmetic(_, a, b) | Compare(_, a, b) | In(a, b) => vec![a, b],
+            And(a, b) | Or(a, b) | Otherwise(a, b) | Labelled(a, b) => vec![a, b],
+            Call(this, _, items) => this.$as_deref().into_iter().chain(items).collect(),
+            Builtin(_, items) | Apply(_, items) | List(items) | Template(items) => items.$iter().collect(),
+            Guards(arms, last) => {
+                arms.$iter().flat_map(|(condition, result)| [condition, result]).chain(last.$as_deref()).collect()
+            }
+            Table(table) => {
+                let self::Table { key, rows, otherwise } = table.$as_ref();
+                [key].into_iter().chain(rows.$iter().map(|(_, result)| result)).chain(otherwise).collect()
+            }
+            Ladder(ladder) => vec![$($by)+ ladder.key],
+            Each(each) => {
+                let self::Each { generators, filter, body, .. } = each.$as_ref();
+                generators.$iter().map(|(_, source)| source).chain(filter).chain([body]).collect()
+            }
+            Sum(terms) => terms
+                .$iter()
+                .flat_map(|Term { generator, condition, amount, .. }| {
+                    generator.$iter().map(|(_, source)| source).chain(condition).chain([amount])
+                })
+                .collect(),
+        }
+    }};
+}
+
 impl Expr {
+    pub fn new(span: Span, shape: Shape, kind: ExprKind) -> Self {
+        Self { span, shape, kind }
+    }
+
     pub fn constant(&self) -> Option<&Value> {
         match &self.kind {
             ExprKind::Constant(value) => Some(value),
@@ -203,42 +244,33 @@ impl Expr {
     }
 
     pub fn children(&self) -> Vec<&Expr> {
-        use ExprKind::*;
+        children!(&self.kind, iter, as_deref, as_ref, &)
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        children!(&mut self.kind, iter_mut, as_deref_mut, as_mut, &mut)
+    }
+
+    /// The locals that this very node gives values to.
+    pub fn binds(&self) -> Vec<Local> {
         match &self.kind {
-            Constant(_) | Local(_) | Contextual(_) | Cell(_) | Recall(_) | Typed(_) => Vec::new(),
-            Get(one, _) | Written(one, _) | HasOwn(one) | Roll(one) | Pick(one) | Not(one) | Question(_, one, _) => {
-                vec![one]
-            }
-            Aimed(a, b)
-            | Draw(a, b)
-            | Arithmetic(_, a, b)
-            | Compare(_, a, b)
-            | And(a, b)
-            | Or(a, b)
-            | In(a, b)
-            | Otherwise(a, b)
-            | Labelled(a, b) => {
-                vec![a, b]
-            }
-            Call(this, _, items) => this.as_deref().into_iter().chain(items).collect(),
-            Builtin(_, items) | Apply(_, items) | List(items) | Template(items) => items.iter().collect(),
-            Guards(arms, last) => {
-                arms.iter().flat_map(|(condition, result)| [condition, result]).chain(last.as_deref()).collect()
-            }
-            Table(table) => {
-                [&table.key].into_iter().chain(table.rows.iter().map(|row| &row.1)).chain(&table.otherwise).collect()
-            }
-            Ladder(ladder) => vec![&ladder.key],
-            Each(each) => {
-                each.generators.iter().map(|generator| &generator.1).chain(&each.filter).chain([&each.body]).collect()
-            }
-            Sum(terms) => terms
-                .iter()
-                .flat_map(|term| {
-                    term.generator.iter().map(|generator| &generator.1).chain(&term.condition).chain([&term.amount])
-                })
-                .collect(),
+            ExprKind::Each(each) => each.generators.iter().map(|(local, _)| *local).collect(),
+            ExprKind::Sum(terms) => terms.iter().filter_map(|term| Some(term.generator.as_ref()?.0)).collect(),
+            _ => Vec::new(),
         }
+    }
+
+    /// The locals that it reads, and that come from outside it.
+    pub fn free_locals(&self) -> Vec<Local> {
+        let mut bound = Vec::new();
+        let mut free = Vec::new();
+        for (part, _) in self.walk() {
+            match part.kind {
+                ExprKind::Local(local) if !bound.contains(&local) && !free.contains(&local) => free.push(local),
+                _ => bound.extend(part.binds()),
+            }
+        }
+        free
     }
 
     /// This expression and all that are inside it, each with its depth.

@@ -1,14 +1,17 @@
 //! The typed, slot-resolved program: a library under one choice of house rules.
 
 mod access;
+mod action;
 mod code;
 mod collections;
 mod expr;
 mod need;
+mod sheet;
 mod types;
 
 pub(crate) use crate::base::value::Builtin;
-pub(crate) use access::{Access, Base, Footprint};
+pub(crate) use access::Access;
+pub(crate) use action::{Action, Stage, Subject};
 pub(crate) use code::{
     Ask, Audience, Decider, Decision, Handler, HandlerBody, Hook, Instruction, Op, Procedure, Reason, Routine,
     Surroundings, Trigger,
@@ -18,6 +21,7 @@ pub(crate) use expr::{
     Contextual, Each, Expr, ExprKind, Formula, Ladder, Local, Pattern, Question, Rung, Table, Term, size_on_a_ladder,
 };
 pub(crate) use need::Need;
+pub(crate) use sheet::{Choice, Setting, Sheet, Written};
 pub(crate) use types::{Domain, Shape, Type};
 
 use crate::base::problem::Problem;
@@ -345,118 +349,6 @@ pub(crate) struct Periodic {
     pub every: Formula,
     pub condition: Option<Formula>,
     pub routine: Routine,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Subject {
-    Nothing,
-    Spell { without: Option<RuleId> },
-    Entry(Word, KindId),
-}
-
-#[derive(Debug)]
-pub(crate) struct Action {
-    pub name: Word,
-    pub doc: String,
-    pub system: SystemId,
-    pub origin: Origin,
-    pub subject: Subject,
-    /// The action that it is `like`.
-    pub model: Option<Word>,
-    /// What the rules call the characters named after `on`.
-    pub targets: Option<Word>,
-    pub scope: Scope,
-    /// The rule in each cell.
-    pub cells: Vec<RuleId>,
-    /// What `advise` and `compare` look at, and whether more is better.
-    pub goals: Vec<(RuleId, bool)>,
-    /// The options that `advise` may vary.
-    pub advised: Vec<RuleId>,
-    pub options: Vec<RuleId>,
-    /// The options that have no default.
-    pub required: Vec<RuleId>,
-    /// Options of house rules that are off.
-    pub dormant: Names<VariantId>,
-    pub checks: Routine,
-    pub steps: Routine,
-    /// Its checks and then its steps, in order.
-    pub stages: Vec<Stage>,
-    pub handlers: Vec<Handler>,
-    pub shown: Vec<Shown>,
-    pub says: Option<Formula>,
-}
-
-/// A check or a step, as `help` tells of it.
-#[derive(Debug)]
-pub(crate) struct Stage {
-    pub name: Word,
-    pub doc: String,
-    pub is_check: bool,
-    pub origin: Origin,
-}
-
-impl Action {
-    /// `on target`, in the singular, asks for exactly one.
-    pub fn has_one_target(&self) -> bool {
-        self.targets.is_some_and(|name| name == "target")
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Sheet {
-    pub name: Arc<str>,
-    pub key: Word,
-    pub span: Span,
-    pub kind: KindId,
-    /// For a part, the spell or character that has it.
-    pub owner: Option<SheetId>,
-    /// A character, and not a creature that waits to be added.
-    pub at_table: bool,
-    pub settings: Vec<Setting>,
-    pub choices: Vec<Choice>,
-    pub handlers: Vec<Handler>,
-    /// The action that casts it.
-    pub action: Option<ActionId>,
-    pub requires: Option<(Span, Need)>,
-}
-
-impl Sheet {
-    #[inline]
-    pub fn setting(&self, slot: usize) -> Option<&Setting> {
-        self.settings.iter().find(|setting| setting.slot == slot)
-    }
-
-    /// What it has for a field, written or by default, unless that is a formula.
-    pub fn constant<'a>(&'a self, field: &'a Rule) -> Option<&'a Value> {
-        match self.setting(field.slot).filter(|_| field.is_writable()).map(|setting| &setting.written) {
-            Some(Written::Constant(value)) => Some(value),
-            Some(Written::Formula(_)) => None,
-            None => field.constant(),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Setting {
-    pub slot: usize,
-    pub span: Span,
-    pub written: Written,
-}
-
-#[derive(Debug)]
-pub(crate) enum Written {
-    Constant(Value),
-    Formula(Formula),
-}
-
-#[derive(Debug)]
-pub(crate) struct Choice {
-    pub name: Word,
-    pub span: Span,
-    pub domain: Domain,
-    pub default: Option<Formula>,
-    /// With `ask`, what the GM should know.
-    pub hint: Option<Arc<str>>,
 }
 
 impl Program {

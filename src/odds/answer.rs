@@ -1,28 +1,14 @@
 //! What a question comes to. Each thing is tallied apart, since together they can end in far more ways than fit in memory.
 
+use super::question::lenient;
+use crate::base::source::Span;
 use crate::base::value::{RecordId, Value};
-use crate::engine::Fault;
+use crate::engine::{Eval, Fault, FaultKind, Outcome};
 use dashu_int::UBig;
+use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::collections::BTreeMap;
-
-/// One way that a question can end.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Ending {
-    /// One for each probe. `None` if it reads the values of an action that was refused, and so has none.
-    pub values: Vec<Option<Value>>,
-    pub fields: Vec<(RecordId, u32, Value)>,
-    pub refusals: usize,
-    /// It met an error, and has nothing else.
-    pub failed: bool,
-}
-
-impl Ending {
-    pub fn failure() -> Self {
-        Self { failed: true, ..Self::default() }
-    }
-}
 
 /// The weight of each value of one thing.
 #[derive(Clone, Default)]
@@ -30,16 +16,27 @@ pub(crate) struct Tally {
     pub weights: IndexMap<Value, UBig, FxBuildHasher>,
     /// The weight of the endings in which it has no value because its action was refused.
     pub refused: UBig,
+    /// For a count that has no limit, whose last value stands for all from there on. There may be no values at all.
+    pub open_end: Option<OpenEnd>,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
+pub(crate) struct OpenEnd {
+    pub from: i64,
+    /// Over the runs that end, if any do.
+    pub mean: Option<RBig>,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Answer {
     /// One for each probe.
     pub probes: Vec<Tally>,
-    /// By record and slot, over the endings in which the field changes.
-    pub fields: BTreeMap<(RecordId, u32), Tally>,
+    /// By record and slot. A field is as the table has it in whatever endings its tally leaves out.
+    pub fields: BTreeMap<(RecordId, usize), Tally>,
     /// The weight of the endings in which an action was refused.
     pub refused: UBig,
+    /// The weight of the runs that never end, which are in no tally.
+    pub endless: UBig,
     /// What the weights add up to: for a sample, the number of trials.
     pub all: UBig,
     pub is_sampled: bool,
@@ -48,17 +45,42 @@ pub(crate) struct Answer {
     pub fault: Option<Box<Fault>>,
 }
 
+/// A record that a path made is gone once the path is taken back, so an answer holds its name.
+#[inline]
+pub(crate) fn without_records(eval: &Eval, value: Value) -> Value {
+    let mut has_records = false;
+    value.visit_records(&mut |_| has_records = true);
+    if has_records { Value::Text(eval.spoken(&value).into()) } else { value }
+}
+
 impl Tally {
-    pub fn add(&mut self, value: &Value, weight: &UBig) {
-        match self.weights.get_mut(value) {
-            Some(known) => *known += weight,
-            None => _ = self.weights.insert(value.clone(), weight.clone()),
+    pub fn add(&mut self, value: Value, weight: &UBig) {
+        *self.weights.entry(value).or_default() += weight;
+    }
+
+    /// Adds what the expression at `asked` came to, or gives its error back.
+    pub(super) fn count(&mut self, eval: &Eval, asked: Span, outcome: Outcome<Value>, weight: &UBig) -> Outcome<()> {
+        match outcome {
+            Err(fault) if fault.kind == FaultKind::WasRefused => self.refused += weight,
+            outcome => self.add(without_records(eval, lenient(asked, outcome)?), weight),
+        }
+        Ok(())
+    }
+
+    pub(super) fn scale(&mut self, factor: &UBig) {
+        if !factor.is_one() {
+            self.weights.values_mut().chain([&mut self.refused]).for_each(|weight| *weight *= factor);
         }
     }
 
-    fn join(&mut self, other: &Self) {
-        other.weights.iter().for_each(|(value, weight)| self.add(value, weight));
-        self.refused += &other.refused;
+    /// The weight of yes.
+    pub(super) fn ayes(&self) -> UBig {
+        self.weights.get(&Value::YesNo(true)).cloned().unwrap_or_default()
+    }
+
+    fn join(&mut self, other: Self) {
+        other.weights.into_iter().for_each(|(value, weight)| self.add(value, &weight));
+        self.refused += other.refused;
     }
 }
 
@@ -68,36 +90,23 @@ impl Answer {
         self.is_sampled.then(|| usize::try_from(&self.all).unwrap_or(usize::MAX))
     }
 
-    pub(super) fn empty(probes: usize) -> Self {
-        Self { probes: vec![Tally::default(); probes], ..Self::default() }
+    pub(super) fn of_no_trials(probes: usize) -> Self {
+        Self { probes: vec![Tally::default(); probes], is_sampled: true, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, ending: &Ending, weight: &UBig) {
-        for (tally, value) in self.probes.iter_mut().zip(&ending.values) {
-            match value {
-                Some(value) => tally.add(value, weight),
-                None => tally.refused += weight,
-            }
-        }
-        for (record, slot, value) in &ending.fields {
-            self.fields.entry((*record, *slot)).or_default().add(value, weight);
-        }
-        if ending.refusals > 0 {
-            self.refused += weight;
-        }
-        if ending.failed {
-            self.failed += weight;
-        }
-        self.all += weight;
+    pub(super) fn fail(&mut self, fault: Box<Fault>, weight: &UBig) {
+        self.fault.get_or_insert(fault);
+        self.failed += weight;
     }
 
-    pub(super) fn join(mut self, other: &Self) -> Self {
-        self.probes.iter_mut().zip(&other.probes).for_each(|(own, more)| own.join(more));
-        other.fields.iter().for_each(|(place, more)| self.fields.entry(*place).or_default().join(more));
-        self.refused += &other.refused;
-        self.failed += &other.failed;
-        self.all += &other.all;
-        self.fault = self.fault.or_else(|| other.fault.clone());
+    pub(super) fn join(mut self, other: Self) -> Self {
+        self.probes.iter_mut().zip(other.probes).for_each(|(own, more)| own.join(more));
+        other.fields.into_iter().for_each(|(place, more)| self.fields.entry(place).or_default().join(more));
+        self.refused += other.refused;
+        self.endless += other.endless;
+        self.failed += other.failed;
+        self.all += other.all;
+        self.fault = self.fault.or(other.fault);
         self
     }
 }

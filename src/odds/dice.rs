@@ -1,45 +1,32 @@
 //! The distribution of dice that touch no state. Their terms are independent, so it is found from the leaves up,
 //! by convolution: `max(1, 10d6 + 10d8)` costs the totals of each term, and not their product.
 
-use super::explore::{Merged, merge};
-use super::weight::{Shares, Weight};
-use super::{check_interrupt, over_budget};
-use crate::base::dice::Paths;
+use super::budget::{Budget, over_budget};
+use super::weight::{Merged, Shares, Weight, merge};
 use crate::base::source::Span;
 use crate::base::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
 use crate::engine::{Engine, Fault, Machine, Outcome, Roller, Run};
-use crate::ir::Expr;
 use dashu_int::UBig;
 
 /// What the budget is charged for one way in which an operation's operands can fall.
 const COMBINATION: usize = 24;
 
-pub(super) fn totals(
-    engine: &Engine,
-    machine: &mut Machine,
-    dice: &Expr,
-    budget: &mut usize,
-) -> Outcome<Shares<Value>> {
-    let value = Run::new(engine, machine).evaluate(dice)?;
-    Convolver { engine, machine, budget, span: dice.span }.of(&value)
-}
-
-struct Convolver<'a> {
-    engine: &'a Engine,
-    machine: &'a mut Machine,
-    budget: &'a mut usize,
-    span: Span,
+pub(super) struct Convolver<'a> {
+    pub engine: &'a Engine,
+    /// Its dice take every path.
+    pub machine: &'a mut Machine,
+    pub budget: &'a mut Budget,
+    pub span: Span,
 }
 
 impl Convolver<'_> {
     fn spend(&mut self, work: usize) -> Outcome<()> {
-        *self.budget = self.budget.checked_sub(work).ok_or_else(over_budget)?;
-        check_interrupt(self.machine)
+        self.budget.spend(work)
     }
 
-    fn of(&mut self, value: &Value) -> Outcome<Shares<Value>> {
+    pub fn of(&mut self, value: &Value) -> Outcome<Shares<Value>> {
         let Some(dice) = value.dice() else {
-            return Ok(Shares { parts: vec![(value.clone(), UBig::ONE)], over: UBig::ONE });
+            return Ok(Shares::certain(value.clone()));
         };
         match dice.lone() {
             Some(Addend::Term(term)) if term.has_several_counts() => self.path_by_path(value),
@@ -56,11 +43,12 @@ impl Convolver<'_> {
         let mut found = Merged::default();
         loop {
             let rolled = Roller::new(&mut Run::new(self.engine, self.machine), self.span).roll(dice.clone());
-            let weight = super::explore::path_weight(self.machine, &Weight::CERTAIN);
-            let rolled = rolled.inspect_err(|_| self.machine.dice.paths.iter_mut().for_each(Paths::start_over))?;
-            self.spend(COMBINATION * rolled.size())?;
-            merge(&mut found, &rolled, weight);
-            if !super::explore::next_path(self.machine) {
+            let paths = self.machine.dice.paths.get_or_insert_default();
+            let rolled = rolled.inspect_err(|_| paths.start_over())?;
+            let work = COMBINATION * rolled.size();
+            merge(&mut found, rolled, Weight::of_path(paths));
+            self.budget.spend(work).inspect_err(|_| paths.start_over())?;
+            if !paths.advance() {
                 return Ok(Shares::new(found.into_iter().collect()));
             }
         }
@@ -141,7 +129,7 @@ impl Convolver<'_> {
             }
             let mut run = Run::new(self.engine, self.machine);
             let result = run.operate(&pending.operation, &operands, pending.measure, self.span)?;
-            merge(&mut results, &result, Weight { of: weight, over: over.clone() });
+            merge(&mut results, result, Weight { of: weight, over: over.clone() });
         }
 
         // A result may be dice in its turn, as the `3d6` that `(1d4)d6` can come to.
@@ -150,7 +138,7 @@ impl Convolver<'_> {
             let onward = self.of(&result)?;
             let over = &weight.over * &onward.over;
             for (total, share) in onward.parts {
-                merge(&mut totals, &total, Weight { of: share * &weight.of, over: over.clone() });
+                merge(&mut totals, total, Weight { of: share * &weight.of, over: over.clone() });
             }
         }
         Ok(Shares::new(totals.into_iter().collect()))

@@ -6,12 +6,14 @@ use super::distribution::{self, answer, explore};
 use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::value::{Value, Word};
+use crate::command::resolve::inquiry::Asked;
 use crate::command::resolve::question::Search;
 use crate::command::{Advice as Hint, print};
 use crate::engine::{Call, Engine, Machine, Outcome, Run, if_known};
 use crate::game::Game;
 use crate::game::form::Parameter;
-use crate::odds::{Explorer, Progress};
+use crate::ir::{Collection, slot};
+use crate::odds::{self, Explorer, Progress};
 use crate::report::{Advice, Figure};
 use rustc_hash::FxHashSet;
 use std::cmp::Ordering;
@@ -20,6 +22,8 @@ use std::collections::BTreeSet;
 const SHOWN: usize = 8;
 /// How far a whole number is varied when it has only one limit.
 const REACH: i64 = 16;
+/// The most words of which every set is tried.
+const LARGEST_SET: usize = 12;
 /// What the budget is charged for looking at one call.
 const WORK_OF_A_CALL: usize = 2048;
 
@@ -54,14 +58,15 @@ impl Front {
 
 struct Scales<'a, 'e> {
     explorer: Explorer<'e>,
-    engine: &'e Engine,
-    machine: &'a mut Machine,
-    /// For each goal, whether more is better. Any probe after them is a condition that must be certain.
+    goals: &'a [Asked],
+    /// For each goal, whether more is better.
     directions: &'a [bool],
+    /// The probes that must be certain.
+    conditions: &'a [usize],
 }
 
 pub(crate) fn advise(game: &mut Game, search: Search, progress: Progress) -> Outcome<Advice> {
-    let Search { inquiry, call, directions, varied, open_choice } = search;
+    let Search { inquiry, call, directions, conditions, varied, mut left_alone, open_choice } = search;
     if let Some(choice) = open_choice {
         game.read(|run| run.begin(&call)).map_err(|mut fault| {
             fault.problem.set_help(Hint::GiveOrVary { choice });
@@ -69,13 +74,13 @@ pub(crate) fn advise(game: &mut Game, search: Search, progress: Progress) -> Out
         })?;
     }
     let direction = |more_is_better: bool| if more_is_better { "highest" } else { "lowest" };
-    let goals =
-        inquiry.probes.iter().zip(&directions).map(|(goal, &more)| format!("{} {}", direction(more), goal.name));
+    let goals = inquiry.asked.iter().zip(&directions).map(|(goal, &more)| format!("{} {}", direction(more), goal.name));
     let goals = goals.collect();
     explore(game, progress, |engine, machine| {
-        let calls = every_call(engine, machine, call, &varied)?;
+        let calls = every_call(engine, machine, call, &varied, &mut left_alone)?;
         let explorer = Explorer::new(engine, machine, inquiry.question);
-        let front = Scales { explorer, engine, machine, directions: &directions }.front(calls, progress)?;
+        let (goals_asked, directions, conditions) = (&inquiry.asked, &directions, &conditions);
+        let front = Scales { explorer, goals: goals_asked, directions, conditions }.front(calls, progress)?;
         let run = Run::new(engine, machine);
         let choices =
             spread_out(&front.candidates).map(|choice| (print::call(&run, &choice.call), choice.figures.clone()));
@@ -85,15 +90,24 @@ pub(crate) fn advise(game: &mut Game, search: Search, progress: Progress) -> Out
             tried: front.allowed,
             unbeaten: front.candidates.len(),
             choices: choices.collect(),
+            not_tried: left_alone.iter().map(Word::to_string).collect(),
         })
     })
 }
 
 /// Every combination of the options, the simplest first. Each option's limits are read with those before it chosen.
-fn every_call(engine: &Engine, machine: &mut Machine, call: Call, options: &[Word]) -> Outcome<Vec<Call>> {
+/// One that has no other values to try joins those that are `left_alone`.
+fn every_call(
+    engine: &Engine,
+    machine: &mut Machine,
+    call: Call,
+    options: &[Word],
+    left_alone: &mut Vec<Word>,
+) -> Outcome<Vec<Call>> {
     let mut calls = vec![call];
     for &name in options {
         let Some(option) = Parameter::named(&engine.program, &calls[0], name) else { continue };
+        let before = calls.len();
         for call in std::mem::take(&mut calls) {
             let run = &mut Run::new(engine, machine);
             let variations = variations(run, &call, option)?;
@@ -104,6 +118,7 @@ fn every_call(engine: &Engine, machine: &mut Machine, call: Call, options: &[Wor
                 return Err(QueryError::TooManyChoices.refused());
             }
         }
+        left_alone.extend((calls.len() == before).then_some(name));
     }
     calls.sort_by_key(|call| call.options.len());
     Ok(calls)
@@ -114,7 +129,13 @@ fn variations(run: &mut Run, call: &Call, option: Parameter) -> Outcome<Vec<Call
     let usual = option.default(run, call)?.filter(|_| option.choice.is_none());
     let is_bounded = matches!(if_known(run.limits(option.domain))?, Some([Some(_), Some(_)]));
     let reach = if is_bounded { limits::ADVICE as i64 } else { REACH };
-    let values = if_known(option.values(run, &Value::None, reach))?.unwrap_or_default();
+    let ty = &option.domain.ty;
+    let values = match ty.item.as_deref().filter(|item| item.is_words() && ty.collection != Collection::Bag) {
+        Some(item) => Ok(subsets(&item.words)),
+        None if ty.kind.is_some() => option.candidates(run),
+        None => option.values(run, &Value::None, reach),
+    };
+    let values = if_known(values)?.unwrap_or_default();
     let mut calls = Vec::new();
     for value in values.into_iter().filter(|value| *value != Value::None && Some(value) != usual.as_ref()) {
         let mut varied = call.clone();
@@ -127,17 +148,28 @@ fn variations(run: &mut Run, call: &Call, option: Parameter) -> Outcome<Vec<Call
     Ok(calls)
 }
 
+/// The smallest first. There are none for a set of too many words.
+fn subsets(words: &[Word]) -> Vec<Value> {
+    let mut masks: Vec<u32> = (0..if words.len() > LARGEST_SET { 0 } else { 1 << words.len() }).collect();
+    masks.sort_by_key(|mask| mask.count_ones());
+    let subset = |mask: u32| words.iter().enumerate().filter(move |(at, _)| mask >> at & 1 == 1);
+    masks.into_iter().map(|mask| Value::list(subset(mask).map(|(_, &word)| Value::Word(word)))).collect()
+}
+
 impl Scales<'_, '_> {
     fn front(&mut self, calls: Vec<Call>, progress: Progress) -> Outcome<Front> {
         // Casts that agree on these have the same odds, so only the simplest is weighed.
-        let inputs = self.explorer.fixed_inputs(self.machine);
+        let run = self.explorer.run();
+        let spell =
+            calls.first().and_then(|call| call.spell.or_else(|| run.state().value(call.subject?, slot::SPELL).sheet()));
+        let inputs = odds::fixed_inputs(self.explorer.program(), self.explorer.question(), spell);
         let mut seen = FxHashSet::default();
         let mut front = Front::default();
         let mut first_refusal = None;
         let count = calls.len();
         for (index, call) in calls.into_iter().enumerate() {
             progress(index, count);
-            let mut run = Run::new(self.engine, self.machine);
+            let mut run = self.explorer.run();
             run.spend(WORK_OF_A_CALL)?;
             match run.begin(&call) {
                 Ok(()) => front.allowed += 1,
@@ -166,14 +198,14 @@ impl Scales<'_, '_> {
         for own in self.explorer.calls() {
             own.clone_from(&call);
         }
-        let found = answer(&mut self.explorer, self.machine, None, &|_, _| {})?;
-        let conditions = &found.probes[self.directions.len()..];
-        if !found.refused.is_zero() || !conditions.iter().all(|tally| tally.weights.keys().all(Value::is_yes)) {
+        let found = answer(&mut self.explorer, None, &|_, _| {})?;
+        let is_certain = |&probe: &usize| found.probes[probe].weights.keys().all(Value::is_yes);
+        if !found.refused.is_zero() || !self.conditions.iter().all(is_certain) {
             return Ok(None);
         }
-        let run = Run::new(self.engine, self.machine);
-        let figures = (0..self.directions.len()).map(|goal| distribution::expected(&run, &found, goal));
-        let Some(figures) = figures.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let run = &mut self.explorer.run();
+        let figures = self.goals.iter().map(|goal| Ok(distribution::told(run, goal, &found)?.expected));
+        let Some(figures) = figures.collect::<Outcome<Option<Vec<_>>>>()? else { return Ok(None) };
         let score =
             |(figure, &more_is_better): (&Figure, &bool)| if more_is_better { figure.value() } else { -figure.value() };
         let scores = figures.iter().zip(self.directions).map(score).collect();

@@ -4,12 +4,12 @@ use super::distribution::{self, answer, explore};
 use super::{sheet, spells};
 use crate::base::source::Span;
 use crate::base::value::{RecordId, SheetId, Value, fold};
+use crate::command::resolve::inquiry::{adopted, cell};
 use crate::command::resolve::own_spells;
-use crate::command::resolve::question::cell;
 use crate::engine::{Outcome, Run, if_known};
 use crate::game::{Game, form};
 use crate::ir::{Need, Rule, Shape, Sort, SystemId};
-use crate::odds::{Explorer, Play, Progress, Question};
+use crate::odds::{Explorer, Progress, Question, Site};
 use crate::report::{Book, Card, Datum, Figure, Prospect};
 use indexmap::{IndexMap, IndexSet};
 
@@ -119,9 +119,12 @@ fn goals(game: &mut Game, caster: RecordId, spell: SheetId, progress: Progress) 
             return Ok(Vec::new());
         };
         let goals = &program[call.action].goals;
-        let probes = goals.iter().map(|&(goal, _)| cell(program, goal)).collect();
-        let question = Question { plays: vec![(Play::Act(call), 1)], rounds: 1, probes, locals: 0, with_fields: false };
-        let found = if_known(answer(&mut Explorer::new(engine, machine, question), machine, None, progress))?;
+        let mut question = Question::of_one(call);
+        for &(goal, _) in goals {
+            let probe = adopted(&mut question, program, Site::End, cell(program, goal))?;
+            question.probes.push(probe);
+        }
+        let found = if_known(answer(&mut Explorer::new(engine, machine, question), None, progress))?;
         let Some(found) = found.filter(|found| found.refused.is_zero()) else { return Ok(Vec::new()) };
 
         let run = Run::new(engine, machine);

@@ -8,14 +8,21 @@ use crate::base::problem::Problem;
 use crate::base::source::Sources;
 use crate::base::value::Value;
 use crate::command::CommandError;
+use crate::command::resolve::inquiry::Inquiry;
 use crate::command::resolve::question::{Axis, Trial, Varied};
 use crate::command::resolve::{self, Scope};
 use crate::command::tree::{Alternative, CompareLine};
-use crate::engine::{Fault, FaultKind, Outcome, Run, if_known};
+use crate::engine::{Engine, Fault, FaultKind, Machine, Outcome, Run, if_known};
 use crate::game::form::Parameter;
-use crate::game::{Game, Last};
-use crate::odds::{Explorer, Progress, Question};
+use crate::game::{Field, Game, Last};
+use crate::odds::{self, Explorer, Progress, Question};
 use crate::report::{Comparison, ComparisonRow, Datum, Measured};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// About 40 ms.
+const WORK_FOR_ONE_CORE: usize = 4_000_000;
+/// How many parts a long sweep is cut into, at most.
+const RUNS: usize = 32;
 
 /// What one alternative comes to at each point of the sweep.
 struct Column {
@@ -42,8 +49,10 @@ pub(crate) fn compare(
         (None, Some(span)) => sources.text(span).into(),
         (None, None) => as_it_stands.clone(),
     };
+    let questions =
+        [&line.sequence].into_iter().chain(line.alternatives.iter().filter_map(|own| own.sequence.as_ref()));
     let mut comparison = Comparison {
-        question: sources.text(line.sequence.span).into(),
+        question: questions.map(|sequence| sources.text(sequence.span)).collect::<Vec<_>>().join(" vs "),
         swept: line.sweeps.iter().map(|sweep| sweep.name.text.to_string()).collect(),
         alternatives: line.alternatives.iter().map(title).collect(),
         measures: Vec::new(),
@@ -58,7 +67,7 @@ pub(crate) fn compare(
                 game.switch_rules(rules)?;
                 game.read(|run| run.keep_within_limits(system.scene()))?;
             }
-            let trial = resolve::question::trial(Scope { game, sources, last: &Last::Nothing }, line, alternative)?;
+            let trial = resolve::question::trial(game, sources, line, alternative)?;
             column(game, trial, &played, progress)
         })?;
         if index == 0 {
@@ -87,48 +96,97 @@ fn column(
         game.read(|run| axes.iter().map(|axis| values_of(run, axis, &inquiry.question)).collect())?;
     let count = values.iter().try_fold(1_usize, |count, values| count.checked_mul(values.len()));
     let count = count.filter(|&count| count <= limits::SWEEP).ok_or_else(|| CommandError::TooManyPoints.refused())?;
-    let measures: Vec<String> = inquiry.probes.into_iter().map(|probe| probe.name).collect();
+    let sweep = Sweep {
+        inquiry: &inquiry,
+        settings: &settings,
+        axes: &axes,
+        values,
+        count,
+        played,
+        progress,
+        done: AtomicUsize::new(0),
+    };
+    let points = explore(game, progress, |engine, machine| sweep.points(engine, machine))?;
+    Ok(Column { measures: inquiry.asked.into_iter().map(|asked| asked.name).collect(), points })
+}
 
-    let points = explore(game, progress, |engine, machine| {
-        let mut explorer = Explorer::new(engine, machine, inquiry.question);
-        let mark = machine.state.mark();
+struct Sweep<'s> {
+    inquiry: &'s Inquiry,
+    settings: &'s [(Field, Value)],
+    axes: &'s [Axis],
+    /// For each axis.
+    values: Vec<Vec<Value>>,
+    count: usize,
+    played: &'s Played,
+    progress: Progress<'s>,
+    done: AtomicUsize,
+}
+
+impl Sweep<'_> {
+    /// Points share what is learned on the way, so they are taken in turn while they are cheap. The rest go to all the
+    /// cores, in runs that do not depend on how many those are.
+    fn points(&self, engine: &Engine, machine: &mut Machine) -> Outcome<Vec<Point>> {
         let mut points = Vec::new();
-        for point in 0..count {
-            machine.state.roll_back(mark);
-            let mut fields: Vec<_> = settings.iter().map(|(field, value)| (field, value)).collect();
-            let mut at = Vec::new();
-            for (axis, value) in axes.iter().zip(grid_point(&values, count, point)) {
-                at.push(Datum::of(&Run::new(engine, machine), value));
-                match &axis.varied {
-                    Varied::Field(field) => fields.push((field, value)),
-                    Varied::Option(name) => {
-                        for call in explorer.calls() {
-                            if let Some(option) = Parameter::named(&engine.program, call, *name) {
-                                option.give(call, value.clone());
-                            }
+        let mut explorer = Explorer::new(engine, machine, self.inquiry.question.clone());
+        while points.len() < self.count && explorer.work() < WORK_FOR_ONE_CORE {
+            points.push(self.point(&mut explorer, points.len())?);
+        }
+        drop(explorer);
+        let length = ((self.count - points.len()) / RUNS).max(points.len());
+        let starts: Vec<usize> = (points.len()..self.count).step_by(length).collect();
+        let next = AtomicUsize::new(0);
+        let take_runs = || {
+            let mut runs = Vec::new();
+            while let Some(&start) = starts.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let mut machine = machine.copy();
+                let mut explorer = Explorer::new(engine, &mut machine, self.inquiry.question.clone());
+                let run = (start..self.count.min(start + length)).map(|point| self.point(&mut explorer, point));
+                let run: Outcome<Vec<Point>> = run.collect();
+                if run.is_err() {
+                    next.store(starts.len(), Ordering::Relaxed);
+                }
+                runs.push((start, run));
+            }
+            Ok(runs)
+        };
+        let mut runs = odds::with_helpers(starts.len(), take_runs, take_runs)?;
+        runs.sort_by_key(|(start, _)| *start);
+        runs.into_iter().try_for_each(|(_, run)| run.map(|run| points.extend(run)))?;
+        Ok(points)
+    }
+
+    fn point(&self, explorer: &mut Explorer, point: usize) -> Outcome<Point> {
+        let mut fields: Vec<_> = self.settings.iter().map(|(field, value)| (field, value)).collect();
+        let mut at = Vec::new();
+        for (axis, value) in self.axes.iter().zip(grid_point(&self.values, self.count, point)) {
+            at.push(Datum::of(&explorer.run(), value));
+            match &axis.varied {
+                Varied::Field(field) => fields.push((field, value)),
+                Varied::Option(name) => {
+                    let program = explorer.program();
+                    for call in explorer.calls() {
+                        if let Some(option) = Parameter::named(program, call, *name) {
+                            option.give(call, value.clone());
                         }
                     }
                 }
             }
-            supposing::write_on_sheets(&mut Run::new(engine, machine), &fields, played)?;
-            let found =
-                answer(&mut explorer, machine, None, &|_, _| {}).map_err(|fault| at_point(fault, &axes, &at))?;
-            progress(point + 1, count);
-            let run = Run::new(engine, machine);
-            let distributions = measures
-                .iter()
-                .zip(&found.probes)
-                .map(|(name, tally)| distribution::of(&run, name.clone(), &found, tally, &[]));
-            let measured = Measured {
-                refused: distribution::refused(&found),
-                trials: found.trials(),
-                measures: distributions.collect(),
-            };
-            points.push(Point { at, measured });
         }
-        Ok(points)
-    })?;
-    Ok(Column { measures, points })
+        explorer.suppose(|run| supposing::write_on_sheets(run, &fields, self.played))?;
+        let progress = if self.count == 1 { self.progress } else { &|_, _| {} };
+        let found = answer(explorer, None, progress).map_err(|fault| at_point(fault, self.axes, &at))?;
+        (self.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.count);
+        let told = |run: &mut Run| {
+            self.inquiry.asked.iter().map(|own| distribution::told(run, own, &found)).collect::<Outcome<Vec<_>>>()
+        };
+        let measured = Measured {
+            refused: distribution::refused(&found),
+            never_ends: distribution::never_ends(&self.inquiry.question, &found),
+            trials: found.trials(),
+            measures: explorer.as_supposed(told)?,
+        };
+        Ok(Point { at, measured })
+    }
 }
 
 /// The value on each axis at one of `count` points. The last axis moves fastest.

@@ -3,9 +3,11 @@
 use super::{HowOften, QueryError};
 use crate::base::limits;
 use crate::base::value::{Measure, Number, Value, Word, unit};
+use crate::command::resolve::inquiry::{Asked, Source};
 use crate::engine::{Engine, FaultKind, Machine, Outcome, Run};
 use crate::game::Game;
-use crate::odds::{self, Answer, Explorer, Progress, Tally};
+use crate::ir::{self, Program};
+use crate::odds::{self, Answer, Explorer, Progress, Question, Tally};
 use crate::report::{Datum, Distribution, Figure, MeanOver};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
@@ -27,20 +29,14 @@ pub(super) fn explore<T>(
 }
 
 /// Exact if that is within the budget, and otherwise sampled. An error on any path is the answer.
-pub(super) fn answer(
-    explorer: &mut Explorer,
-    machine: &mut Machine,
-    trials: Option<usize>,
-    progress: Progress,
-) -> Outcome<Answer> {
+pub(super) fn answer(explorer: &mut Explorer, trials: Option<usize>, progress: Progress) -> Outcome<Answer> {
     let mut found = match trials {
-        Some(trials) => explorer.sample(machine, trials, true, progress),
-        None => explorer.exact(machine),
+        Some(trials) => explorer.simulate(trials, progress),
+        None => explorer.exact(progress),
     };
     if trials.is_none() && odds::is_over_budget(&found) {
-        let trials =
-            (limits::FALLBACK_PLAYS / explorer.question().steps()).clamp(FEWEST_TRIALS, limits::FALLBACK_TRIALS);
-        found = explorer.sample(machine, trials, false, progress);
+        let trials = |plays: usize| (plays / explorer.question().plays()).clamp(FEWEST_TRIALS, limits::FALLBACK_TRIALS);
+        found = explorer.one_by_one(trials(limits::FALLBACK_PLAYS), trials(limits::FALLBACK_PLAYS / 5), progress);
     }
     let mut found = found?;
     let Some(mut fault) = found.fault.take() else { return Ok(found) };
@@ -58,9 +54,36 @@ pub(super) fn refused(answer: &Answer) -> Figure {
     chance(answer.refused.clone(), answer)
 }
 
-/// The mean of a probe, or the chance that it holds.
-pub(super) fn expected(run: &Run, answer: &Answer, probe: usize) -> Option<Figure> {
-    of(run, String::new(), answer, &answer.probes[probe], &[]).expected
+/// `None` unless the question has a loop with no limit.
+pub(super) fn never_ends(question: &Question, answer: &Answer) -> Option<Figure> {
+    question.has_no_limit().then(|| chance(answer.endless.clone(), answer))
+}
+
+/// One thing that was asked for.
+pub(super) fn told(run: &mut Run, Asked { name, source }: &Asked, answer: &Answer) -> Outcome<Distribution> {
+    Ok(match source {
+        Source::Probe(probe, words) => {
+            of(run, name.clone(), answer, &answer.probes[*probe], word_order(run.program(), words))
+        }
+        Source::Figures(formula) => {
+            let expected = super::reckoning::figure(run, formula, answer)?;
+            Distribution { name: name.clone(), outcomes: Vec::new(), expected, mean_over: None }
+        }
+    })
+}
+
+/// The declared type that has most of these words.
+fn word_order<'p>(program: &'p Program, words: &[Word]) -> &'p [Word] {
+    let sets = program.systems.iter().flat_map(|system| &system.word_sets).filter(|_| !words.is_empty());
+    sets.max_by_key(|set| words.iter().filter(|word| set.contains(word)).count()).map_or(&[], Vec::as_slice)
+}
+
+/// `None` if there is no mean. What is never a condition has no chance of holding.
+pub(super) fn statistic(run: &Run, sort: ir::Question, answer: &Answer, tally: &Tally) -> Option<Figure> {
+    match (sort, of(run, String::new(), answer, tally, &[]).expected) {
+        (ir::Question::Chance, own) => own.filter(Figure::is_chance).or_else(|| Some(chance(UBig::ZERO, answer))),
+        (ir::Question::Mean, mean) => mean,
+    }
 }
 
 /// `order` is how its words are listed.
@@ -73,16 +96,28 @@ pub(super) fn of(run: &Run, name: String, answer: &Answer, tally: &Tally, order:
             Some(chance(weights.iter().filter(|(value, _)| value.is_yes()).map(|(_, weight)| *weight).sum(), answer))
         }
         // A refused action costs nothing, and must not make the rule look cheap.
-        false => mean(&weights, &answer.all - &tally.refused, answer),
+        false if let Some(open_end) = &tally.open_end => open_end.mean.clone().map(|mean| {
+            let (top, bottom) = mean.into_parts();
+            Figure { top, bottom, error: None, unit: "" }
+        }),
+        false => mean(&weights, &answer.all - &tally.refused - &answer.endless, answer),
     };
     let mean_over = MeanOver {
         leaves_out_refused: !tally.refused.is_zero(),
+        leaves_out_endless: !answer.endless.is_zero(),
         counts_none_as_zero: weights.iter().any(|(value, _)| **value == Value::None),
     };
-    let outcome = |(value, weight): (&Value, &UBig)| (Datum::of(run, value), chance(weight.clone(), answer));
-    let mut outcomes: Vec<_> = weights.into_iter().map(outcome).collect();
-    if mean_over.leaves_out_refused {
-        outcomes.push((Datum::Word(Distribution::REFUSED.into()), chance(tally.refused.clone(), answer)));
+    let datum = |value: &Value| match tally.open_end.as_ref().filter(|end| value.as_whole() == Some(end.from)) {
+        Some(end) => Datum::Word(format!("{} or more", end.from)),
+        None => Datum::of(run, value),
+    };
+    let mut outcomes: Vec<_> =
+        weights.into_iter().map(|(value, weight)| (datum(value), chance(weight.clone(), answer))).collect();
+    let is_unlisted = outcomes.is_empty() && tally.open_end.as_ref().is_some_and(|end| end.mean.is_some());
+    for (word, weight) in [(Distribution::REFUSED, &tally.refused), (Distribution::NEVER_ENDS, &answer.endless)] {
+        if !weight.is_zero() && !is_unlisted {
+            outcomes.push((Datum::Word(word.into()), chance(weight.clone(), answer)));
+        }
     }
     Distribution { name, outcomes, mean_over: (expected.is_some() && !is_condition).then_some(mean_over), expected }
 }

@@ -2,26 +2,22 @@
 
 use super::distribution::{self, answer, explore};
 use crate::base::dice::words::in_words;
+use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::{DiceSum, RecordId, Value, Word};
-use crate::command::resolve::question::{Inquiry, Probe, cell};
+use crate::command::resolve::inquiry::{Inquiry, cell};
 use crate::engine::{Call, Outcome, Run};
 use crate::game::{Asked, Game};
 use crate::ir::{Action, Expr, ExprKind, Formula, Program, RuleId, Shape, Sort};
-use crate::odds::{self, Answer, Explorer, Play, Progress, Question};
+use crate::odds::{self, Answer, Explorer, Play, Progress, Question, Site, Step};
 use crate::report::{Datum, Distribution, Odds};
 use dashu_int::UBig;
 use indexmap::IndexSet;
 
-/// How many of the fields that change are charted unasked.
-const FIELDS_CHARTED: usize = 24;
-
 /// An action that cannot even start is refused, as it would be in play.
 pub(crate) fn check_first(game: &mut Game, question: &Question) -> Outcome<()> {
-    match question.plays.first() {
-        Some((Play::Act(call), _)) => game.read(|run| run.begin(call)),
-        _ => Ok(()),
-    }
+    let first = question.steps.first().filter(|step| step.condition.is_none()).and_then(Step::call);
+    first.map_or(Ok(()), |call| game.read(|run| run.begin(call)))
 }
 
 /// With no probes, the odds of all that the dice have a say in.
@@ -31,80 +27,68 @@ pub(crate) fn find(
     trials: Option<usize>,
     progress: Progress,
 ) -> Outcome<(Odds, Asked)> {
-    if inquiry.probes.is_empty() {
-        ask_the_usual(game, &mut inquiry);
+    if inquiry.asked.is_empty() {
+        ask_the_usual(game, &mut inquiry)?;
     }
     // A plain roll's total is what was asked for, even if it never varies.
     let is_asked_for = !inquiry.question.with_fields;
-    let Inquiry { question, total, title, probes } = inquiry;
+    let total = inquiry.total(Site::End).cloned();
+    let Inquiry { question, title, asked, probes, .. } = inquiry;
     explore(game, progress, |engine, machine| {
         let mut explorer = Explorer::new(engine, machine, question);
-        let found = answer(&mut explorer, machine, trials, progress)?;
+        let found = answer(&mut explorer, trials, progress)?;
         let question = explorer.into_question();
         let run = &mut Run::new(engine, machine);
-        let mut distributions = Vec::new();
-        for (probe, tally) in probes.into_iter().zip(&found.probes) {
-            let distribution =
-                distribution::of(run, probe.name, &found, tally, word_order(run.program(), &probe.words));
-            if is_asked_for || varies(&distribution) {
-                distributions.push(distribution);
-            }
-        }
+        let mut distributions =
+            asked.iter().map(|own| distribution::told(run, own, &found)).collect::<Outcome<Vec<_>>>()?;
+        distributions.retain(|distribution| is_asked_for || varies(distribution));
         distributions.extend(fields(run, &found)?);
         let odds = Odds {
             question: title,
             read_as: dice_in_words(&question),
             trials: found.trials(),
             fell_back: found.is_sampled && trials.is_none(),
-            refused: (question.actions() > 0).then(|| distribution::refused(&found)),
+            refused: question.last_call().map(|_| distribution::refused(&found)),
+            never_ends: distribution::never_ends(&question, &found),
             distributions,
-            more_fields: found.fields.len().saturating_sub(FIELDS_CHARTED),
+            more_fields: found.fields.len().saturating_sub(limits::FIELDS_CHARTED),
             wants_fractions: false,
         };
-        Ok((odds, Asked { question, total, trials: found.trials() }))
+        Ok((odds, Asked { question, total, probes, answer: found }))
     })
 }
 
 fn node(shape: Shape, kind: ExprKind) -> Expr {
-    Expr { span: Span::NOWHERE, shape, kind }
+    Expr::new(Span::NOWHERE, shape, kind)
 }
 
 /// The total of a roll; or an action's outcome and the figures that it shows, with the statuses of those it touches.
-fn ask_the_usual(game: &Game, Inquiry { question, probes, .. }: &mut Inquiry) {
+fn ask_the_usual(game: &Game, inquiry: &mut Inquiry) -> Outcome<()> {
     let program = game.program();
-    let [total, _, completed] = odds::outcome_locals(program);
-    let mut exprs = Vec::new();
-    let mut ask = |name: String, words: &[Word], expr: Expr| {
-        probes.push(Probe { name, words: words.to_vec() });
-        exprs.push(expr);
-    };
-    match (question.plays.last(), question.steps()) {
-        (Some((Play::Roll { .. }, _)), _) => ask("total".into(), &[], node(Shape::OTHER, ExprKind::Local(total))),
-        (Some((Play::Act(call), _)), 1) => {
-            for rule in telling_values(program, call) {
-                ask(
-                    program[rule].name.spoken(),
-                    &program[rule].domain.ty.words,
-                    as_shown(program, &program[call.action], rule),
-                );
-            }
+    let [total, _, completed, tries] = odds::outcome_locals(program);
+    let question = &inquiry.question;
+    let count = |name: &str, local| (name.to_owned(), &[][..], node(Shape::WHOLE, ExprKind::Local(local)));
+    let mut usual = match question.steps.last().map(|step| &step.play) {
+        _ if question.has_until() => vec![count("tries", tries)],
+        Some(Play::Roll(_)) => vec![("total".into(), &[][..], node(Shape::OTHER, ExprKind::Local(total)))],
+        Some(Play::Act(call)) if question.is_one_play() => {
+            let shown = |rule: RuleId| as_shown(program, &program[call.action], rule);
+            let value = |rule: RuleId| (program[rule].name.spoken(), &program[rule].domain.ty.words[..], shown(rule));
+            telling_values(program, call).into_iter().map(value).collect()
         }
-        _ => ask("actions completed".into(), &[], node(Shape::WHOLE, ExprKind::Local(completed))),
-    }
+        _ => vec![count("actions completed", completed)],
+    };
     let characters = question.calls().flat_map(|call| std::iter::once(call.caster).chain(call.targets.records()));
     for character in characters.collect::<IndexSet<RecordId>>() {
         let record = &game.state()[character];
         for &(status, text) in &program[record.kind].flags {
             let owner = node(Shape::OTHER, ExprKind::Constant(Value::Record(character)));
-            ask(
-                format!("{} {}", record.name, program[text].label),
-                &[],
-                node(Shape::YES_NO, ExprKind::Get(Box::new(owner), status)),
-            );
+            let holds = node(Shape::YES_NO, ExprKind::Get(Box::new(owner), status));
+            usual.push((format!("{} {}", record.name, program[text].label), &[], holds));
         }
     }
-    question.probes = exprs;
-    question.with_fields = !matches!(question.plays[..], [(Play::Roll { .. }, _)]);
+    inquiry.question.with_fields = !matches!(question.steps[..], [Step { play: Play::Roll(_), .. }]);
+    usual.into_iter().try_for_each(|(name, words, expr)| inquiry.tell(program, name, words, expr))
 }
 
 fn telling_values(program: &Program, call: &Call) -> IndexSet<RuleId> {
@@ -135,12 +119,6 @@ fn as_shown(program: &Program, action: &Action, rule: RuleId) -> Expr {
     node(value.shape | Shape::NONE, ExprKind::Guards(arms, Some(Box::new(none))))
 }
 
-/// The declared type that has most of these words.
-fn word_order<'p>(program: &'p Program, words: &[Word]) -> &'p [Word] {
-    let sets = program.systems.iter().flat_map(|system| &system.word_sets).filter(|_| !words.is_empty());
-    sets.max_by_key(|set| words.iter().filter(|word| set.contains(word)).count()).map_or(&[], Vec::as_slice)
-}
-
 /// Whether the dice have a say in it, beyond whether its action is refused.
 fn varies(distribution: &Distribution) -> bool {
     let is_refusal = |value: &Datum| matches!(value, Datum::Word(word) if word == Distribution::REFUSED);
@@ -151,13 +129,17 @@ fn varies(distribution: &Distribution) -> bool {
 fn fields(run: &mut Run, answer: &Answer) -> Outcome<Vec<Distribution>> {
     let program = run.program();
     let mut distributions = Vec::new();
-    for (&(record, slot), changed) in answer.fields.iter().take(FIELDS_CHARTED) {
-        let field = program[run.state()[record].kind].slots[slot as usize];
+    for (&(record, slot), changed) in answer.fields.iter().take(limits::FIELDS_CHARTED) {
+        let field = program[run.state()[record].kind].slots[slot];
         let mut tally = changed.clone();
-        let unchanged = &answer.all - changed.weights.values().sum::<UBig>();
+        let unchanged = &answer.all - &answer.endless - changed.weights.values().sum::<UBig>();
+        let before = run.get(&Value::Record(record), field).map(|value| odds::without_records(run, value));
         if !unchanged.is_zero() {
-            let value = run.get(&Value::Record(record), field)?;
-            tally.add(&odds::without_records(run, value), &unchanged);
+            tally.add(before.clone()?, &unchanged);
+        }
+        // It may have changed only on the way.
+        if tally.weights.keys().all(|value| before.as_ref().is_ok_and(|before| before == value)) {
+            continue;
         }
         distributions.push(distribution::of(
             run,
@@ -171,8 +153,8 @@ fn fields(run: &mut Run, answer: &Answer) -> Outcome<Vec<Distribution>> {
 }
 
 fn dice_in_words(question: &Question) -> Vec<String> {
-    let rolls = question.plays.iter().filter_map(|(play, _)| match play {
-        Play::Roll { rolled, .. } => Some(rolled),
+    let rolls = question.steps.iter().filter_map(|step| match &step.play {
+        Play::Roll(rolled) => Some(rolled),
         _ => None,
     });
     let dice = rolls.flat_map(Expr::walk).filter_map(|(expr, _)| expr.constant()?.dice());

@@ -1,15 +1,16 @@
 //! Expressions over the last action's values and the table: `show`, `expect` and `why`.
 
 use super::distribution::{self, answer, explore};
-use super::{QueryError, Side};
+use super::{QueryError, Side, recall};
 use crate::base::problem::Problem;
 use crate::base::source::{Sources, Span};
 use crate::base::value::{Measure, Value};
+use crate::command::resolve::inquiry::adopted;
 use crate::compile::command::Checked;
 use crate::engine::{Derivation, Fault, FaultKind, Outcome, Run};
 use crate::game::{Game, Last};
 use crate::ir::{self, Expr, ExprKind, Local};
-use crate::odds::{self, Explorer, Progress, Question};
+use crate::odds::{self, Answer, Explorer, Progress, Site};
 use crate::report::{Cause, Datum};
 
 /// The most parts of an unmet condition whose values are told.
@@ -54,7 +55,7 @@ impl ValueQuery<'_> {
     /// The size of the sample that `expr` rests on, if it does.
     pub fn trials_behind(&self, expr: &Expr) -> Option<usize> {
         match self.last {
-            Last::Odds(asked) if !statistics(expr).is_empty() => asked.trials,
+            Last::Odds(asked) if !statistics(expr).is_empty() => asked.answer.trials(),
             _ => None,
         }
     }
@@ -100,7 +101,7 @@ impl ValueQuery<'_> {
         Ok(cause(run, library.sources(), derivation))
     }
 
-    /// Asks the last odds again for each `chance(...)` and `mean(...)`, and leaves the figures where the engine looks.
+    /// Finds each `chance(...)` and `mean(...)` of the last odds, and leaves the figures where the engine looks.
     pub fn settle_statistics(&mut self, expr: &Expr, locals: usize) -> Outcome<()> {
         let statistics = statistics(expr);
         let Last::Odds(last) = self.last else {
@@ -117,29 +118,39 @@ impl ValueQuery<'_> {
         if statistics.is_empty() {
             return Ok(());
         }
-        let question = Question {
-            probes: statistics.iter().map(|statistic| statistic.of.clone()).collect(),
-            locals: locals.max(last.question.locals),
-            with_fields: false,
-            ..last.question.clone()
-        };
         explore(self.game, self.progress, |engine, machine| {
-            let found = answer(&mut Explorer::new(engine, machine, question), machine, last.trials, self.progress)?;
-            if found.is_sampled && last.trials.is_none() {
+            let mut question = last.question.clone();
+            question.probes.clear();
+            question.with_fields = false;
+            question.locals = question.locals.max(locals);
+            let mut recalled = Vec::new();
+            for statistic in &statistics {
+                let tally = recall::tally(&mut Run::new(engine, machine), last, statistic.of);
+                if tally.is_none() {
+                    let probe = adopted(&mut question, &engine.program, Site::End, statistic.of.clone())?;
+                    question.probes.push(probe);
+                }
+                recalled.push(tally);
+            }
+            let trials = last.answer.trials();
+            let found = match question.probes.is_empty() {
+                true => Answer::default(),
+                false => answer(&mut Explorer::new(engine, machine, question), trials, self.progress)?,
+            };
+            if found.is_sampled && trials.is_none() {
                 return Err(QueryError::NotExact.at(expr.span));
             }
-            for (probe, Statistic { sort, of, local }) in statistics.into_iter().enumerate() {
-                let value = match (sort, distribution::expected(&Run::new(engine, machine), &found, probe)) {
-                    (ir::Question::Chance, Some(chance)) if chance.is_chance() => {
-                        distribution::as_value(&chance, Measure::Plain)
-                    }
-                    (ir::Question::Chance, _) => Some(Value::whole(0)),
-                    (ir::Question::Mean, Some(mean)) => {
-                        distribution::as_value(&mean, of.shape.measure().unwrap_or(Measure::Plain))
-                    }
-                    (ir::Question::Mean, None) => return Err(QueryError::NoMean.at(of.span)),
-                };
-                machine.locals[local.0 as usize] = value.ok_or_else(|| Fault::overflow(of.span))?;
+            let mut afresh = found.probes.iter();
+            for (Statistic { sort, of, local }, recalled) in statistics.into_iter().zip(&recalled) {
+                let source =
+                    recalled.as_ref().map(|tally| (&last.answer, tally)).or_else(|| Some((&found, afresh.next()?)));
+                let mut run = Run::new(engine, machine);
+                let figure = source.and_then(|(answer, tally)| distribution::statistic(&run, sort, answer, tally));
+                let figure = figure.ok_or_else(|| QueryError::NoMean.at(of.span))?;
+                let measure = of.shape.measure().filter(|_| sort == ir::Question::Mean).unwrap_or(Measure::Plain);
+                run.reserve_locals(locals);
+                run.machine.locals[local.0 as usize] =
+                    distribution::as_value(&figure, measure).ok_or_else(|| Fault::overflow(of.span))?;
             }
             Ok(())
         })

@@ -31,13 +31,13 @@ pub(super) fn about(verb: Verb) -> About {
         Verb::Odds => (
             "odds [K times] ACTION",
             "exact odds; also `odds roll DICE`",
-            "Join steps with `then`, as in `odds cast X then rest 10 min then cast X`, and repeat them all with `3 rounds of`. `for a, b` asks about your own values or conditions, and `exactly` gives fractions.",
+            "Join steps with `then`, as in `odds cast X then rest 10 min then cast X`, and repeat them all with `3 rounds of`. A step may start with `as NAME`, and end with `if CONDITION` or `until CONDITION`. `for a, b` asks about your own values, conditions and totals such as `sum(x)`, and `exactly` gives fractions.",
         ),
         Verb::Simulate => ("simulate N trials of ACTION", "the same by sampling", "It takes all that `odds` does."),
         Verb::Compare => (
             "compare ACTION under A vs B",
             "rules or options side by side",
-            "Each of A and B is a set of rules, options, or both; or write `with and without HOUSE_RULE`. `over FIELD=1..5` sweeps a field or option, `for a, b` says what to measure, and `to FILE.html` or `to FILE.csv` writes it out.",
+            "Each of A and B is a set of rules, options, or both; or write `with and without HOUSE_RULE`, or `ACTION vs ACTION`. `over FIELD=1..5` sweeps a field or option, `for a, b` says what to measure, and `to FILE.html` or `to FILE.csv` writes it out.",
         ),
         Verb::Advise => (
             "advise ACTION",

@@ -1,6 +1,7 @@
 //! Odds, comparisons and advice as text charts.
 
 use super::{ACCENT, BOLD, DIM, Look, clean, hang, padded};
+use crate::base::limits;
 use crate::report::{Advice, Comparison, Datum, Distribution, Figure, MeanOver, Measured, Odds};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -26,8 +27,17 @@ pub(super) fn figure(figure: &Figure) -> String {
 }
 
 pub(super) fn mean_over(over: MeanOver) -> String {
-    let outcomes = if over.leaves_out_refused { "over what is not refused" } else { "over all outcomes" };
+    let outcomes = match (over.leaves_out_refused, over.leaves_out_endless) {
+        (false, false) => "over all outcomes",
+        (true, false) => "over what is not refused",
+        (false, true) => "over what ends",
+        (true, true) => "over what ends and is not refused",
+    };
     format!("{outcomes}{}", if over.counts_none_as_zero { ", with none as 0" } else { "" })
+}
+
+fn never_ends(is_sampled: bool) -> String {
+    if is_sampled { format!("not over after {} tries", limits::TRIES) } else { Distribution::NEVER_ENDS.into() }
 }
 
 /// For a report that has figures with `±`.
@@ -62,14 +72,22 @@ pub(super) fn write_odds(out: &mut String, odds: &Odds, look: Look) {
     if let Some(refused) = &odds.refused {
         *out += &format!("refused: {}{}\n", figure(refused), exactly(refused));
     }
+    if let Some(never) = &odds.never_ends {
+        *out += &format!("{}: {}{}\n", never_ends(odds.trials.is_some()), figure(never), exactly(never));
+    }
     for distribution in odds.distributions.iter().filter(|distribution| distribution.name != Distribution::REFUSED) {
         let name = look.paint(BOLD, &clean(&distribution.name));
         match (&distribution.expected, &distribution.outcomes[..]) {
             (Some(chance), _) if chance.is_chance() => {
                 *out += &format!("{name}: {}{}\n", figure(chance), exactly(chance))
             }
-            (_, []) => *out += &format!("{name}: none\n"),
-            (_, [(only, _)]) => *out += &format!("{name}: {}\n", clean(&only.to_string())),
+            (Some(alone), []) if distribution.mean_over.is_none() => {
+                *out += &format!("{name}: {}{}\n", figure(alone), exactly(alone))
+            }
+            (None, []) => *out += &format!("{name}: none\n"),
+            (_, [(only, _)]) if !matches!(only, Datum::Word(_)) || distribution.mean_over.is_none() => {
+                *out += &format!("{name}: {}\n", clean(&only.to_string()))
+            }
             (mean, _) => {
                 *out += &format!(
                     "{name}{}\n",
@@ -102,9 +120,9 @@ fn rows(distribution: &Distribution, wants_fractions: bool) -> Vec<(String, f64,
     if wants_fractions {
         return distribution.outcomes.iter().map(alone).collect();
     }
-    // `none` and `refused` come last, and keep their rows however many go before them.
+    // `none`, `refused` and `never ends` come last, and keep their rows however many go before them.
     let at_most = |most: usize, outcomes: &[&(Datum, Figure)]| {
-        let last = outcomes.len().saturating_sub(2);
+        let last = outcomes.len().saturating_sub(3);
         if last <= most + 1 {
             return outcomes.iter().copied().map(alone).collect::<Vec<_>>();
         }
@@ -184,10 +202,11 @@ pub(super) fn measures(comparison: &Comparison) -> Vec<Measure<'_>> {
         let is_chance = figures.iter().flatten().flatten().any(|figure| figure.is_chance());
         let over = results().filter_map(|result| result.measures[index].mean_over).reduce(|a, b| MeanOver {
             leaves_out_refused: a.leaves_out_refused || b.leaves_out_refused,
+            leaves_out_endless: a.leaves_out_endless || b.leaves_out_endless,
             counts_none_as_zero: a.counts_none_as_zero || b.counts_none_as_zero,
         });
         let title = match is_chance {
-            _ if name.starts_with("chance(") || name.starts_with("mean(") => name.clone(),
+            _ if name.contains("chance(") || name.contains("mean(") => name.clone(),
             true => format!("chance: {name}"),
             false => format!("mean {name}"),
         };
@@ -197,6 +216,14 @@ pub(super) fn measures(comparison: &Comparison) -> Vec<Measure<'_>> {
     if !is_asked_for && results().any(|result| result.refused.value() > 0.0) {
         let figures = grid(comparison, |result| Some(&result.refused));
         measures.push(Measure { title: "chance: refused".into(), over: None, figures });
+    }
+    if results().filter_map(|result| result.never_ends.as_ref()).any(|never| never.value() > 0.0) {
+        let figures = grid(comparison, |result| result.never_ends.as_ref());
+        measures.push(Measure {
+            title: format!("chance: {}", never_ends(is_sampled(comparison))),
+            over: None,
+            figures,
+        });
     }
     measures
 }
@@ -301,5 +328,15 @@ pub(super) fn write_advice(out: &mut String, advice: &Advice, look: Look) {
         let figures: Vec<String> =
             names.iter().zip(figures).map(|(name, own)| format!("{name} {}", figure(own))).collect();
         *out += &format!("  {}\n      {}\n", look.paint(ACCENT, &clean(command)), figures.join(", "));
+    }
+    if !advice.not_tried.is_empty() {
+        hang(
+            out,
+            "",
+            0,
+            &format!("Not tried: {}. Name some after `over`, or give them.", advice.not_tried.join(", ")),
+            look,
+            DIM,
+        );
     }
 }

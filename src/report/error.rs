@@ -41,7 +41,7 @@ impl ErrorKind {
             FaultKind::Broken if fault.problem.code() == Code::Expect => Self::Unmet,
             FaultKind::Refused | FaultKind::Failed | FaultKind::Halted => Self::Refused,
             FaultKind::Missing(option) => Self::Missing(option.to_string()),
-            FaultKind::Unknown | FaultKind::Broken | FaultKind::MetNone => Self::Mistake,
+            FaultKind::Unknown | FaultKind::WasRefused | FaultKind::Broken | FaultKind::MetNone => Self::Mistake,
         }
     }
 

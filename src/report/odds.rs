@@ -60,7 +60,8 @@ impl Serialize for Figure {
 pub struct Distribution {
     /// A value of the action, a field, or an expression as it was typed.
     pub name: String,
-    /// Their chances add up to 1. Numbers come in rising order; `none`, and then the word `refused`, come last.
+    /// Their chances add up to 1. Numbers come in rising order, and a count with no limit ends in the words "N or more".
+    /// `none`, and the words `refused` and `never ends`, come last. Arithmetic on figures has no outcomes.
     pub outcomes: Vec<(Datum, Figure)>,
     /// For numbers, their mean. For yes and no, the chance of yes.
     pub expected: Option<Figure>,
@@ -74,6 +75,9 @@ pub struct Distribution {
 pub struct MeanOver {
     /// Those in which the action was refused are left out. Otherwise it is over all of them.
     pub leaves_out_refused: bool,
+    /// So are those in which an `until` never ends.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub leaves_out_endless: bool,
     /// Some are `none`, and count as 0.
     pub counts_none_as_zero: bool,
 }
@@ -92,6 +96,9 @@ pub struct Odds {
     pub fell_back: bool,
     /// The chance that at least one action is refused. It is `None` for plain dice.
     pub refused: Option<Figure>,
+    /// The chance that an `until` with no limit never ends, if there is one. In a sample, that it outlasts its trial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub never_ends: Option<Figure>,
     /// Each thing that the dice have a say in, or that was asked for.
     pub distributions: Vec<Distribution>,
     /// How many more fields change than `distributions` holds.
@@ -130,6 +137,9 @@ pub struct ComparisonRow {
 pub struct Measured {
     /// The chance that at least one action is refused.
     pub refused: Figure,
+    /// As in [`Odds`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub never_ends: Option<Figure>,
     /// `None` if the figures are exact.
     pub trials: Option<usize>,
     /// One for each measure.
@@ -149,9 +159,12 @@ pub struct Advice {
     pub unbeaten: usize,
     /// Some of those, each as a command with its figure for each goal.
     pub choices: Vec<(String, Vec<Figure>)>,
+    /// The options that were neither typed nor varied.
+    pub not_tried: Vec<String>,
 }
 
 impl Distribution {
     /// The outcome of a value whose action is refused, and the name of the condition that any is.
     pub(crate) const REFUSED: &str = "refused";
+    pub(crate) const NEVER_ENDS: &str = "never ends";
 }

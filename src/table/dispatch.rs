@@ -6,7 +6,7 @@ use crate::base::code::Code;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::Value;
-use crate::command::resolve::question::Inquiry;
+use crate::command::resolve::inquiry::Inquiry;
 use crate::command::resolve::{self, action, operation, roster};
 use crate::command::tree::{ActionLine, Name, OddsLine, Supplied};
 use crate::command::{self, Command, CommandError, Verb, print};
@@ -87,7 +87,7 @@ impl Table {
                 Ok(exported(Report::Comparison(Box::new(comparison)), line.file))
             }
             Command::Advise(line) => {
-                let search = resolve::question::search(scope, &line)?;
+                let search = resolve::question::search(&mut self.game, typed.sources(), &line)?;
                 Ok(Report::Advice(Box::new(query::advise::advise(&mut self.game, search, &*self.progress)?)))
             }
             Command::Why { value, is_full } => {
@@ -219,8 +219,8 @@ impl Table {
     }
 
     fn odds(&mut self, typed: &CommandText, line: OddsLine) -> Outcome<Report> {
-        let mut inquiry = Inquiry::of(self.scope(typed), &line.sequence)?;
-        let plays = line.trials.map(|trials| trials.saturating_mul(inquiry.question.steps()));
+        let mut inquiry = Inquiry::of(&mut self.game, typed.sources(), &line.sequence)?;
+        let plays = line.trials.map(|trials| trials.saturating_mul(inquiry.question.plays()));
         if plays.is_some_and(|plays| !(1..=limits::SIMULATED_PLAYS).contains(&plays)) {
             return Err(CommandError::TooManyTrials.refused());
         }

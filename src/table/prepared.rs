@@ -3,13 +3,13 @@
 use super::Table;
 use crate::command::resolve::action;
 use crate::command::{self, CommandError, Wanted};
-use crate::engine::{Call, Fault, Linked};
+use crate::engine::{Call, Fault, Kept, Linked};
 use crate::game::{Last, Turn};
 use crate::ir::ActionId;
 use crate::query::value::run_for;
 use crate::render;
 use crate::report::{Datum, Error, ErrorKind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// An action resolved for one caster at one table.
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Prepared {
     command: Arc<str>,
     epoch: u64,
     call: Call,
+    kept: Arc<Mutex<Kept>>,
 }
 
 /// An expression resolved for one table, and for the values of one action.
@@ -37,7 +38,7 @@ impl Table {
                 return Err(CommandError::LeftOver.at(rolls).into());
             }
             let call = action::call(table.scope(typed), &line)?;
-            Ok(Prepared { command: typed.source.text().into(), epoch: table.game.epoch(), call })
+            Ok(Prepared { command: typed.source.text().into(), epoch: table.game.epoch(), call, kept: Arc::default() })
         })
     }
 
@@ -54,7 +55,8 @@ impl Table {
         if !still_holds {
             return self.command(&prepared.command).map(drop);
         }
-        match self.game.perform(call) {
+        let mut kept = prepared.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.game.perform(call, &mut kept) {
             Ok(extent) => {
                 self.history.push(Turn { command: prepared.command.clone(), told: None, extent });
                 self.conversation.note_turn();

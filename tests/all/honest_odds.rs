@@ -98,7 +98,7 @@ fn a_choice_in_brackets_is_part_of_the_roll() {
 fn the_last_action_is_not_passed_off_as_a_total() {
     let mut game = table(PARTY);
     play(&mut game, "as Aldric; odds 2 times cast Might for sum(each who in characters: who.fatigue)");
-    assert_says(&answer(&mut game, "odds 2 times cast Might for sum(energy)"), "only the last action");
+    play(&mut game, "odds 2 times cast Might; expect mean(energy) < 1 and mean(sum(energy)) == 2 * mean(energy)");
 }
 
 #[test]

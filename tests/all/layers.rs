@@ -72,7 +72,7 @@ fn imports_point_down() {
 #[test]
 fn each_outside_thing_is_known_in_one_place() {
     for (module, path, code) in modules() {
-        assert!(module == "syntax" || !code.contains("pest"), "{} knows pest", path.display());
+        assert!(module == "syntax" || !code.contains("pest::"), "{} knows pest", path.display());
         assert!(module == "script" || !code.contains("rhai::"), "{} knows Rhai", path.display());
         let touches =
             ["std::fs", "std::io", "std::env", "std::time", "println!"].iter().any(|outside| code.contains(outside));

@@ -3,6 +3,7 @@
 use super::Die;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
+use rand_distr::{Binomial, Distribution};
 
 pub(crate) struct Generator {
     seed: u64,
@@ -44,6 +45,11 @@ impl Generator {
         self.stream.next_u64()
     }
 
+    /// How many of so many trials come up, each with this chance. It is for simulation, whose draws are never saved.
+    pub fn successes(&mut self, trials: u64, chance: f64) -> u64 {
+        Binomial::new(trials, chance.clamp(0.0, 1.0)).map_or(0, |binomial| binomial.sample(&mut self.stream))
+    }
+
     /// Lemire's rejection sampler, spelled out because rand's ranges may change between releases.
     #[inline]
     pub fn face(&mut self, die: &Die) -> i64 {
@@ -55,6 +61,15 @@ impl Generator {
                 return die.face((scaled >> 32) as i64);
             }
         }
+    }
+}
+
+impl Clone for Generator {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.seed);
+        copy.stream.set_stream(self.stream.get_stream());
+        copy.seek(self.drawn);
+        copy
     }
 }
 

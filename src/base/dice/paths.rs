@@ -74,12 +74,20 @@ impl Paths {
     }
 
     pub fn start_over(&mut self) {
-        (self.chosen, self.rolled) = (Vec::new(), 0);
+        self.chosen.clear();
+        self.rolled = 0;
     }
 
     /// The weight of each roll on the path just run, and what that weight is out of.
     pub fn weights(&self) -> impl Iterator<Item = (&UBig, &UBig)> {
         self.chosen.iter().map(|(distribution, index)| (&distribution.totals[*index].1, &distribution.all))
+    }
+
+    /// How many paths there are, if all are like this one.
+    pub fn breadth(&self) -> usize {
+        self.chosen
+            .iter()
+            .fold(1, |breadth: usize, (distribution, _)| breadth.saturating_mul(distribution.totals.len()))
     }
 
     /// Moves to the next path. After the last, returns false and starts over.

@@ -137,6 +137,29 @@ impl Value {
         self.items().iter().filter_map(Self::record)
     }
 
+    /// The records that it names, at any depth.
+    pub fn visit_records(&self, visit: &mut impl FnMut(RecordId)) {
+        match self {
+            Self::Record(record) => visit(*record),
+            Self::List(items) => items.iter().for_each(|item| item.visit_records(visit)),
+            Self::Map(entries) => {
+                entries.iter().flat_map(|(key, value)| [key, value]).for_each(|part| part.visit_records(visit))
+            }
+            _ => {}
+        }
+    }
+
+    /// The same, with other numbers for those records.
+    pub fn renumbered(&self, renumber: &impl Fn(RecordId) -> RecordId) -> Self {
+        let entry = |(key, value): &(Self, Self)| (key.renumbered(renumber), value.renumbered(renumber));
+        match self {
+            Self::Record(record) => Self::Record(renumber(*record)),
+            Self::List(items) => Self::list(items.iter().map(|item| item.renumbered(renumber))),
+            Self::Map(entries) => Self::Map(entries.iter().map(entry).collect()),
+            other => other.clone(),
+        }
+    }
+
     /// Equality as rules see it: texts ignore letter case, and one value is a list of one.
     #[inline]
     pub fn same(&self, other: &Self) -> bool {

@@ -7,7 +7,7 @@ use crate::command::line::{Line, is_sign};
 use crate::syntax::command::{Token, TokenKind};
 
 /// Words that start a clause of some question.
-const KEYWORDS: [&str; 9] = ["then", "for", "under", "vs", "over", "if", "to", "exactly", "of"];
+const KEYWORDS: [&str; 10] = ["then", "for", "under", "vs", "over", "if", "until", "to", "exactly", "of"];
 
 pub(super) struct Clause<'t> {
     pub keyword: &'static str,
@@ -20,24 +20,38 @@ pub(super) struct Clauses<'t> {
     pub rest: Vec<Clause<'t>>,
 }
 
-/// The place of each keyword that starts a clause. One that belongs to an expression, or names an option, does not.
-fn starts(tokens: &[Token], keywords: &[&'static str]) -> Vec<(usize, &'static str)> {
-    let mut starts = Vec::new();
+/// The places of the words that are outside brackets.
+fn outer_words(tokens: &[Token]) -> Vec<usize> {
     let mut depth = 0_usize;
-    let mut open_ifs = 0_usize;
+    let mut words = Vec::new();
     for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Word) {
-        let is_option = tokens.get(at + 1).is_some_and(is_sign);
-        let is_up_to = token.is("to") && tokens[..at].last().is_some_and(|before| before.is("up"));
-        match keywords.iter().find(|word| token.is(word)) {
-            _ if depth > 0 || is_option || is_up_to => {}
-            None if token.is("if") => open_ifs += 1,
-            Some(&"then") if open_ifs > 0 => open_ifs -= 1,
-            Some(keyword) => starts.push((at, *keyword)),
-            None => {}
-        }
+        words.extend((depth == 0).then_some(at));
         depth += token.text.matches(['(', '[', '{']).count();
         depth = depth.saturating_sub(token.text.matches([')', ']', '}']).count());
     }
+    words
+}
+
+/// The place of each keyword that starts a clause. One that belongs to an expression, or names an option, does not.
+fn starts(tokens: &[Token], keywords: &[&'static str]) -> Vec<(usize, &'static str)> {
+    let mut starts = Vec::new();
+    // From the end, since an `if` is an expression's only if an `else` follows.
+    let mut open_elses = 0_usize;
+    for at in outer_words(tokens).into_iter().rev() {
+        let token = &tokens[at];
+        let before = tokens[..at].last();
+        let is_option = tokens.get(at + 1).is_some_and(is_sign);
+        let is_value = token.is("until") && before.is_some_and(|before| is_sign(before) || before.is("is"));
+        let is_up_to = token.is("to") && before.is_some_and(|before| before.is("up"));
+        match keywords.iter().find(|word| token.is(word)) {
+            _ if is_option || is_value || is_up_to => {}
+            _ if token.is("else") => open_elses += 1,
+            _ if token.is("if") && open_elses > 0 => open_elses -= 1,
+            Some(&"then") if open_elses > 0 => {}
+            keyword => starts.extend(keyword.map(|&keyword| (at, keyword))),
+        }
+    }
+    starts.reverse();
     starts
 }
 
@@ -65,8 +79,9 @@ impl<'t> Clauses<'t> {
 pub(super) fn with_names_whole(parser: &Parser, mut line: Line) -> Vec<Token> {
     let is_known = |name| parser.names.is_spell(name) || parser.names.is_sheet(name);
     let has_keyword = |line: Line| line.tokens.iter().any(|token| KEYWORDS.iter().any(|word| token.is(word)));
-    let comes_before_name =
-        |last: &Token| last.is("on") || last.kind == TokenKind::Comma || parser.names.is_action(&last.text);
+    let comes_before_name = |last: &Token| {
+        last.is("on") || last.is("as") || last.kind == TokenKind::Comma || parser.names.is_action(&last.text)
+    };
     let mut tokens: Vec<Token> = Vec::new();
     while let Some(first) = line.tokens.first() {
         let may_be_name = tokens.last().is_some_and(comes_before_name) && has_keyword(line);

@@ -6,7 +6,7 @@ use super::{Expected, Parser, arguments, play};
 use crate::base::problem::Problem;
 use crate::command::Verb;
 use crate::command::error::{CommandError, Wanted};
-use crate::command::line::Line;
+use crate::command::line::{Line, is_sign};
 use crate::command::tree::{
     AdviseLine, Alternative, CompareLine, Doing, Goal, Name, OddsLine, Sequence, Step, Sweep, Swept,
 };
@@ -26,7 +26,7 @@ pub(in crate::command) fn odds(parser: &Parser, line: Line, trials: Option<usize
     let line = Line::new(&tokens, line.whole);
     let clauses = Clauses::new(line, &["for", "exactly", "to"]);
     let sequence = sequence(parser, clauses.head);
-    expect_clauses(parser, line, &["then ", "for ", "exactly"]);
+    expect_clauses(parser, line, &["then ", "until ", "if ", "for ", "exactly"]);
     Ok(OddsLine {
         sequence: sequence?,
         trials,
@@ -56,13 +56,62 @@ fn sequence(parser: &Parser, whole: Line) -> Result<Sequence, Problem> {
     Ok(Sequence { rounds, steps: steps.collect::<Result<_, _>>()?, span: whole.span() })
 }
 
+/// `as NAME`, and the rest.
+fn actor<'t>(parser: &Parser, line: Line<'t>) -> Result<(Option<Name>, Line<'t>), Problem> {
+    let Some(rest) = line.after("as").filter(|_| !parser.is_on_first_word(line)) else { return Ok((None, line)) };
+    let known = parser.longest(rest, |name| parser.names.is_character(name), |_| true);
+    let before_step = || (1..rest.len()).find(|&at| starts_step(parser, rest.slice(at..)));
+    let length = known.or_else(before_step).unwrap_or(rest.len());
+    let name = parser.name(rest.slice(..length), Wanted::Character, Expected::Character)?;
+    Ok((Some(name), rest.slice(length..)))
+}
+
+fn starts_step(parser: &Parser, line: Line) -> bool {
+    let Some(first) = line.tokens.first().filter(|_| !line.tokens.get(1).is_some_and(is_sign)) else { return false };
+    let is_counted = line.counted(&["times"]).or(line.counted(&["rounds", "of"])).is_some();
+    let is_verb = matches!(parser.verb(first), Some(Verb::Roll | Verb::Wait | Verb::Rest | Verb::As));
+    is_counted || is_verb || parser.starts_roll(first) || parser.names.is_action(&first.text)
+}
+
+/// Takes `at most N times` off the end.
+fn limit(line: Line) -> (Line, Option<usize>) {
+    let limit = |at: usize| {
+        let (count, rest) = line.slice(at..).after("at")?.after("most")?.count()?;
+        (rest.is_empty() || ["times", "time", "tries"].iter().any(|word| rest.is_just(word))).then_some((at, count))
+    };
+    match (0..line.len()).rev().find_map(limit) {
+        Some((at, count)) => (line.slice(..at).without_last_comma(), Some(count)),
+        None => (line, None),
+    }
+}
+
 fn step(parser: &Parser, line: Line) -> Result<Step, Problem> {
-    let (times, line) = line.counted(&["times"]).unwrap_or((1, line));
+    let counted = |line: Line<'_>| line.counted(&["times"]).map(|(times, rest)| (times, line.len() - rest.len()));
+    let (first_actor, line) = actor(parser, line)?;
+    let (repeats, length) = counted(line).unzip();
+    let (second_actor, line) = actor(parser, line.slice(length.unwrap_or(0)..))?;
+    let (line, limit) = limit(line);
+    let clauses = Clauses::new(line, &["if", "until"]);
+    let doing = doing(parser, clauses.head)?;
+    let condition = |keyword| {
+        let clause = clauses.one(keyword)?.inspect(|&clause| expect_value(parser, clause));
+        clause.map(|clause| parser.expression(clause, Wanted::Condition)).transpose()
+    };
+    let (condition, until) = (condition("if")?, condition("until")?);
+    let times = match (repeats, limit) {
+        (Some(_), Some(_)) => return Err(CommandError::ClauseTwice { keyword: "times" }.at(line.whole)),
+        (None, Some(_)) if until.is_none() => return Err(CommandError::LimitWithoutUntil.at(line.span())),
+        (repeats, limit) => repeats.or(limit).or(until.is_none().then_some(1)),
+    };
+    Ok(Step { times, actor: second_actor.or(first_actor), doing, condition, until })
+}
+
+fn doing(parser: &Parser, line: Line) -> Result<Doing, Problem> {
     if parser.rolled(line.slice(1..))?.1.span.is_some() {
         return Err(CommandError::RollsInOdds.at(line.span()));
     }
     let first = line.tokens.first().filter(|_| !parser.is_on_first_word(line));
-    let doing = match first.and_then(|first| parser.verb(first)) {
+    Ok(match first.and_then(|first| parser.verb(first)) {
         Some(Verb::Roll) => Doing::Roll(play::dice(parser, line.slice(1..))?),
         Some(verb @ (Verb::Wait | Verb::Rest)) => {
             Doing::Wait { time: play::time(parser, line.slice(1..))?, is_rest: verb == Verb::Rest }
@@ -70,12 +119,11 @@ fn step(parser: &Parser, line: Line) -> Result<Step, Problem> {
         _ if first.is_some_and(|first| parser.starts_roll(first)) => Doing::Roll(play::dice(parser, line)?),
         _ => {
             if parser.is_on_first_word(line) {
-                parser.expect(line, Expected::Keywords(&["roll ", "wait ", "rest "]));
+                parser.expect(line, Expected::Keywords(&["roll ", "wait ", "rest ", "as "]));
             }
             Doing::Act(Box::new(arguments::action(parser, line, false)?))
         }
-    };
-    Ok(Step { times, doing })
+    })
 }
 
 pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<CompareLine, Problem> {
@@ -103,8 +151,25 @@ pub(in crate::command) fn comparison(parser: &Parser, line: Line) -> Result<Comp
         let switched = |is_on| Alternative { switched: Some((name.clone(), is_on)), ..Alternative::default() };
         alternatives = vec![switched(false), switched(true)];
     }
+    let is_question = |line: Line| starts_step(parser, line) && !parser.names.is_system(&line.tokens[0].text);
+    let has_questions = clauses.all("vs").any(is_question);
     for line in clauses.all("vs") {
-        alternatives.push(alternative(parser, line)?);
+        alternatives.push(match (has_questions, is_question(line)) {
+            (false, _) => alternative(parser, line)?,
+            (true, false) => return Err(CommandError::QuestionsAndRules.at(line.span())),
+            // `under` then holds for every question.
+            (true, true) => {
+                let under = clauses.one("under")?.map(|line| alternative(parser, line)).transpose()?;
+                Alternative {
+                    span: Some(line.span()),
+                    sequence: Some(self::sequence(parser, line)?),
+                    ..under.unwrap_or_default()
+                }
+            }
+        });
+    }
+    if has_questions {
+        alternatives[0].span = Some(head.span());
     }
     let sweeps: Vec<Sweep> = clauses.all("over").map(|line| sweep(parser, line)).collect::<Result<_, _>>()?;
     if sweeps.is_empty() && matches!(alternatives[..], [Alternative { span: None, .. }]) {
@@ -132,7 +197,7 @@ fn with_and_without<'t>(parser: &Parser, line: Line<'t>) -> (Line<'t>, Option<Na
 fn alternative(parser: &Parser, line: Line) -> Result<Alternative, Problem> {
     let (rules, settings) = arguments::settings(parser, line)?;
     let rules = (!rules.is_empty()).then(|| parse_rule_set(parser.text(rules.span()), rules.span())).transpose()?;
-    Ok(Alternative { span: Some(line.span()), rules, switched: None, settings })
+    Ok(Alternative { span: Some(line.span()), rules, settings, ..Alternative::default() })
 }
 
 /// `NAME`, `NAME=1..5` or `NAME=a, b`.

@@ -2,7 +2,9 @@
 
 pub(crate) mod action;
 pub(crate) mod answers;
+pub(crate) mod figures;
 mod groups;
+pub(crate) mod inquiry;
 pub(crate) mod operation;
 mod people;
 pub(crate) mod question;
@@ -22,7 +24,7 @@ use crate::engine::Outcome;
 use crate::game::{Field, Game, Last};
 use crate::ir::{self, ActionId, Owner, Role, Shape, Sort, Subject, SystemId, Type};
 use crate::library::Rules;
-use crate::odds::Question;
+use crate::odds::Step;
 use crate::syntax::ast;
 use indexmap::IndexSet;
 
@@ -34,10 +36,11 @@ pub(crate) struct Scope<'a> {
     pub last: &'a Last,
 }
 
-/// The names that `odds::outcome_locals` go by.
-fn outcome_names(total: Option<&Type>) -> Vec<(&'static str, Type)> {
+/// The names that `odds::outcome_locals` go by. One with a space cannot be typed.
+fn outcome_names(total: Option<&Type>, has_until: bool) -> Vec<(&'static str, Type)> {
     let total = total.map_or(("no total", Type::default()), |ty| ("total", ty.clone()));
-    vec![total, ("refused", Shape::YES_NO.into()), ("completed", Shape::WHOLE.into())]
+    let tries = (if has_until { "tries" } else { "no tries" }, Shape::WHOLE.into());
+    vec![total, ("refused", Shape::YES_NO.into()), ("completed", Shape::WHOLE.into()), tries]
 }
 
 impl<'a> Scope<'a> {
@@ -58,8 +61,24 @@ impl<'a> Scope<'a> {
         Context { action: Some(action), choices, ..Context::new(program[action].system, Place::Command) }
     }
 
-    fn context_after(self, question: &Question) -> Outcome<Context> {
-        question.last_call().map_or_else(|| self.context(), |call| Ok(self.context_of(call.action, call.spell)))
+    /// Checks an expression after some steps, with the values of the last action among them that has all that it names.
+    fn after_steps<T>(self, steps: &[Step], check: impl Fn(CommandChecker) -> Result<T, Problem>) -> Outcome<T> {
+        let calls = steps.iter().rev().filter_map(Step::call);
+        let actions: IndexSet<_> = calls.map(|call| (call.action, call.spell)).collect();
+        let mut checked =
+            actions.into_iter().map(|(action, spell)| check(self.checker(self.context_of(action, spell))));
+        Ok(match checked.next() {
+            Some(Err(problem)) if problem.code() == Code::UnknownName => checked.find_map(Result::ok).ok_or(problem)?,
+            Some(last) => last?,
+            None => check(self.checker(self.context()?))?,
+        })
+    }
+
+    fn after_last<T>(self, check: impl Fn(CommandChecker) -> Result<T, Problem>) -> Outcome<T> {
+        match self.last {
+            Last::Odds(asked) => self.after_steps(&asked.question.steps, check),
+            _ => Ok(check(self.checker(self.last_context()?))?),
+        }
     }
 
     /// A field's own system decides what its words mean.
@@ -73,7 +92,9 @@ impl<'a> Scope<'a> {
         let frame = self.game.frame();
         match (self.last, frame.action) {
             (Last::Action, Some(action)) => Ok(self.context_of(action, frame.spell)),
-            (Last::Odds(asked), _) => self.context_after(&asked.question),
+            (Last::Odds(asked), _) if let Some(call) = asked.question.last_call() => {
+                Ok(self.context_of(call.action, call.spell))
+            }
             _ => self.context(),
         }
     }
@@ -81,21 +102,20 @@ impl<'a> Scope<'a> {
     fn last_names(self) -> Vec<(&'static str, Type)> {
         match self.last {
             Last::Roll(_, ty) => vec![("total", ty.clone())],
-            Last::Odds(asked) => outcome_names(asked.total.as_ref()),
+            Last::Odds(asked) => outcome_names(asked.total.as_ref(), asked.question.has_until()),
             Last::Nothing | Last::Action => Vec::new(),
         }
     }
 
     /// An expression over the last action's values and the table.
     pub fn value(self, written: &ast::Expr) -> Outcome<Checked<ir::Expr>> {
-        let context = self.last_context()?;
-        let has_action = context.action.is_some();
-        match self.checker(context).value(written, &self.last_names()) {
+        let has_action = self.last_context()?.action.is_some();
+        match self.after_last(|checker| checker.value(written, &self.last_names())) {
             Ok(Checked { value: Typed { expr, .. }, locals }) => Ok(Checked { value: expr, locals }),
-            Err(problem) if problem.code() == Code::UnknownName && !has_action && !problem.has_help() => {
-                Err(problem.help(Advice::ActionValuesAreGone).into())
+            Err(fault) if fault.problem.code() == Code::UnknownName && !has_action && !fault.problem.has_help() => {
+                Err(fault.problem.help(Advice::ActionValuesAreGone).into())
             }
-            Err(problem) => Err(problem.into()),
+            Err(fault) => Err(fault),
         }
     }
 
@@ -105,7 +125,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn condition(self, written: &ast::Expr) -> Outcome<Checked<ir::Expr>> {
-        Ok(self.checker(self.last_context()?).condition(written, &self.last_names())?)
+        self.after_last(|checker| checker.condition(written, &self.last_names()))
     }
 
     fn field(self, place: &ast::Expr) -> Outcome<Field> {

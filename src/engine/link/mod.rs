@@ -103,11 +103,12 @@ pub(crate) struct Cell {
 
 impl Cell {
     #[inline(never)]
-    fn fill(&self, eval: &mut Eval) -> Outcome<()> {
-        match &self.body {
-            Some(body) => eval.as_opened(|eval| body.store(eval, self.slot)),
-            None => eval.fill_cell(self.rule),
-        }
+    fn first_read<T: Output>(&self, eval: &mut Eval) -> Outcome<T> {
+        let Some(body) = self.body.as_ref().filter(|_| eval.machine.frame.is_plain()) else {
+            return T::from_value(&eval.cell(self.rule)?, self.span);
+        };
+        eval.as_opened(|eval| body.store(eval, self.slot))?;
+        T::from_value(eval.machine.frame.cells[self.slot].as_ref().unwrap_or(&Value::None), self.span)
     }
 }
 
@@ -116,13 +117,10 @@ impl<T: Output> Operand<T> {
     pub fn get(&self, eval: &mut Eval) -> Outcome<T> {
         match self {
             Self::Constant(value) => Ok(value.clone()),
-            Self::Cell(cell) => {
-                if let Some(known) = &eval.machine.frame.cells[cell.slot] {
-                    return T::from_value(known, cell.span);
-                }
-                cell.fill(eval)?;
-                T::from_value(eval.machine.frame.cells[cell.slot].as_ref().unwrap_or(&Value::None), cell.span)
-            }
+            Self::Cell(cell) => match &eval.machine.frame.cells[cell.slot] {
+                Some(known) => T::from_value(known, cell.span),
+                None => cell.first_read(eval),
+            },
             Self::Code(code) => code(eval),
         }
     }

@@ -42,6 +42,7 @@ pub(super) fn any(linker: Linker, expr: &Expr) -> Code<Value> {
     let value = |expr| link::<Value>(linker, expr);
     match &expr.kind {
         &ExprKind::Contextual(contextual) => code(move |eval| eval.contextual(contextual)),
+        &ExprKind::Supplied(index) => code(move |eval| eval.supplied(index)),
         &ExprKind::Recall(name) => code(move |eval| eval.recall(name)),
         ExprKind::Aimed(target, inner) => {
             let target = value(target);

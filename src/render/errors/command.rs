@@ -180,10 +180,18 @@ impl ProblemKind for CommandError {
                 Words::new(Code::Limit, format!("a simulation is of 1 to {} actions in all", limits::SIMULATED_PLAYS))
             }
             Self::TooManyPoints => Words::new(Code::Limit, format!("a sweep has at most {} points", limits::SWEEP)),
-            Self::TotalOfLastAction => {
-                Words::new(Code::WrongType, "this would see only the last action, and not the whole sequence")
-                    .help("ask for a field that the actions change, or for `completed`")
+            Self::ValuesLeftBehind => Words::new(
+                Code::WrongType,
+                "this reads an action's values together with the table, which a later step may change",
+            )
+            .help("end the sequence with that action, or ask for the two apart"),
+            Self::LimitWithoutUntil => {
+                syntax("`at most` goes with `until`").help("to repeat a step, put `3 times` before it")
             }
+            Self::QuestionsAndRules => syntax("`vs` compares either questions, or rules and options")
+                .help("put a whole question here too, or ask `compare` twice"),
+            Self::NotArithmeticOnFigures => syntax("figures can only be added, subtracted, multiplied and divided")
+                .help("each value of an action must stand inside `chance(...)` or `mean(...)`"),
             Self::NotAMeasure { written } => Words::new(Code::WrongType, "a measure is a number or a condition")
                 .help(format!("compare it with something: `{written} == ...`")),
             Self::NoMeasure => syntax("this needs something to measure")
@@ -259,7 +267,9 @@ impl Hint for Advice {
             Self::ActionValuesAreGone => {
                 "an action's values can be read only just after it, or after its `quote`".into()
             }
-            Self::ActionMustComeLast => "an action's own values can be asked for only if it comes last".into(),
+            Self::NoActionBefore => {
+                "no action comes before this, so there are no values to read; to repeat one, use `until`".into()
+            }
             Self::GiveOrVary { choice } => format!("give it, or add `over {choice}`"),
             Self::RefusalNotExpected => "refused, and no `expect refused` follows".into(),
         }

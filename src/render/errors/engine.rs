@@ -34,6 +34,7 @@ impl ProblemKind for RuleError {
             Self::NotRolled { name } => {
                 return Words::new(Code::NotRolled, format!("`{name}` is not known until its step has run"));
             }
+            Self::OfRefusedAction => "an action that is refused has no values".into(),
             Self::NoCase => "none of these cases fits, and there is no `else`".into(),
             Self::NoRow { key } => format!("this table has no row for `{key}`"),
             Self::Unexpected { found, needed: Needed::Whole } => {

@@ -11,9 +11,11 @@ use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
 use crate::base::value::{Arithmetic, AssignMode, Measure, RecordId, SheetId, Value, Word};
 use crate::compile::command::{CommandChecker, Context, Nobody, Place};
-use crate::engine::{Fault, Note, Outcome, Roller, Roster, Run};
+use crate::engine::{Fault, Linked, Note, Outcome, Roller, Roster, Run};
 use crate::ir::{self, Builtin, Contextual, Program, Role, SystemId, Type};
 use rhai::{Array, Dynamic, Engine, INT, ImmutableString};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Each function, and how many values it takes.
 pub(super) const FUNCTIONS: [(&str, usize); 15] = [
@@ -60,14 +62,37 @@ pub(super) fn dice(program: &Program, system: SystemId, text: &str) -> Result<(i
     checked.map(|checked| (checked.value.expr, checked.locals)).map_err(within_text)
 }
 
+/// The dice that one hook has rolled, each with how many locals it needs.
+#[derive(Default)]
+pub(super) struct KnownDice(Mutex<FxHashMap<String, Arc<(Linked, usize)>>>);
+
+impl KnownDice {
+    /// A hook that builds its dice from values may never repeat itself.
+    const MOST: usize = 64;
+
+    fn read(&self, run: &Run, system: SystemId, text: &str) -> Outcome<Arc<(Linked, usize)>> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(read) = known.get(text) {
+            return Ok(read.clone());
+        }
+        let (expr, locals) = dice(run.program(), system, text).map_err(Fault::refused)?;
+        let read = Arc::new((Linked::new(run.engine, &expr), locals));
+        if known.len() < Self::MOST {
+            known.insert(text.to_owned(), read.clone());
+        }
+        Ok(read)
+    }
+}
+
 fn roll(text: &str) -> Reply<Dynamic> {
     give(|host| {
         host.charge(4096 + 1024 * text.len())?;
         let system = system(host);
+        let known = host.dice.clone();
         let mut run = host.run();
-        let (expr, locals) = dice(run.program(), system, text).map_err(Fault::refused)?;
-        run.reserve_locals(locals);
-        run.evaluate(&expr)
+        let (linked, locals) = &*known.read(&run, system, text)?;
+        run.reserve_locals(*locals);
+        linked.value(&mut run)
     })
 }
 

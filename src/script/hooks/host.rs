@@ -1,7 +1,9 @@
 //! The table as a running hook reaches it. Rhai's functions must own what they touch, so the machine is lent to the thread.
 
+use super::Compiled;
 use super::convert::to_rhai;
 use super::error::{HookError, HookLimit};
+use super::game::KnownDice;
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::value::{RecordId, Value};
@@ -23,6 +25,7 @@ pub(super) struct Host {
     machine: Machine,
     pub hook: HookId,
     pub summoned: usize,
+    pub dice: Arc<KnownDice>,
     /// The fields with changes in force that the hook has read. What it then assigns to one is taken as a step from there.
     pub changed_fields_read: FxHashSet<(RecordId, RuleId)>,
     bytes: usize,
@@ -40,7 +43,7 @@ impl Host {
     pub fn lend<T>(
         engine: Arc<Engine>,
         hook: HookId,
-        bytes_per_operation: usize,
+        compiled: &Compiled,
         machine: &mut Machine,
         script: impl FnOnce() -> T,
     ) -> (T, Option<Box<Fault>>) {
@@ -50,8 +53,9 @@ impl Host {
             hook,
             summoned: 0,
             changed_fields_read: FxHashSet::default(),
+            dice: compiled.dice.clone(),
             bytes: 0,
-            bytes_per_operation,
+            bytes_per_operation: compiled.bytes_per_operation,
             fault: None,
         })));
         let result = script();

@@ -21,6 +21,7 @@ use crate::base::problem::Problem;
 use crate::base::source::{Source, SourceId, Sources, Span};
 use crate::engine::{Engine, Fault, FaultKind, Machine, Outcome, Scripts};
 use crate::ir::{HookId, Program};
+use game::KnownDice;
 use host::Host;
 use rhai::{AST, EvalAltResult, Position};
 use std::sync::{Arc, OnceLock};
@@ -42,6 +43,9 @@ struct Compiled {
     with_shared: AST,
     bytes_per_operation: usize,
     may_compare_words: bool,
+    /// If not, its odds need not tell apart all the lists that they may be.
+    may_read_targets: bool,
+    dice: Arc<KnownDice>,
 }
 
 impl Hooks {
@@ -93,7 +97,16 @@ impl Hooks {
             let with_shared = functions.merge(&own);
             let bytes_per_operation = sandbox::bytes_per_operation(&with_shared);
             let may_compare_words = order::may_compare_words(&with_shared);
-            Ok(Compiled { own, with_shared, bytes_per_operation, may_compare_words })
+            let mut scripts = self.shared().iter().map(|(file, _)| *file).chain([hook.script]);
+            let may_read_targets = scripts.any(|script| self.text(script).contains("targets"));
+            Ok(Compiled {
+                own,
+                with_shared,
+                bytes_per_operation,
+                may_compare_words,
+                may_read_targets,
+                dice: Arc::default(),
+            })
         });
         compiled.as_ref().map_err(Problem::clone)
     }
@@ -131,9 +144,9 @@ impl Scripts for Hooks {
     fn run(&self, id: HookId, engine: Arc<Engine>, machine: &mut Machine) -> Outcome<()> {
         let compiled = self.compiled(id, &engine.program).map_err(Fault::refused)?;
         let script = engine.program[id].script;
-        let has_target = !machine.frame.reached.as_ref().unwrap_or(&machine.frame.targets).items().is_empty();
-        let (result, fault) = Host::lend(engine, id, compiled.bytes_per_operation, machine, || {
-            let (mut scope, memory) = variables::variables()?;
+        let has_target = !machine.frame.reached().items().is_empty();
+        let (result, fault) = Host::lend(engine, id, compiled, machine, || {
+            let (mut scope, memory) = variables::variables(compiled.may_read_targets)?;
             let rhai = if compiled.may_compare_words { &sandbox::RHAI_FOR_WORDS } else { &sandbox::RHAI };
             sandbox::on_a_large_stack(|| rhai.run_ast_with_scope(&mut scope, &compiled.with_shared))?;
             variables::keep_memory(&scope, &memory)

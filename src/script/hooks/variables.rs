@@ -11,7 +11,7 @@ use crate::ir::{Contextual, Type, slot};
 use rhai::{Dynamic, Map, Scope};
 
 /// The hook's variables, and its memory as it stood.
-pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
+pub(super) fn variables(with_targets: bool) -> Reply<(Scope<'static>, Map)> {
     with_host(|host| {
         let scene = system(host).scene();
         let mut run = host.run();
@@ -23,7 +23,9 @@ pub(super) fn variables() -> Reply<(Scope<'static>, Map)> {
             ("targets", Contextual::Reached),
             ("spell", Contextual::Spell),
         ];
-        for (name, contextual) in named {
+        for (name, contextual) in
+            named.into_iter().filter(|(_, own)| with_targets || !matches!(own, Contextual::Reached))
+        {
             let value = run.contextual(contextual)?;
             scope.push_dynamic(name, to_rhai(&run, value));
         }

@@ -1,7 +1,7 @@
 //! Odds by playing every path with typed dice and cards. No two paths are ever merged.
 
 use crate::odds::Chances;
-use crate::support::play;
+use crate::support::{play, whole};
 use dashu_ratio::RBig;
 use spellwright::Table;
 use std::collections::BTreeMap;
@@ -9,11 +9,29 @@ use std::collections::BTreeMap;
 /// Keeps the test quick.
 const MOST_FORKS: usize = 600;
 
-/// The chances of `reading` after `commands`, unless the paths are too many. A refused command changes nothing, and the
+/// In a reading, these stand for what the walk has added up.
+pub const TOTALS: [&str; 2] = ["sum(doubled)", "completed"];
+
+pub struct Turn {
+    pub actor: &'static str,
+    pub command: String,
+    pub condition: String,
+    /// It is passed over unless the turn before it went through.
+    pub is_retry: bool,
+}
+
+#[derive(Clone)]
+struct Path {
+    chance: RBig,
+    totals: [i64; 2],
+    went: bool,
+}
+
+/// The chances of `reading` after `turns`, unless the paths are too many. A refused command changes nothing, and the
 /// rest go on.
-pub fn played_out(table: &mut Table, commands: &[String], reading: &str) -> Option<Chances> {
+pub fn played_out(table: &mut Table, turns: &[Turn], reading: &str) -> Option<Chances> {
     let mut walk = Walk { table, reading, found: Chances::new(), forks: 0 };
-    walk.follow(commands, "", RBig::ONE);
+    walk.follow(turns, "", Path { chance: RBig::ONE, totals: [0; 2], went: true });
     (walk.forks <= MOST_FORKS).then_some(walk.found)
 }
 
@@ -30,30 +48,49 @@ impl Walk<'_> {
         self.table.command(&format!("{command} rolled {typed}[{}]", "unheard ".repeat(cards))).map(drop)
     }
 
-    fn follow(&mut self, commands: &[String], typed: &str, chance: RBig) {
-        let Some((command, rest)) = commands.split_first() else {
-            let value = self.table.value(self.reading).unwrap().to_string();
-            return *self.found.entry(value).or_default() += chance;
-        };
+    fn end(&mut self, path: Path) {
+        let with_total = |reading: String, (name, total): (&&str, i64)| reading.replace(name, &total.to_string());
+        let reading = TOTALS.iter().zip(path.totals).fold(self.reading.to_owned(), with_total);
+        let value = self.table.value(&reading).unwrap().to_string();
+        *self.found.entry(value).or_default() += path.chance;
+    }
+
+    fn follow(&mut self, turns: &[Turn], typed: &str, path: Path) {
+        let Some((turn, rest)) = turns.split_first() else { return self.end(path) };
+        if turn.is_retry && !path.went || self.table.command(&format!("expect {}", turn.condition)).is_err() {
+            return self.follow(rest, "", Path { went: false, ..path });
+        }
+        if self.table.actor_name() != Some(turn.actor) {
+            play(self.table, &format!("as {}", turn.actor));
+            self.take(turns, typed, path);
+            return play(self.table, "undo");
+        }
+        self.take(turns, typed, path)
+    }
+
+    /// For a first turn that is sure to be played.
+    fn take(&mut self, turns: &[Turn], typed: &str, path: Path) {
+        let (command, rest) = (&turns[0].command, &turns[1..]);
         let Err(error) = self.probe(command, typed, 1) else {
-            self.follow(rest, "", chance);
+            let totals = [path.totals[0] + whole(self.table, "doubled"), path.totals[1] + 1];
+            self.follow(rest, "", Path { totals, went: true, ..path });
             return play(self.table, "undo");
         };
         let Some(results) = self.next_results(command, typed, &error) else {
             assert!(error.kind.is_refusal(), "{command} rolled {typed}: {error}");
-            return self.follow(rest, "", chance);
+            return self.follow(rest, "", Path { went: false, ..path });
         };
         self.forks += 1;
         if self.forks > MOST_FORKS {
             return;
         }
-        let share = chance / RBig::from(results.len());
+        let share = &path.chance / RBig::from(results.len());
         let mut ways = BTreeMap::<String, usize>::new();
         for result in results {
             *ways.entry(result).or_default() += 1;
         }
         for (result, count) in ways {
-            self.follow(commands, &format!("{typed}{result}, "), &share * RBig::from(count));
+            self.take(turns, &format!("{typed}{result}, "), Path { chance: &share * RBig::from(count), ..path });
         }
     }
 

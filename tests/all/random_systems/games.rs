@@ -25,6 +25,27 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
+    fn a_prepared_cast_is_the_cast_as_typed(
+        system in system(),
+        cast in cast(),
+        between in proptest::collection::vec(select(&["", "", "", "wait 40 s", "set Bo.power=1", "set Ada.power=4"][..]), 8),
+    ) {
+        let library = library(&system);
+        let [mut typed, mut prepared] = [(); 2].map(|()| Table::new(&library, 1));
+        play(&mut typed, "as Ada");
+        play(&mut prepared, "as Ada");
+        let command = cast.command(&system);
+        let ready = prepared.prepare(&command).unwrap();
+        for other in between {
+            prop_assert_eq!(prepared.perform(&ready).is_ok(), typed.command(&command).is_ok());
+            prop_assert_eq!(prepared.value(STATE).unwrap(), typed.value(STATE).unwrap(), "{}\n{}", system, command);
+            if !other.is_empty() {
+                prop_assert_eq!(prepared.command(other).is_ok(), typed.command(other).is_ok());
+            }
+        }
+    }
+
+    #[test]
     fn a_game_with_detours_is_the_game_played_straight(
         system in system(),
         turns in proptest::collection::vec((cast(), select(OTHER_COMMANDS), detour()), 1..8),

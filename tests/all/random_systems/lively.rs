@@ -1,8 +1,5 @@
 //! Random systems that decide, react, draw and pick.
 
-use super::every_path::played_out;
-use crate::odds::{chances, odds};
-use crate::support::{play, seeded, table};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
@@ -33,6 +30,15 @@ const STATEMENTS: &[&str] = &[
     "start caster.ward for 1 min",
     "start caster.running for 1 min; trigger success",
     "target.wounds += 2; spare = rolled 1d2; target.wounds -= spare",
+    "for one in targets { if rolled 1d2 == 1 { struck += [one] } }",
+    "for one in targets { tally += rolled 1d2 }",
+    "trigger hurt(1) on struck",
+    "start caster.running for 1 min; trigger success on targets - struck",
+    "caster.wounds += strain",
+    "for one in targets - struck { one.wounds += N }",
+    "spare = count(struck) + sum(each one in struck: one.wounds)",
+    "if caster in struck { struck = [] }",
+    "if any one in targets: one.wounds > 1 { start caster.running on struck for 1 min }",
 ];
 
 /// A list of answers must keep its place across a roll. That is too rare among the other statements.
@@ -62,6 +68,7 @@ const EFFECTS: &[&str] = &[
     "effect { target.wounds += 2 until it ends }",
     "effect { if rolled 1d2 == 1 { target.wounds += doubled } }",
     "when hurt { caster.wounds += amount + spare }",
+    r#"hook success { if target != () { target.wounds += roll("1d2"); } }"#,
     "when target.wounds > 1 { lower caster.power by 1 }",
 ];
 
@@ -108,7 +115,8 @@ prop_compose! {
   }}
   action cast spell on targets {{
     doubled = 2 * tally
-    step first {{ var tally = 1; var spare = 0; var held: bag of card = []; {first} }}
+    strain = 4 - min(caster.power, target.power)
+    step first {{ var tally = 1; var spare = 0; var struck: list of character = []; var held: bag of card = []; {first} }}
     step second {{ {second} }}
     step third when doubled != 4 {{ {third} }}
     step last {{ caster.wounds += spare; {closing} }}
@@ -144,21 +152,3 @@ pub fn cast() -> impl Strategy<Value = Cast> {
 
 pub const STATE: &str =
     "characters.power + characters.wounds + [Ada.deck[sun], count(Bo.deck), count(Ada.running), count(Ada.ward)]";
-
-proptest! {
-    #![proptest_config(seeded(100))]
-
-    #[test]
-    fn odds_are_those_of_playing_every_path(
-        system in system(),
-        casts in proptest::collection::vec(cast(), 1..=2),
-        reading in select(vec![STATE, "Ada.wounds", "Bo.power"]),
-    ) {
-        let mut table = table(&system);
-        play(&mut table, "as Ada");
-        let casts: Vec<String> = casts.iter().map(|cast| cast.command(&system)).collect();
-        let Some(expected) = played_out(&mut table, &casts, reading) else { return Err(TestCaseError::reject("too many paths")) };
-        let exact = odds(&mut table, &format!("odds {} for {reading}", casts.join(" then ")));
-        prop_assert_eq!(chances(&exact), expected, "{}\n{:?}", system, casts);
-    }
-}

@@ -3,6 +3,7 @@
 mod every_path;
 mod games;
 mod lively;
+mod questions;
 
 use crate::odds::{Chances, brute_force, chances, odds};
 use crate::support::{library, play, seeded};
