@@ -106,7 +106,9 @@ impl Chain {
         for row in &self.rows {
             let is_new = graph.known(stage, row.state).is_none();
             let ways = graph.ways(player, stage, row.state)?;
-            over = lcm(&over, &ways.over);
+            if ways.over != over && !(&over % &ways.over).is_zero() {
+                over = lcm(&over, &ways.over);
+            }
             if !is_new {
                 continue;
             }

@@ -1,15 +1,52 @@
 //! The distribution of dice that touch no state. Their terms are independent, so it is found from the leaves up,
 //! by convolution: `max(1, 10d6 + 10d8)` costs the totals of each term, and not their product.
 
+use super::answer::{Answer, Tally, without_records};
 use super::budget::{Budget, over_budget};
+use super::question::{Play, Question, Step, slots};
 use super::weight::{Merged, Shares, Weight, merge};
+use crate::base::dice::Paths;
+use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::value::{Addend, DiceSum, Number, Operation, Pending, Trouble, Value};
-use crate::engine::{Engine, Fault, Machine, Outcome, Roller, Run};
+use crate::compile::command::unrolled;
+use crate::engine::{Engine, Fault, FaultKind, Machine, Outcome, Roller, Run};
+use crate::ir::ExprKind;
 use dashu_int::UBig;
 
 /// What the budget is charged for one way in which an operation's operands can fall.
 const COMBINATION: usize = 24;
+
+/// The answer to a question that is only one roll and its total, with nothing to learn or keep. `None` for any other,
+/// and where only following each path can tell.
+pub(super) fn plain_roll(engine: &Engine, machine: &mut Machine, question: &Question) -> Outcome<Option<Answer>> {
+    let ([Step { play: Play::Roll(rolled), condition: None, until: None, .. }], [probe]) =
+        (&question.steps[..], &question.probes[..])
+    else {
+        return Ok(None);
+    };
+    let is_plain = question.is_one_play() && matches!(probe.kind, ExprKind::Supplied(slots::TOTAL));
+    let Some(dice) = is_plain.then(|| unrolled(rolled)).flatten() else { return Ok(None) };
+    let mut budget = Budget::new(machine.interrupt.clone());
+    budget.left = limits::ODDS_WORK;
+    machine.dice.paths = Some(Paths::default());
+    let mut run = Run::new(engine, machine);
+    run.reserve_locals(question.locals);
+    let totals = run
+        .evaluate(&dice)
+        .and_then(|value| Convolver { engine, machine, budget: &mut budget, span: dice.span }.of(&value));
+    machine.dice.paths = None;
+    match totals {
+        Ok(Shares { parts, over }) => {
+            let mut tally = Tally::default();
+            let run = Run::new(engine, machine);
+            parts.into_iter().for_each(|(total, weight)| tally.add(without_records(&run, total), &weight));
+            Ok(Some(Answer { probes: vec![tally], all: over, ..Answer::default() }))
+        }
+        Err(halt) if halt.kind == FaultKind::Halted => Err(halt),
+        Err(_) => Ok(None),
+    }
+}
 
 pub(super) struct Convolver<'a> {
     pub engine: &'a Engine,

@@ -4,6 +4,7 @@ use super::Progress;
 use super::answer::Answer;
 use super::budget::is_over_budget;
 use super::diagram::Node;
+use super::dice::plain_roll;
 use super::exact::{Exact, Routes};
 use super::figures::Figures;
 use super::memo::{Memo, Place, Register, Slots};
@@ -120,6 +121,12 @@ impl<'a> Explorer<'a> {
 
     /// Past `limits::ODDS_WORK` it gives up; see [`is_over_budget`].
     pub fn exact(&mut self, progress: Progress) -> Outcome<Answer> {
+        if self.supposed.is_empty()
+            && self.learned.is_none()
+            && let Some(answer) = plain_roll(self.engine, self.home, &self.question)?
+        {
+            return Ok(answer);
+        }
         self.within(limits::ODDS_WORK, |Learned { player, figures, routes }, start| {
             Exact { player, figures, routes, start, progress }.answer()
         })

@@ -227,8 +227,8 @@ impl<'c> Graph<'c> {
         memo.diagrams.budget.spend(STATE_PRICE / 4)?;
         let of_bundles = ways.bundles.iter_mut().flat_map(|bundle| &mut bundle.ends).map(|(to, _)| to);
         for to in ways.edges.iter_mut().map(|edge| &mut edge.to).chain(of_bundles).filter(|to| **to > ENDLESS) {
-            let mut end = own.clone();
-            end.extend(self.states[*to].iter().copied().filter(|entry| !models.contains(entry)));
+            let mut end = Entries::from_slice(&own);
+            self.states[*to].iter().filter(|entry| !models.contains(entry)).for_each(|&entry| end.push(entry));
             end.sort_unstable_by_key(|&(register, _)| (register == Register::NEWEST, register));
             *to = self.number(memo, &end)?;
         }

@@ -20,7 +20,7 @@ use crate::report::{Comparison, ComparisonRow, Datum, Measured};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// About 40 ms.
-const WORK_FOR_ONE_CORE: usize = 4_000_000;
+const WORK_FOR_ONE_CORE: usize = 12_000_000;
 /// How many parts a long sweep is cut into, at most.
 const RUNS: usize = 32;
 

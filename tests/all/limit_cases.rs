@@ -146,7 +146,10 @@ pub const CASES: [Case; 29] = [
     })),
     slow(case("ODDS_WORK", [5, 50], "SAMPLED", |people| {
         let system = going("step all { for one in characters { one.n += 2d6 } }".into()).0;
-        (format!("{system}\n{}", lines(people - 1, |n| format!("character \"C{n}\" {{}}"))), "as Ada\nodds go".into())
+        (
+            format!("{system}\n{}", lines(people - 1, |n| format!("character \"C{n}\" {{}}"))),
+            "as Ada\nodds go for characters.n".into(),
+        )
     })),
     slow(case("PLAYS", [PLAYS, 1 << 40], "100000", |times| typing(format!("odds {times} times cast A")))),
     slow(case("SIMULATED_PLAYS", [SIMULATED_PLAYS, 1 << 50], "1000000000", |trials| {

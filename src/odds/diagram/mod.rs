@@ -97,7 +97,40 @@ impl Equivalent<Fork> for Fork<&[Node]> {
 pub(super) type Nodes = SmallVec<[Node; 4]>;
 
 /// What [`apply`] has found so far, for one function.
-pub(super) type Found = FxHashMap<Nodes, Node>;
+#[derive(Default)]
+pub(super) struct Found {
+    /// Nearly every function is of four diagrams or fewer, which make a key of two words.
+    of_few: FxHashMap<(u64, u64), Node>,
+    of_many: FxHashMap<Box<[Node]>, Node>,
+}
+
+impl Found {
+    /// Growing a small table costs more than its room.
+    const FIRST_ROOM: usize = 24;
+
+    #[inline]
+    fn packed(nodes: &[Node]) -> Option<(u64, u64)> {
+        let number = |at: usize| nodes.get(at).map_or(0, |node| u64::from(node.0));
+        (nodes.len() <= 4).then(|| (number(0) << 32 | number(1), number(2) << 32 | number(3)))
+    }
+
+    #[inline]
+    fn get(&self, nodes: &[Node]) -> Option<Node> {
+        Self::packed(nodes).map_or_else(|| self.of_many.get(nodes), |key| self.of_few.get(&key)).copied()
+    }
+
+    #[inline]
+    fn insert(&mut self, nodes: &[Node], result: Node) {
+        let Some(key) = Self::packed(nodes) else {
+            self.of_many.insert(nodes.into(), result);
+            return;
+        };
+        if self.of_few.is_empty() {
+            self.of_few.reserve(Self::FIRST_ROOM);
+        }
+        self.of_few.insert(key, result);
+    }
+}
 
 pub(super) struct Diagrams {
     pub leaves: Leaves,
@@ -154,13 +187,11 @@ fn expand<C: AsMut<Diagrams>, E: From<Box<Fault>>>(
         }
         let result = if !is_new {
             branches[branch - 1]
-        } else if let Some(result) = settle(context, &beneath)?.or_else(|| found.get(&beneath).copied()) {
+        } else if let Some(result) = settle(context, &beneath)?.or_else(|| found.get(&beneath)) {
             result
         } else {
             let result = with_stack(|| expand(context, found, &beneath, settle))?;
-            // Growing a small table costs more than its room.
-            found.reserve(if found.is_empty() { 24 } else { 1 });
-            found.insert(beneath.clone(), result);
+            found.insert(&beneath, result);
             result
         };
         branches.push(result);
@@ -183,7 +214,7 @@ impl Diagrams {
 
     /// How many things it holds.
     pub fn size(&self) -> usize {
-        self.forks.len() + self.leaves.len() + self.chosen.len()
+        self.forks.len() + self.leaves.len() + self.chosen.of_few.len()
     }
 
     #[inline]
@@ -249,13 +280,13 @@ impl Diagrams {
             })
         };
         let nodes = [test, yes, no];
-        if let Some(result) = settle(self, &nodes)?.or_else(|| self.chosen.get(&nodes[..]).copied()) {
+        if let Some(result) = settle(self, &nodes)?.or_else(|| self.chosen.get(&nodes)) {
             return Ok(result);
         }
         let mut found = std::mem::take(&mut self.chosen);
         let result: Outcome<Node> = expand(self, &mut found, &nodes, &mut settle);
         self.chosen = found;
-        result.inspect(|&result| _ = self.chosen.insert(Nodes::from_slice(&nodes), result))
+        result.inspect(|&result| self.chosen.insert(&nodes, result))
     }
 
     pub fn and(&mut self, a: Node, b: Node) -> Outcome<Node> {

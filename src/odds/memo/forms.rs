@@ -14,6 +14,11 @@ use crate::odds::budget::with_stack;
 use crate::odds::diagram::{Node, lists};
 use std::rc::Rc;
 
+/// With more diagrams than this among its inputs, arithmetic is done an operator at a time.
+const FEW_OPERANDS: usize = 2;
+/// And with more than this, a loop is done an item at a time.
+const FEW_ITEMS: usize = 3;
+
 pub(super) struct Opened {
     form: Form,
     /// The same work in one piece, for values that the form cannot take.
@@ -78,14 +83,18 @@ pub(super) fn examine(memo: &mut Memo, id: TaskId) -> Grain {
     form.map_or(Grain::Whole, |form| opener.grain(form))
 }
 
-/// For a task that reads a spread, or else many diagrams. Says whether it could be taken apart.
-pub(super) fn open(memo: &mut Memo, id: TaskId, reads_a_spread: bool) -> bool {
+/// For a task that has been found to read a spread, or else so many diagrams. Says whether it was taken apart.
+pub(super) fn open(memo: &mut Memo, id: TaskId, reads_a_spread: bool, diagrams: usize) -> bool {
+    if !reads_a_spread && diagrams <= FEW_OPERANDS {
+        return false;
+    }
     let Task { work, setting, grain: Grain::Whole, .. } = &memo.tasks[id.0 as usize] else { return false };
     let (work, setting) = (work.clone(), *setting);
     let mut opener = Opener { memo, work: &work, setting };
     let loops = |expr: &Expr| expr.walk().any(|(part, _)| matches!(part.kind, ExprKind::Each(_)));
     let form = match (&work, work.code().map(Code::expr)) {
-        (_, Some(expr)) if reads_a_spread || loops(expr) => opener.by_its_lists(expr),
+        (_, Some(expr)) if reads_a_spread || diagrams > FEW_ITEMS && loops(expr) => opener.by_its_lists(expr),
+        (_, Some(expr)) if is_arithmetic(expr) && !expr.has_roll() => opener.parts(expr, &is_arithmetic),
         (&Work::Instruction(instruction), _) if let Op::Start { on: Some(on), .. } = &instruction.op => {
             (reads_a_spread && !on.expr.has_roll()).then(|| Form::Start {
                 subjects: opener.memo.task(Work::Value(Code::Formula(on)), setting),
@@ -100,6 +109,10 @@ pub(super) fn open(memo: &mut Memo, id: TaskId, reads_a_spread: bool) -> bool {
     task.grain = grain;
     task.forget();
     true
+}
+
+fn is_arithmetic(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Arithmetic(..)) && !expr.shape.contains(Shape::OTHER)
 }
 
 fn is_on_lists(expr: &Expr) -> bool {

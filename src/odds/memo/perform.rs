@@ -17,9 +17,6 @@ use smallvec::SmallVec;
 /// first, and given that, the targets do not depend on one another.
 const LOOP_LEVELS: u32 = 1 << 14;
 
-/// With more diagrams than this among its inputs, a task is taken apart if it can be.
-const FEW_INPUTS: usize = 3;
-
 /// What a task read and wrote.
 pub(in crate::odds) struct Touched {
     pub value: Node,
@@ -218,7 +215,7 @@ impl Application {
                 Err(Stop::Needs(register)) => memo.derive(setting.frame, register, values)?,
                 Err(Stop::Varies(register)) => {
                     let is_spread = values[register].is_spread();
-                    if (is_spread || self.varying.len() >= FEW_INPUTS) && forms::open(memo, self.task, is_spread) {
+                    if forms::open(memo, self.task, is_spread, self.varying.len() + 1) {
                         return Ok(None);
                     }
                     self.varying.push(register);
