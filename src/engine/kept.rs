@@ -4,7 +4,7 @@
 //! it is kept after that.
 
 use super::watch::{Read, take_reads};
-use super::{Call, Frame, Outcome, Run, Stored, WORLD, world};
+use super::{Call, Frame, Outcome, Run, Stored};
 use crate::base::value::{RecordId, Value};
 use crate::ir::RuleId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -116,9 +116,7 @@ fn watched(run: &mut Run, call: &Call, cells: &[RuleId]) -> (Vec<Read>, usize) {
     run.open(call);
     let machine = &mut *run.machine;
     machine.frame.watched_cells.resize(machine.frame.cells.len(), None);
-    // Any entry will do to tell a read of the state as it is from one of the state as the action found it.
-    let actor = machine.state.stored(WORLD, world::ACTOR).clone();
-    machine.state.set(WORLD, world::ACTOR, actor, Default::default());
+    machine.state.advance_journal();
     machine.state.is_watched = true;
     cells.iter().for_each(|&cell| _ = run.cell(cell));
     run.machine.state.is_watched = false;

@@ -117,6 +117,12 @@ impl State {
         }
     }
 
+    /// Adds an entry that changes nothing, so that a logged read tells the state as it is from the state as it was.
+    pub fn advance_journal(&mut self) {
+        let actor = self.stored(WORLD, world::ACTOR).clone();
+        self.set(WORLD, world::ACTOR, actor, Default::default());
+    }
+
     /// If not, no field has changes in force.
     pub fn may_have_changes(&self) -> bool {
         !self.changed.is_empty()

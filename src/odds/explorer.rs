@@ -7,7 +7,7 @@ use super::diagram::Node;
 use super::dice::plain_roll;
 use super::exact::{Exact, Routes};
 use super::figures::Figures;
-use super::memo::{Memo, Place, Register, Slots};
+use super::memo::{LARGEST_MEMO, Memo, Place, Register, Slots};
 use super::player::Player;
 use super::question::Question;
 use super::sample::{self, Job};
@@ -16,8 +16,6 @@ use crate::engine::{Call, Engine, Machine, Outcome, Run, Stored};
 use crate::ir::Program;
 use std::rc::Rc;
 
-/// A memo that holds more is started afresh for the next answer.
-const LARGEST_MEMO: usize = 2_000_000;
 /// What it costs to play one trial's play alone. Taking trials together is tried only while it costs less.
 const WORK_OF_A_PLAY: usize = 30;
 

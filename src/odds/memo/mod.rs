@@ -36,6 +36,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use task::{Grain, OpenFrame, Task, Varying};
 use tree::Tree;
 
+/// A memo that holds more is started afresh.
+pub(super) const LARGEST_MEMO: usize = 2_000_000;
+
 pub(super) struct Memo<'a> {
     pub engine: &'a Engine,
     /// The table as it stands, and the pool's records after its own.

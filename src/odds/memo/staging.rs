@@ -5,7 +5,7 @@ use super::places::{Place, When};
 use super::registers::{Name, Register, Values};
 use super::task::{Inputs, Operands, TaskId, Work};
 use crate::base::value::Value;
-use crate::engine::{Answers, Mark, Stored, WORLD, world};
+use crate::engine::{Answers, Mark};
 use crate::ir::{ExprKind, Local, Op};
 use crate::odds::diagram::{Diagrams, Node};
 use std::rc::Rc;
@@ -87,9 +87,7 @@ impl Stage {
             }
         }
         self.opened = state.journal.len();
-        // Any entry will do to tell later moments from that one.
-        let actor: Stored = state.stored(WORLD, world::ACTOR).clone();
-        state.set(WORLD, world::ACTOR, actor, Default::default());
+        state.advance_journal();
         for (index, variable) in places.variables.iter().enumerate() {
             let register = variable.noticed.filter(|_| self.unnoticed.contains(&index)).unwrap_or(variable.now);
             let leaf = guess.of(register, diagrams);

@@ -10,15 +10,13 @@ use crate::odds::course::Stage;
 use crate::odds::diagram::{Diagrams, Node, RollId};
 use crate::odds::figures::Figures;
 use crate::odds::graph::slots_kept;
-use crate::odds::memo::{Memo, Register, Values};
+use crate::odds::memo::{LARGEST_MEMO, Memo, Register, Values};
 use crate::odds::player::Player;
 use dashu_int::UBig;
 use std::rc::Rc;
 
 /// What the first batch may spend on each play. At more, the engine alone is quicker.
 const WORK_OF_A_PLAY: usize = 400;
-/// A memo that holds more is started afresh.
-const LARGEST_MEMO: usize = 2_000_000;
 
 pub(in crate::odds) struct Dice {
     generator: Generator,
