@@ -61,7 +61,12 @@ pub(super) fn score_of_a_die(term: &Term, sum: i64) -> i64 {
 #[inline]
 pub(crate) fn total(term: &Term, mut next: impl FnMut() -> Option<i64>) -> Option<i64> {
     if term.keep == Keep::All {
-        return (0..term.count).map(|_| one_die(term, &mut next)).sum();
+        // A plain loop, since the tests roll millions of dice unoptimised, under a cap on processor time.
+        let mut sum = 0;
+        for _ in 0..term.count {
+            sum += one_die(term, &mut next)?;
+        }
+        return Some(sum);
     }
     Some(kept_faces(term, next)?.iter().sum())
 }
